@@ -1,0 +1,37 @@
+//! Packs: the named groups in which the owner hands tools to a client.
+
+/// Stands for every pack, present and future, in a grant.
+pub const ALL: &str = "all";
+
+pub const DEVICE: &str = "device";
+pub const DEVICE_EXTRA: &str = "device.extra";
+pub const CORE: &str = "core";
+pub const FILE_READ: &str = "file.read";
+pub const FILE_WRITE: &str = "file.write";
+pub const SHELL: &str = "shell";
+pub const UI: &str = "ui";
+pub const BROWSER: &str = "browser";
+pub const MEMORY: &str = "memory";
+pub const CUSTOM_TOOLS: &str = "my.tools";
+
+/// Every built-in pack, with what it is for.
+pub const BUILT_IN: [(&str, &str); 10] = [
+    (DEVICE, "Observe the screen and act on it"),
+    (DEVICE_EXTRA, "Screen shortcuts that save round trips"),
+    (CORE, "Facts about the phone and the server"),
+    (FILE_READ, "Read and search files"),
+    (FILE_WRITE, "Write, move and delete files"),
+    (SHELL, "Run commands and define custom tools"),
+    (UI, "Drive the screen by selector and pixel"),
+    (BROWSER, "Use the built-in browser"),
+    (MEMORY, "Keep a knowledge graph"),
+    (CUSTOM_TOOLS, "The custom tools"),
+];
+
+/// What a token client gets when the owner names no packs.
+pub const TOKEN_DEFAULT: [&str; 3] = [CORE, FILE_READ, MEMORY];
+
+/// Whether a grant covers a pack.
+pub fn covers(granted: &[String], pack: &str) -> bool {
+    granted.iter().any(|id| id == pack || id == ALL)
+}

@@ -1,0 +1,80 @@
+//! The result of a tool call, in the shape that MCP gives it.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rmcp::model::{CallToolResult, ContentBlock};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{Code, Failure};
+
+/// The most text in one result, in bytes: about 20,000 tokens of dense text.
+pub const MAX_TEXT_BYTES: usize = 60_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reply {
+    pub content: Vec<Content>,
+    #[serde(default)]
+    pub is_error: bool,
+    /// Why the call did nothing, for the audit log. The agent reads it in `content`.
+    #[serde(skip)]
+    pub refusal: Option<Code>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Content {
+    Text { text: String },
+    Image { data: String, mime_type: String },
+}
+
+impl Reply {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::default().and_text(text)
+    }
+
+    pub fn json(value: &Value) -> Self {
+        Self::text(value.to_string())
+    }
+
+    pub fn and_text(mut self, text: impl Into<String>) -> Self {
+        self.content.push(Content::Text { text: text.into() });
+        self
+    }
+
+    pub fn and_image(mut self, bytes: &[u8], mime_type: &str) -> Self {
+        let data = BASE64_STANDARD.encode(bytes);
+        self.content.push(Content::Image { data, mime_type: mime_type.to_owned() });
+        self
+    }
+
+    /// Marks the reply as a failure, keeping its content.
+    pub fn failed(self, code: Code) -> Self {
+        Self { is_error: true, refusal: Some(code), ..self }
+    }
+}
+
+impl From<Failure> for Reply {
+    fn from(Failure { code, detail }: Failure) -> Self {
+        Self::json(&json!({ "outcome": "failed", "code": code, "detail": detail })).failed(code)
+    }
+}
+
+impl From<Reply> for CallToolResult {
+    fn from(reply: Reply) -> Self {
+        let blocks = reply.content.into_iter().map(|block| match block {
+            Content::Text { text } => ContentBlock::text(text),
+            Content::Image { data, mime_type } => ContentBlock::image(data, mime_type),
+        });
+        if reply.is_error { Self::error(blocks.collect()) } else { Self::success(blocks.collect()) }
+    }
+}
+
+/// How far a long call has come.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub message: String,
+    /// Work done and work in all, where the tool knows them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fraction: Option<(u64, u64)>,
+}

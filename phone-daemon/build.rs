@@ -1,0 +1,5 @@
+//! Cargo does not know that these folders are embedded in the binary.
+
+fn main() {
+    println!("cargo::rerun-if-changed=migrations");
+}

@@ -1,0 +1,226 @@
+//! The bridge: the daemon's line to the APK, which lends it what only an app can do.
+//!
+//! The daemon sends requests and the app answers them; both send events. See `docs/bridge.md`.
+
+mod frame;
+mod handshake;
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::{SinkExt, StreamExt};
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::net::TcpStream;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::timeout;
+use tokio_util::codec::Framed;
+use tokio_util::sync::CancellationToken;
+
+use crate::changes::{Changes, Topic};
+use frame::{Codec, Frame};
+
+/// Announced when the app attaches or leaves.
+pub(crate) const ATTACHMENT: Topic = Topic("bridge");
+
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub(crate) struct Bridge {
+    secret: Option<String>,
+    app: Mutex<Option<Arc<App>>>,
+    subscribers: Mutex<HashMap<&'static str, mpsc::Sender<Event>>>,
+    changes: Changes,
+}
+
+/// An event from the app.
+pub(crate) struct Event {
+    pub(crate) name: String,
+    pub(crate) params: Value,
+    pub(crate) blob: Bytes,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum BridgeError {
+    /// The request was not sent.
+    #[error("the HuAHua app is not attached to the daemon")]
+    Detached,
+    /// The request was sent, and may have been carried out.
+    #[error("the HuAHua app did not answer")]
+    NoAnswer,
+    #[error("{message}")]
+    Refused { code: String, message: String },
+    #[error("the HuAHua app sent an answer that this daemon cannot read: {0}")]
+    Garbled(#[from] serde_json::Error),
+}
+
+/// One attachment of the app.
+struct App {
+    outgoing: mpsc::Sender<Frame>,
+    waiting: Mutex<HashMap<u64, oneshot::Sender<(Incoming, Bytes)>>>,
+    next_id: AtomicU64,
+    serves_screen: AtomicBool,
+    replaced: CancellationToken,
+}
+
+#[derive(Deserialize)]
+struct Incoming {
+    id: Option<u64>,
+    result: Option<Box<RawValue>>,
+    error: Option<Refusal>,
+    event: Option<String>,
+    #[serde(default)]
+    params: Value,
+}
+
+#[derive(Deserialize)]
+struct Refusal {
+    code: String,
+    message: String,
+}
+
+impl Bridge {
+    /// Without a secret, nothing can attach.
+    pub(crate) fn new(secret: Option<String>, changes: Changes) -> Arc<Self> {
+        Arc::new(Self { secret, app: Mutex::default(), subscribers: Mutex::default(), changes })
+    }
+
+    /// Whether the app's accessibility service is bound.
+    pub(crate) fn serves_screen(&self) -> bool {
+        self.app().is_ok_and(|app| app.serves_screen.load(Ordering::Relaxed))
+    }
+
+    pub(crate) fn is_attached(&self) -> bool {
+        self.app().is_ok()
+    }
+
+    /// Sends a request, and returns the result with its blob.
+    pub(crate) async fn request<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: Value,
+        limit: Duration,
+    ) -> Result<(T, Bytes), BridgeError> {
+        let app = self.app()?;
+        let id = app.next_id.fetch_add(1, Ordering::Relaxed);
+        let (sender, receiver) = oneshot::channel();
+        {
+            let mut waiting = app.waiting.lock();
+            waiting.retain(|_, caller| !caller.is_closed());
+            waiting.insert(id, sender);
+        }
+        let frame =
+            Frame::new(&json!({ "id": id, "method": method, "params": params }), Bytes::new());
+        let exchange = async {
+            app.outgoing.send(frame).await.map_err(|_| BridgeError::Detached)?;
+            tokio::select! {
+                biased;
+                answer = receiver => answer.map_err(|_| BridgeError::NoAnswer),
+                () = app.outgoing.closed() => Err(BridgeError::NoAnswer),
+            }
+        };
+        let (answer, blob) =
+            timeout(limit, exchange).await.map_err(|_| BridgeError::NoAnswer)??;
+        if let Some(Refusal { code, message }) = answer.error {
+            return Err(BridgeError::Refused { code, message });
+        }
+        Ok((serde_json::from_str(answer.result.as_deref().map_or("null", RawValue::get))?, blob))
+    }
+
+    /// Sends an event. It waits while the app is slow to read.
+    pub(crate) async fn notify(
+        &self,
+        event: &str,
+        params: Value,
+        blob: Bytes,
+    ) -> Result<(), BridgeError> {
+        let frame = Frame::new(&json!({ "event": event, "params": params }), blob);
+        self.app()?.outgoing.send(frame).await.map_err(|_| BridgeError::Detached)
+    }
+
+    /// The events named `<family>.…`, in order and without loss. A family has one subscriber, and
+    /// one that stops reading stalls the bridge.
+    pub(crate) fn subscribe(&self, family: &'static str) -> mpsc::Receiver<Event> {
+        let (sender, receiver) = mpsc::channel(64);
+        self.subscribers.lock().insert(family, sender);
+        receiver
+    }
+
+    /// Serves a connection until it ends. An app that proves itself replaces the one before it.
+    pub(crate) async fn attach(&self, stream: TcpStream) -> io::Result<()> {
+        let secret =
+            self.secret.as_deref().ok_or_else(|| io::Error::other("no secret was given"))?;
+        let mut socket = Framed::new(stream, Codec::default());
+        timeout(HANDSHAKE_TIMEOUT, handshake::accept(&mut socket, secret)).await??;
+
+        let (outgoing, mut queued) = mpsc::channel(64);
+        let app = Arc::new(App {
+            outgoing,
+            waiting: Mutex::default(),
+            next_id: AtomicU64::new(1),
+            serves_screen: AtomicBool::new(false),
+            replaced: CancellationToken::new(),
+        });
+        if let Some(former) = self.app.lock().replace(app.clone()) {
+            former.replaced.cancel();
+        }
+        self.changes.announce(ATTACHMENT);
+
+        let (mut writer, mut reader) = socket.split();
+        let write = async {
+            while let Some(frame) = queued.recv().await {
+                writer.send(frame).await?;
+            }
+            Ok(())
+        };
+        let read = async {
+            while let Some(frame) = reader.next().await {
+                self.receive(&app, frame?).await?;
+            }
+            Ok(())
+        };
+        let ended = tokio::select! {
+            ended = write => ended,
+            ended = read => ended,
+            () = app.replaced.cancelled() => Ok(()),
+        };
+        self.app.lock().take_if(|current| Arc::ptr_eq(current, &app));
+        self.changes.announce(ATTACHMENT);
+        self.changes.announce(Topic::SCREEN);
+        ended
+    }
+
+    async fn receive(&self, app: &App, frame: Frame) -> io::Result<()> {
+        let mut message: Incoming = frame.parse()?;
+        match message.event.take() {
+            Some(name) if name == "status" => {
+                app.serves_screen.store(message.params["screen"] == true, Ordering::Relaxed);
+                self.changes.announce(Topic::SCREEN);
+            }
+            Some(name) => {
+                let family = name.split('.').next().unwrap_or_default();
+                let subscriber = self.subscribers.lock().get(family).cloned();
+                if let Some(subscriber) = subscriber {
+                    let event = Event { name, params: message.params, blob: frame.blob };
+                    let _ = subscriber.send(event).await;
+                }
+            }
+            None => {
+                if let Some(caller) = message.id.and_then(|id| app.waiting.lock().remove(&id)) {
+                    let _ = caller.send((message, frame.blob));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn app(&self) -> Result<Arc<App>, BridgeError> {
+        self.app.lock().clone().ok_or(BridgeError::Detached)
+    }
+}

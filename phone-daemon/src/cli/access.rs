@@ -1,0 +1,175 @@
+//! The owner's commands for cards, prompts and clients.
+
+use std::io::{IsTerminal, stdout};
+
+use axum::http::Method;
+use qrcode::render::unicode::Dense1x2;
+use qrcode::{EcLevel, QrCode};
+
+use super::output::{Output, local_time};
+use super::owner::{Owner, encoded};
+use crate::gate::{Decision, Prompt};
+use crate::http::owner::access::{CardOrder, ClientOrder, ClientRow, NewCard, NewClient, Verdict};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Make a single-use card with which a computer can ask to pair
+    Card {
+        /// Packs to grant besides `device`
+        #[arg(long, value_delimiter = ',', value_name = "A,B")]
+        packs: Vec<String>,
+        /// How long the card lasts [default: 900, which is the most]
+        #[arg(long, value_name = "SECONDS")]
+        lifetime: Option<u64>,
+    },
+    /// List the prompts that wait for an answer
+    Approvals,
+    /// Say yes to a prompt
+    Approve(Answer),
+    /// Say no to a prompt
+    Deny(Answer),
+    /// List, add and revoke clients
+    Clients {
+        #[command(subcommand)]
+        change: Option<Change>,
+    },
+}
+
+#[derive(clap::Args)]
+pub(super) struct Answer {
+    id: String,
+    /// Remember the answer, for what the prompt names
+    #[arg(long)]
+    always: bool,
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum Change {
+    /// Make a token for an HTTP client
+    Add {
+        name: String,
+        /// The packs to grant, or `all` [default: core,file.read,memory]
+        #[arg(long, value_delimiter = ',', value_name = "A,B")]
+        packs: Option<Vec<String>>,
+    },
+    /// Replace a client's packs
+    Packs {
+        id: String,
+        #[arg(value_delimiter = ',', value_name = "A,B", required = true)]
+        packs: Vec<String>,
+    },
+    /// Cut a client off, at once and for good
+    Revoke { id: String },
+}
+
+impl Command {
+    pub(super) async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
+        match self {
+            Self::Card { packs, lifetime } => {
+                let order = CardOrder { packs, lifetime_seconds: lifetime };
+                show_card(&owner.send(Method::POST, "/cards", &order).await?, out)
+            }
+            Self::Approvals => out.list(
+                &owner.get::<Vec<Prompt>>("/approvals").await?,
+                "Nothing is waiting.",
+                prompt_lines,
+            ),
+            Self::Approve(answer) => {
+                answer
+                    .send([Decision::AllowOnce, Decision::AllowAlways], "Allowed", owner, out)
+                    .await
+            }
+            Self::Deny(answer) => {
+                answer.send([Decision::DenyOnce, Decision::DenyAlways], "Denied", owner, out).await
+            }
+            Self::Clients { change: Some(change) } => change.run(owner, out).await,
+            Self::Clients { change: None } => out.list(
+                &owner.get::<Vec<ClientRow>>("/clients").await?,
+                "There are no clients.",
+                |it| {
+                    let state = if it.connected { "  connected" } else { "" };
+                    vec![format!(
+                        "{}  {:5}  {}  [{}]{state}",
+                        it.id,
+                        it.kind,
+                        it.name,
+                        it.packs.join(",")
+                    )]
+                },
+            ),
+        }
+    }
+}
+
+impl Answer {
+    async fn send(
+        self,
+        [once, always]: [Decision; 2],
+        done: &str,
+        owner: &Owner,
+        out: Output,
+    ) -> anyhow::Result<()> {
+        let verdict = Verdict { decision: if self.always { always } else { once } };
+        let prompt: Prompt = owner
+            .send(Method::POST, &format!("/approvals/{}", encoded(&self.id)), &verdict)
+            .await?;
+        out.show(&prompt, |it| {
+            vec![format!("{done}: {}: {}", it.question.client, it.question.summary)]
+        })
+    }
+}
+
+impl Change {
+    async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
+        match self {
+            Self::Add { name, packs } => {
+                let client: NewClient =
+                    owner.send(Method::POST, "/clients", &ClientOrder { name, packs }).await?;
+                out.show(&client, |it| {
+                    let url = it.url.iter().map(|url| format!("url    {url}"));
+                    let lines = [format!("id     {}", it.id), format!("token  {}", it.token)];
+                    lines
+                        .into_iter()
+                        .chain(url)
+                        .chain(["The token is shown only this once.".into()])
+                        .collect()
+                })
+            }
+            Self::Packs { id, packs } => {
+                let () = owner
+                    .send(Method::PUT, &format!("/clients/{}/packs", encoded(&id)), &packs)
+                    .await?;
+                out.show(&packs, |_| {
+                    vec!["Saved. Many AI clients see new tools only after they reconnect.".into()]
+                })
+            }
+            Self::Revoke { id } => {
+                let () =
+                    owner.send(Method::DELETE, &format!("/clients/{}", encoded(&id)), &()).await?;
+                out.show(&serde_json::json!({ "revoked": id }), |_| vec![format!("Revoked {id}.")])
+            }
+        }
+    }
+}
+
+fn show_card(card: &NewCard, out: Output) -> anyhow::Result<()> {
+    out.show(card, |card| card.text.lines().map(str::to_owned).collect())?;
+    if !out.json && stdout().is_terminal() {
+        let code = QrCode::with_error_correction_level(&card.text, EcLevel::L)?;
+        // Black on white whatever the terminal's theme, since scanners expect that.
+        for row in code.render::<Dense1x2>().build().lines() {
+            out.line(&format!("\x1b[30;107m{row}\x1b[0m"))?;
+        }
+        out.line(&format!("It works once, until {}.", local_time(card.expires_at_ms)))?;
+    }
+    Ok(())
+}
+
+fn prompt_lines(prompt: &Prompt) -> Vec<String> {
+    let question = &prompt.question;
+    let head =
+        format!("{}  {}  {}: {}", prompt.id, question.kind, question.client, question.summary);
+    let detail = question.detail.lines().map(|line| format!("    | {line}"));
+    let remembers = prompt.remembers.iter().map(|habit| format!("    --always covers {habit}"));
+    [head].into_iter().chain(detail).chain(remembers).collect()
+}

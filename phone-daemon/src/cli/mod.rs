@@ -1,0 +1,90 @@
+//! The command line of `huahua-daemon`.
+
+mod access;
+mod activity;
+mod inspect;
+mod output;
+mod owner;
+mod serve;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::{CommandFactory, Parser, Subcommand};
+use directories::ProjectDirs;
+
+use output::Output;
+use owner::Owner;
+
+/// Lets AI clients use this phone, while its owner approves what matters
+#[derive(Parser)]
+#[command(name = "huahua-daemon", version)]
+struct Cli {
+    /// Where the daemon keeps its state [default: ~/.local/share/huahua]
+    #[arg(long, global = true, env = "HUAHUA_STATE_DIR", value_name = "DIR")]
+    state_dir: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the daemon
+    Serve(serve::Serve),
+    #[command(flatten)]
+    Access(access::Command),
+    #[command(flatten)]
+    Activity(activity::Command),
+    /// Show what an agent would read for `uiautomator dump` files
+    Inspect(inspect::Inspect),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let result = runtime.map_err(Into::into).and_then(|runtime| {
+        let result = runtime.block_on(run(cli));
+        // Blocking work that is stuck in the file system must not keep the process alive.
+        runtime.shutdown_timeout(std::time::Duration::from_secs(2));
+        result
+    });
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error)
+            if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("huahua-daemon: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+async fn run(cli: Cli) -> anyhow::Result<()> {
+    let out = Output { json: cli.json };
+    let state_dir = || {
+        let default = || ProjectDirs::from("", "", "huahua").map(|dirs| dirs.data_dir().to_owned());
+        cli.state_dir.or_else(default).context("there is no home folder: pass --state-dir")
+    };
+    match cli.command {
+        Command::Serve(serve) => serve.run(&state_dir()?, out).await,
+        Command::Access(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
+        Command::Activity(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
+        Command::Inspect(inspect) => inspect.run(out),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "huahua-daemon", &mut script);
+            out.line(&String::from_utf8_lossy(&script))
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! How the owner's commands reach the daemon: over its owner port, or, when it is not running,
+//! by serving the same routes on its store in this process.
+
+use std::io::Write;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use axum::Router;
+use axum::body::{Body, Bytes};
+use axum::http::{Method, Request, header};
+use huahua_protocol::Failure;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tower::ServiceExt;
+
+use crate::daemon::{Daemon, Options};
+use crate::http;
+use crate::store::{OpenError, Store};
+
+const TIMEOUT: Duration = Duration::from_secs(300);
+
+pub(super) enum Owner {
+    Running(Address, reqwest::Client),
+    Stopped(Router),
+}
+
+/// Left in the state folder by a running daemon. Whoever can read that folder is the owner.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Address {
+    pub(super) socket: SocketAddr,
+    pub(super) token: String,
+}
+
+impl Address {
+    const FILE: &str = "owner.json";
+
+    pub(super) fn publish(&self, state_dir: &Path) -> anyhow::Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(state_dir)?;
+        file.write_all(&serde_json::to_vec(self)?)?;
+        file.persist(state_dir.join(Self::FILE))?;
+        Ok(())
+    }
+
+    pub(super) fn withdraw(state_dir: &Path) {
+        let _ = std::fs::remove_file(state_dir.join(Self::FILE));
+    }
+
+    fn read(state_dir: &Path) -> Option<Self> {
+        serde_json::from_slice(&std::fs::read(state_dir.join(Self::FILE)).ok()?).ok()
+    }
+}
+
+/// The store, or the address of the daemon that has it. Waits out a daemon that is starting or
+/// stopping, and another command that has the store for a moment.
+pub(super) fn store_or_daemon(state_dir: &Path) -> Result<Result<Store, Address>, OpenError> {
+    for _ in 0..200 {
+        match (Store::open(state_dir), Address::read(state_dir)) {
+            (Err(OpenError::InUse(_)), Some(address)) => return Ok(Err(address)),
+            (Err(OpenError::InUse(_)), None) => std::thread::sleep(Duration::from_millis(25)),
+            (store, _) => return store.inspect(|_| Address::withdraw(state_dir)).map(Ok),
+        }
+    }
+    Err(OpenError::InUse(state_dir.to_owned()))
+}
+
+impl Owner {
+    pub(super) fn of(state_dir: &Path) -> anyhow::Result<Self> {
+        Ok(match store_or_daemon(state_dir)? {
+            Ok(store) => Self::Stopped(http::owner::api(Daemon::new(store, Options::default())?)),
+            Err(address) => {
+                let _ = huahua_protocol::keys::tls_provider().install_default();
+                let client =
+                    reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(TIMEOUT);
+                Self::Running(address, client.build()?)
+            }
+        })
+    }
+
+    pub(super) async fn get<T: DeserializeOwned>(&self, path: &str) -> anyhow::Result<T> {
+        self.send(Method::GET, path, &()).await
+    }
+
+    pub(super) async fn send<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        body: &impl Serialize,
+    ) -> anyhow::Result<T> {
+        let answer = self.exchange(method, path, serde_json::to_vec(body)?).await?;
+        serde_json::from_slice(&answer)
+            .context("the running daemon is of another version: restart it")
+    }
+
+    /// `path` is below `/api`.
+    pub(super) async fn exchange(
+        &self,
+        method: Method,
+        path: &str,
+        body: Vec<u8>,
+    ) -> anyhow::Result<Bytes> {
+        let request =
+            Request::builder().method(method).header(header::CONTENT_TYPE, "application/json");
+        let (status, answer) = match self {
+            Self::Running(Address { socket, token }, client) => {
+                let request = request.uri(format!("http://{socket}/api{path}"));
+                let request = request.header(header::AUTHORIZATION, format!("Bearer {token}"));
+                let response = client.execute(request.body(body)?.try_into()?).await;
+                let response = response.context("the daemon does not answer: restart it")?;
+                (response.status(), response.bytes().await?)
+            }
+            Self::Stopped(routes) => {
+                let request = request.uri(format!("/api{path}")).body(Body::from(body))?;
+                let response = routes.clone().oneshot(request).await?;
+                (response.status(), axum::body::to_bytes(response.into_body(), usize::MAX).await?)
+            }
+        };
+        match serde_json::from_slice::<Failure>(&answer) {
+            _ if status.is_success() => Ok(answer),
+            Ok(failure) => Err(failure.into()),
+            Err(_) => {
+                Err(anyhow!("the daemon answered {status}: {}", String::from_utf8_lossy(&answer)))
+            }
+        }
+    }
+}
+
+/// Text as one part of a path or one value of a query.
+pub(super) fn encoded(text: &str) -> String {
+    percent_encoding::utf8_percent_encode(text, percent_encoding::NON_ALPHANUMERIC).to_string()
+}

@@ -1,0 +1,98 @@
+//! The daemon's services, put together. Tools and routes reach them through [`Daemon`].
+
+use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use huahua_protocol::Failure;
+use serde::{Deserialize, Serialize};
+
+use crate::access::{Clients, Identity, Pairings, Sessions};
+use crate::bridge::Bridge;
+use crate::gate::Gate;
+use crate::platform;
+use crate::screen::Screen;
+use crate::screen::driver::{Choice, Drivers};
+use crate::store::{Setting, Store};
+
+pub(crate) struct Daemon {
+    pub(crate) store: Arc<Store>,
+    pub(crate) identity: Arc<Identity>,
+    pub(crate) clients: Arc<Clients>,
+    pub(crate) pairings: Arc<Pairings>,
+    pub(crate) sessions: Sessions,
+    pub(crate) gate: Gate,
+    pub(crate) bridge: Arc<Bridge>,
+    pub(crate) screen: Screen,
+    /// Unset while an owner's command works on the store of a daemon that is not running.
+    pub(crate) ports: OnceLock<Ports>,
+    pub(crate) started: Instant,
+}
+
+/// What `serve` is told on its command line.
+#[derive(Default)]
+pub(crate) struct Options {
+    pub(crate) roots: Vec<PathBuf>,
+    pub(crate) screen: Choice,
+    pub(crate) bridge_secret: Option<String>,
+    pub(crate) session_lifetime: Duration,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ports {
+    pub(crate) agent: SocketAddr,
+    pub(crate) owner: SocketAddr,
+}
+
+impl Ports {
+    /// Where agents reach the daemon, the likeliest first.
+    pub(crate) fn agent_addresses(&self) -> Vec<SocketAddr> {
+        let with_port = |ip: IpAddr| SocketAddr::new(ip, self.agent.port());
+        platform::reachable_addresses(self.agent.ip()).into_iter().map(with_port).collect()
+    }
+
+    pub(crate) fn agent_address(&self) -> SocketAddr {
+        self.agent_addresses().first().copied().unwrap_or(self.agent)
+    }
+}
+
+impl Daemon {
+    pub(crate) fn new(store: Store, options: Options) -> Result<Arc<Self>, Failure> {
+        let store = Arc::new(store);
+        let identity = Arc::new(Identity::load_or_create(&store)?);
+        let clients = Arc::new(Clients::load(store.clone())?);
+        let gate = Gate::new(store.clone());
+        let bridge = Bridge::new(options.bridge_secret, store.changes.clone());
+        Ok(Arc::new(Self {
+            pairings: Pairings::new(
+                store.clone(),
+                identity.clone(),
+                clients.clone(),
+                gate.approvals.clone(),
+            ),
+            sessions: Sessions::new(identity.clone(), clients.clone(), options.session_lifetime),
+            screen: Screen::new(Drivers::new(options.screen, bridge.clone()), store.clone()),
+            ports: OnceLock::new(),
+            started: Instant::now(),
+            store,
+            identity,
+            clients,
+            gate,
+            bridge,
+        }))
+    }
+
+    /// What hosts and agents call this phone.
+    pub(crate) fn name(&self) -> String {
+        let name = self.store.setting::<DeviceName>().ok().and_then(|name| name.0.clone());
+        name.unwrap_or_else(|| "Android phone".into())
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct DeviceName(pub(crate) Option<String>);
+
+impl Setting for DeviceName {
+    const KEY: &'static str = "device_name";
+}

@@ -1,0 +1,96 @@
+//! What a call says that it will do, before it may do any of it.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Intent {
+    /// One line for the prompt and the audit log. No secret belongs here.
+    pub(crate) summary: String,
+    /// The rest of what the owner needs in order to decide, such as a diff. Never stored.
+    pub(crate) detail: String,
+    pub(crate) effects: Vec<Effect>,
+}
+
+impl Intent {
+    pub(crate) fn new(summary: impl Into<String>, effects: impl Into<Vec<Effect>>) -> Self {
+        Self { summary: summary.into(), detail: String::new(), effects: effects.into() }
+    }
+
+    pub(crate) fn with_detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: detail.into(), ..self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// Uses what a switch guards, with nothing finer to judge.
+    Use(Switch),
+    /// Reads, writes or deletes at a place.
+    Path(Switch, Place),
+    /// Sees the screen, and gives it input if `touches`.
+    Screen { touches: bool, consent: Consent },
+}
+
+impl Effect {
+    pub(crate) fn switch(&self) -> Switch {
+        match self {
+            Self::Use(switch) | Self::Path(switch, _) => *switch,
+            Self::Screen { .. } => Switch::UiControl,
+        }
+    }
+
+    /// Whether the effect could be turned against a prompt on the phone's screen.
+    pub(super) fn can_press_buttons(&self) -> bool {
+        matches!(self, Self::Screen { touches: true, .. })
+    }
+}
+
+/// A path with every symlink and alias resolved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub(crate) path: PathBuf,
+    pub(crate) is_folder: bool,
+    /// True on shared storage, where `DCIM` and `dcim` are one folder.
+    pub(crate) ignores_case: bool,
+}
+
+/// Whether the owner has agreed to this use of the screen. It is asked once for a task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Consent {
+    /// By approving the pairing, or the task.
+    Given,
+    Missing,
+    /// The owner stopped this client's last task, so its next one asks whatever the policy allows.
+    Withdrawn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Switch {
+    #[serde(rename = "fs.read")]
+    FsRead,
+    #[serde(rename = "fs.write")]
+    FsWrite,
+    #[serde(rename = "fs.delete")]
+    FsDelete,
+    #[serde(rename = "shell.exec")]
+    ShellExec,
+    #[serde(rename = "tools.manage")]
+    ToolsManage,
+    #[serde(rename = "ui.control")]
+    UiControl,
+    #[serde(rename = "browser.control")]
+    BrowserControl,
+    #[serde(rename = "system.info")]
+    SystemInfo,
+    #[serde(rename = "memory")]
+    Memory,
+}
+
+impl fmt::Display for Switch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

@@ -1,0 +1,15 @@
+//! The agent port.
+
+mod auth;
+mod host;
+mod mcp;
+
+use std::sync::Arc;
+
+use axum::Router;
+
+use crate::daemon::Daemon;
+
+pub(crate) fn routes(daemon: Arc<Daemon>) -> Router {
+    Router::new().merge(host::routes()).merge(mcp::routes(&daemon)).with_state(daemon)
+}

@@ -1,0 +1,135 @@
+//! Accepts connections, within limits, and tells by the first byte what each one speaks.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::{Router, middleware};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use parking_lot::Mutex;
+use rustix::net::sockopt;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::timeout;
+use tokio_rustls::TlsAcceptor;
+use tower::ServiceExt;
+
+use super::guard::{self, ExtraHosts};
+use super::respond;
+use crate::bridge::Bridge;
+
+const MAX_CONNECTIONS: usize = 512;
+/// So that one stranger on the network cannot take them all. Loopback is one address for many.
+const MAX_CONNECTIONS_PER_PEER: usize = 64;
+/// For the first byte and the TLS handshake.
+const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
+/// For a request's headers, which also bounds an idle connection.
+const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
+/// A peer that has vanished is dropped after this long, and its streams end.
+const DEAD_PEER_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// What a port speaks besides plain HTTP.
+#[derive(Clone)]
+pub(crate) enum Also {
+    Tls(TlsAcceptor),
+    Bridge(Arc<Bridge>),
+}
+
+/// How a request arrived. Every request carries one as an extension.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Arrival {
+    pub(crate) peer: SocketAddr,
+    pub(crate) tls: bool,
+}
+
+pub(crate) async fn serve(listener: TcpListener, routes: Router, also: Also, hosts: ExtraHosts) {
+    let routes = routes
+        .fallback(respond::no_such_route)
+        .layer(middleware::from_fn_with_state(hosts, guard::check_host_and_origin));
+    let census = Census::default();
+    loop {
+        let (stream, peer) = match listener.accept().await {
+            Ok(accepted) => accepted,
+            Err(error) => {
+                // Out of descriptors, most likely: give the open connections time to end.
+                tracing::warn!("cannot accept a connection: {error}");
+                tokio::time::sleep(Duration::from_millis(200)).await;
+                continue;
+            }
+        };
+        let Some(seat) = Counted::admit(&census, peer.ip()) else { continue };
+        let (routes, also) = (routes.clone(), also.clone());
+        tokio::spawn(async move {
+            if let Err(error) = converse(stream, peer, routes, also).await {
+                tracing::debug!("connection from {peer}: {error}");
+            }
+            drop(seat);
+        });
+    }
+}
+
+async fn converse(
+    stream: TcpStream,
+    peer: SocketAddr,
+    routes: Router,
+    also: Also,
+) -> anyhow::Result<()> {
+    stream.set_nodelay(true)?;
+    sockopt::set_socket_keepalive(&stream, true)?;
+    sockopt::set_tcp_keepidle(&stream, DEAD_PEER_TIMEOUT / 2)?;
+    sockopt::set_tcp_keepintvl(&stream, DEAD_PEER_TIMEOUT / 6)?;
+    sockopt::set_tcp_keepcnt(&stream, 3)?;
+    let mut first = [0xff];
+    timeout(GREETING_TIMEOUT, stream.peek(&mut first)).await??;
+    match (first, also) {
+        ([0x16], Also::Tls(acceptor)) => {
+            let stream = timeout(GREETING_TIMEOUT, acceptor.accept(stream)).await??;
+            speak_http(stream, routes, Arrival { peer, tls: true }).await
+        }
+        ([0], Also::Bridge(bridge)) if peer.ip().is_loopback() => Ok(bridge.attach(stream).await?),
+        _ => speak_http(stream, routes, Arrival { peer, tls: false }).await,
+    }
+}
+
+async fn speak_http(
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    routes: Router,
+    arrival: Arrival,
+) -> anyhow::Result<()> {
+    let service = service_fn(move |mut request: hyper::Request<_>| {
+        request.extensions_mut().insert(arrival);
+        routes.clone().oneshot(request)
+    });
+    let mut builder = http1::Builder::new();
+    builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
+    Ok(builder.serve_connection(TokioIo::new(stream), service).with_upgrades().await?)
+}
+
+/// Open connections by peer.
+type Census = Arc<Mutex<HashMap<IpAddr, usize>>>;
+
+struct Counted(Census, IpAddr);
+
+impl Counted {
+    fn admit(census: &Census, peer: IpAddr) -> Option<Self> {
+        let mut open = census.lock();
+        let crowded = !peer.is_loopback() && open.get(&peer) >= Some(&MAX_CONNECTIONS_PER_PEER);
+        if crowded || open.values().sum::<usize>() >= MAX_CONNECTIONS {
+            return None;
+        }
+        *open.entry(peer).or_default() += 1;
+        Some(Self(census.clone(), peer))
+    }
+}
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.0.lock().retain(|peer, count| {
+            *count -= usize::from(*peer == self.1);
+            *count > 0
+        });
+    }
+}

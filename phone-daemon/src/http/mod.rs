@@ -1,0 +1,11 @@
+//! The two ports. No owner route exists on the agent port, and no agent credential works on the
+//! owner port.
+
+pub(crate) mod agent;
+mod guard;
+pub(crate) mod listener;
+pub(crate) mod owner;
+mod respond;
+mod tls;
+
+pub(crate) use tls::acceptor;

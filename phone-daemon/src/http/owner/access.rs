@@ -1,0 +1,152 @@
+//! Cards, clients and prompts.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::{Path, State};
+use axum::routing::{delete, get, post, put};
+use huahua_protocol::failure::UNSUPPORTED;
+use huahua_protocol::{Failure, packs};
+use serde::{Deserialize, Serialize};
+
+use crate::access::CARD_LIFETIME;
+use crate::daemon::Daemon;
+use crate::gate::{self, Decision, Prompt};
+use crate::http::respond::{Answer, Json};
+use crate::store::audit;
+use crate::tools::catalog;
+
+pub(super) fn routes() -> Router<Arc<Daemon>> {
+    Router::new()
+        .route("/cards", post(new_card))
+        .route("/clients", get(clients).post(add_client))
+        .route("/clients/{id}", delete(revoke))
+        .route("/clients/{id}/packs", put(set_packs))
+        .route("/approvals", get(approvals))
+        .route("/approvals/{id}", post(answer))
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CardOrder {
+    #[serde(default)]
+    pub(crate) packs: Vec<String>,
+    pub(crate) lifetime_seconds: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct NewCard {
+    pub(crate) text: String,
+    pub(crate) uri: String,
+    pub(crate) expires_at_ms: i64,
+}
+
+async fn new_card(
+    State(daemon): State<Arc<Daemon>>,
+    Json(order): Json<CardOrder>,
+) -> Answer<Json<NewCard>> {
+    catalog::check_packs(&daemon, &order.packs)?;
+    let detail = "A card needs a running daemon. Start it with `huahua-daemon serve`.";
+    let ports = daemon.ports.get().ok_or_else(|| Failure::new(UNSUPPORTED, detail))?;
+    let endpoint = format!("https://{}", ports.agent_address());
+    let lifetime = order.lifetime_seconds.map_or(CARD_LIFETIME, Duration::from_secs);
+    let card = daemon.pairings.new_card(daemon.name(), endpoint, order.packs, lifetime)?;
+    audit::owner_did(&daemon.store, "card", format!("for the packs {}", card.packs.join(",")));
+    Ok(Json(NewCard {
+        text: card.setup_text(),
+        uri: card.uri(),
+        expires_at_ms: card.expires_at_ms,
+    }))
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ClientRow {
+    pub(crate) id: String,
+    pub(crate) name: String,
+    /// `host` or `token`.
+    pub(crate) kind: String,
+    pub(crate) packs: Vec<String>,
+    /// Whether a paired host has its event stream open.
+    pub(crate) connected: bool,
+    pub(crate) created_at_ms: i64,
+}
+
+async fn clients(State(daemon): State<Arc<Daemon>>) -> Json<Vec<ClientRow>> {
+    let rows = daemon.clients.all().into_iter().map(|client| ClientRow {
+        id: client.id.clone(),
+        name: client.name.clone(),
+        kind: if client.host.is_some() { "host" } else { "token" }.into(),
+        packs: client.packs.clone(),
+        connected: daemon.screen.control.is_connected(&client.id),
+        created_at_ms: client.created_at_ms,
+    });
+    Json(rows.collect())
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ClientOrder {
+    pub(crate) name: String,
+    pub(crate) packs: Option<Vec<String>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct NewClient {
+    pub(crate) id: String,
+    pub(crate) token: String,
+    /// The MCP address with the token in it, for clients that can set no header.
+    pub(crate) url: Option<String>,
+}
+
+async fn add_client(
+    State(daemon): State<Arc<Daemon>>,
+    Json(order): Json<ClientOrder>,
+) -> Answer<Json<NewClient>> {
+    let packs = order.packs.unwrap_or_else(|| packs::TOKEN_DEFAULT.map(String::from).into());
+    catalog::check_packs(&daemon, &packs)?;
+    let (id, token) = daemon.clients.add(&order.name, &packs)?;
+    audit::owner_did(
+        &daemon.store,
+        "add_client",
+        format!("{} with {}", order.name, packs.join(",")),
+    );
+    let url = daemon
+        .ports
+        .get()
+        .map(|ports| format!("http://{}/mcp?token={token}", ports.agent_address()));
+    Ok(Json(NewClient { id, token, url }))
+}
+
+async fn set_packs(
+    State(daemon): State<Arc<Daemon>>,
+    Path(id): Path<String>,
+    Json(packs): Json<Vec<String>>,
+) -> Answer<Json<()>> {
+    catalog::check_packs(&daemon, &packs)?;
+    daemon.clients.set_packs(&id, &packs)?;
+    audit::owner_did(&daemon.store, "set_packs", format!("{id} has {}", packs.join(",")));
+    Ok(Json(()))
+}
+
+async fn revoke(State(daemon): State<Arc<Daemon>>, Path(id): Path<String>) -> Answer<Json<()>> {
+    let client = daemon.clients.revoke(&id)?;
+    daemon.gate.approvals.settle(gate::Answer::Denied, |prompt| prompt.question.client_id == id);
+    audit::owner_did(&daemon.store, "revoke", &client.name);
+    Ok(Json(()))
+}
+
+async fn approvals(State(daemon): State<Arc<Daemon>>) -> Json<Vec<Prompt>> {
+    Json(daemon.gate.approvals.showing())
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Verdict {
+    pub(crate) decision: Decision,
+}
+
+async fn answer(
+    State(daemon): State<Arc<Daemon>>,
+    Path(id): Path<String>,
+    Json(verdict): Json<Verdict>,
+) -> Answer<Json<Prompt>> {
+    Ok(Json(daemon.gate.answer(&id, verdict.decision)?))
+}

@@ -1,0 +1,21 @@
+//! The owner port. Every app on a phone can reach loopback, so every route needs a credential.
+
+pub(crate) mod access;
+pub(crate) mod activity;
+mod auth;
+
+use std::sync::Arc;
+
+use axum::{Router, middleware};
+
+use crate::daemon::Daemon;
+
+/// The routes as the port serves them. `token` is the command line's credential for this run.
+pub(crate) fn routes(daemon: Arc<Daemon>, token: String) -> Router {
+    api(daemon).route_layer(middleware::from_fn_with_state(Arc::from(token), auth::require_owner))
+}
+
+/// The owner's API with no check at all, for callers that have proved themselves another way.
+pub(crate) fn api(daemon: Arc<Daemon>) -> Router {
+    Router::new().nest("/api", access::routes().merge(activity::routes())).with_state(daemon)
+}

@@ -1,0 +1,61 @@
+//! Failures as HTTP responses, and JSON bodies whose errors are failures too.
+
+use axum::extract::{FromRequest, Request};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use huahua_protocol::{Failure, failure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub(crate) type Answer<T> = Result<T, Refusal>;
+
+pub(crate) struct Refusal(pub(crate) Failure);
+
+impl From<Failure> for Refusal {
+    fn from(failure: Failure) -> Self {
+        Self(failure)
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let statuses = [
+            (failure::INVALID_ARGUMENTS, StatusCode::BAD_REQUEST),
+            (failure::UNAUTHORIZED, StatusCode::UNAUTHORIZED),
+            (failure::NOT_FOUND, StatusCode::NOT_FOUND),
+            (failure::LIMIT_EXCEEDED, StatusCode::TOO_MANY_REQUESTS),
+            (failure::STORE_FAILED, StatusCode::INTERNAL_SERVER_ERROR),
+            (failure::INTERNAL, StatusCode::INTERNAL_SERVER_ERROR),
+        ];
+        let known = statuses.into_iter().find(|(code, _)| *code == self.0.code);
+        let status = known.map_or(StatusCode::FORBIDDEN, |(_, status)| status);
+        let challenge =
+            (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        (status, challenge, Json(self.0)).into_response()
+    }
+}
+
+pub(crate) struct Json<T>(pub(crate) T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
+    type Rejection = Response;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Response> {
+        match axum::Json::from_request(request, state).await {
+            Ok(axum::Json(value)) => Ok(Self(value)),
+            Err(error) => {
+                Err((error.status(), Json(Failure::invalid(error.body_text()))).into_response())
+            }
+        }
+    }
+}
+
+impl<T: Serialize> IntoResponse for Json<T> {
+    fn into_response(self) -> Response {
+        axum::Json(self.0).into_response()
+    }
+}
+
+pub(super) async fn no_such_route() -> Refusal {
+    Failure::new(failure::NOT_FOUND, "There is no such route on this port.").into()
+}

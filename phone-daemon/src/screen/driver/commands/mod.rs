@@ -1,0 +1,99 @@
+//! The screen through Android's shell commands, which report many errors with exit code 0.
+
+mod inject;
+mod state;
+
+use std::io::Cursor;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use bytes::Bytes;
+use huahua_protocol::Failure;
+use huahua_protocol::observation::CAPTURE_FAILED;
+use image::{ImageFormat, ImageReader};
+
+use crate::platform::{self, process};
+use crate::screen::dump::{self, Dump};
+use crate::screen::tree::{Capture, Window};
+pub(super) use inject::perform;
+use state::State;
+
+/// `uiautomator` waits up to 10 s for an idle screen, after starting a Java VM.
+const DUMP_TIMEOUT: Duration = Duration::from_secs(15);
+const SCREENCAP_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub(crate) struct Commands {
+    /// Whether the display was last seen a quarter turn from natural. `wm size` does not say.
+    turned: AtomicBool,
+}
+
+impl Commands {
+    pub(super) fn find() -> Option<Self> {
+        // An app's user id (10000 and up) finds the commands on a phone, but may not use them.
+        let is_app = rustix::process::getuid().as_raw() >= 10_000
+            && platform::shell().starts_with("/system");
+        (platform::is_on_path("uiautomator") && !is_app).then(|| Self { turned: false.into() })
+    }
+
+    pub(super) async fn capture(&self) -> Result<Capture, Failure> {
+        let dump = read_dump().await;
+        // After the dump, so that a window which came up meanwhile shows as a change.
+        let state = State::read().await?;
+        let (mut windows, unreadable) = match dump {
+            Ok(Dump { rotation, windows }) => {
+                self.turned.store(rotation % 2 == 1, Ordering::Relaxed);
+                (windows, None)
+            }
+            Err(reason) => {
+                (vec![Window { package: state.package, ..Window::default() }], Some(reason))
+            }
+        };
+        windows.iter_mut().for_each(|window| window.title.clone_from(&state.focus));
+        let (width, height) = state.natural_size;
+        let (width, height) =
+            if self.turned.load(Ordering::Relaxed) { (height, width) } else { (width, height) };
+        Ok(Capture { width, height, locked: state.locked, windows, unreadable })
+    }
+
+    pub(super) async fn screenshot(&self) -> Result<Bytes, Failure> {
+        // Its stderr holds warnings on foldables, even when all went well.
+        let output = process::run(&["screencap", "-p"], SCREENCAP_TIMEOUT).await;
+        let png = output.map_err(|error| unreadable("screencap", &error.to_string()))?.stdout;
+        let size = ImageReader::with_format(Cursor::new(&png), ImageFormat::Png).into_dimensions();
+        let secure = "no image came, so the app probably forbids screenshots";
+        let (width, height) = size.map_err(|_| unreadable("screencap", secure))?;
+        let natural = State::read().await?.natural_size;
+        self.turned.store((width > height) != (natural.0 > natural.1), Ordering::Relaxed);
+        Ok(png.into())
+    }
+}
+
+/// The dump, or the reason code for its absence.
+async fn read_dump() -> Result<Dump, &'static str> {
+    // A crash or a missing window is often gone a moment later; a screen that never rests is not.
+    match try_dump().await {
+        Err("UI_TREE_UNAVAILABLE") => try_dump().await,
+        result => result,
+    }
+}
+
+async fn try_dump() -> Result<Dump, &'static str> {
+    // A new folder each time: a failed dump leaves the old file in place and may still claim success.
+    let folder = tempfile::Builder::new().prefix("huahua-").tempdir_in(platform::scratch_dir());
+    let folder = folder.map_err(|_| "DUMP_FOLDER_NOT_WRITABLE")?;
+    let file = folder.path().join("dump.xml");
+    let output =
+        process::run(&["uiautomator", "dump", &file.to_string_lossy()], DUMP_TIMEOUT).await;
+    if output.map_err(|_| "DUMP_TIMED_OUT")?.stderr.contains("idle state") {
+        return Err("SCREEN_NEVER_IDLE");
+    }
+    let xml = std::fs::read(&file).map_err(|_| "UI_TREE_UNAVAILABLE")?;
+    dump::parse(&xml).map_err(|_| "UI_TREE_UNAVAILABLE")
+}
+
+fn unreadable(command: &str, cause: &str) -> Failure {
+    Failure::new(
+        CAPTURE_FAILED,
+        format!("`{command}` failed: {cause}. Try again, or ask the user."),
+    )
+}

@@ -1,0 +1,18 @@
+//! The screen: observe, then act.
+//!
+//! A driver yields a [`tree::Capture`], [`view`] turns that into the rows that an agent reads, and
+//! the engine acts only when `target` finds on the live screen what the agent saw.
+
+pub(crate) mod control;
+pub(crate) mod driver;
+pub mod dump;
+mod engine;
+pub(crate) mod history;
+mod picture;
+mod report;
+mod target;
+pub mod tree;
+pub mod view;
+
+pub(crate) use engine::{Screen, Step};
+pub(crate) use target::{Action, Spot};

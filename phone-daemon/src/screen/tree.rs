@@ -1,0 +1,137 @@
+//! What a driver reads from the screen. The bridge sends these types as they are.
+
+use serde::Deserialize;
+
+/// The most nodes in one window, and the deepest nesting.
+pub const MAX_NODES: usize = 50_000;
+pub const MAX_DEPTH: u16 = 1_000;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Capture {
+    /// In pixels, as the display is turned now.
+    pub width: i32,
+    pub height: i32,
+    /// The screen is off or behind the lock screen.
+    pub locked: bool,
+    /// Topmost first.
+    pub windows: Vec<Window>,
+    /// Why the nodes are missing, as a reason code.
+    #[serde(skip)]
+    pub unreadable: Option<&'static str>,
+}
+
+impl Capture {
+    /// The window that the user is working in.
+    pub fn active_window(&self) -> Option<&Window> {
+        let application = || self.windows.iter().find(|it| it.kind == WindowKind::Application);
+        self.windows.iter().find(|window| window.active).or_else(application)
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Window {
+    pub kind: WindowKind,
+    pub package: String,
+    /// Changes with the activity or dialog.
+    pub title: String,
+    pub active: bool,
+    pub bounds: Rect,
+    /// Each parent before its children.
+    pub nodes: Vec<Node>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WindowKind {
+    #[default]
+    Application,
+    InputMethod,
+    Overlay,
+    #[serde(other)]
+    System,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    /// 0 for a window's root.
+    pub depth: u16,
+    pub class: String,
+    pub id: String,
+    pub text: String,
+    pub desc: String,
+    pub hint: String,
+    pub bounds: Rect,
+    pub flags: Flags,
+}
+
+impl Node {
+    pub fn is(&self, flag: Flags) -> bool {
+        self.flags.0 & flag.0 != 0
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub struct Flags(pub u32);
+
+impl Flags {
+    pub const CHECKABLE: Self = Self(1);
+    pub const CHECKED: Self = Self(1 << 1);
+    pub const CLICKABLE: Self = Self(1 << 2);
+    pub const DISABLED: Self = Self(1 << 3);
+    pub const FOCUSABLE: Self = Self(1 << 4);
+    pub const FOCUSED: Self = Self(1 << 5);
+    pub const SCROLLABLE: Self = Self(1 << 6);
+    pub const LONG_CLICKABLE: Self = Self(1 << 7);
+    pub const PASSWORD: Self = Self(1 << 8);
+    pub const SELECTED: Self = Self(1 << 9);
+    pub const EDITABLE: Self = Self(1 << 10);
+    pub const SHOWING_HINT: Self = Self(1 << 11);
+    pub const MORE_BEFORE: Self = Self(1 << 12);
+    pub const MORE_AFTER: Self = Self(1 << 13);
+}
+
+/// A pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Point {
+    pub x: i32,
+    pub y: i32,
+}
+
+/// Left, top, right and bottom, in pixels. The right and bottom edges are outside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(from = "[i32; 4]")]
+pub struct Rect {
+    pub left: i32,
+    pub top: i32,
+    pub right: i32,
+    pub bottom: i32,
+}
+
+impl From<[i32; 4]> for Rect {
+    /// Apps report any bounds they like; this range keeps later sums from overflowing.
+    fn from(edges: [i32; 4]) -> Self {
+        let [left, top, right, bottom] = edges.map(|edge| edge.clamp(-1_000_000, 1_000_000));
+        Self { left, top, right, bottom }
+    }
+}
+
+impl Rect {
+    pub fn is_empty(self) -> bool {
+        self.right <= self.left || self.bottom <= self.top
+    }
+
+    pub fn contains(self, Point { x, y }: Point) -> bool {
+        (self.left..self.right).contains(&x) && (self.top..self.bottom).contains(&y)
+    }
+
+    /// The point at these percentages of the width and the height.
+    pub fn at(self, across: i32, down: i32) -> Point {
+        Point {
+            x: self.left + (self.right - self.left) * across / 100,
+            y: self.top + (self.bottom - self.top) * down / 100,
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Settings: typed values kept as JSON, and cached because the gate reads them on every call.
+
+use std::sync::Arc;
+
+use huahua_protocol::Failure;
+use rusqlite::OptionalExtension;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Store, failed};
+use crate::changes::Topic;
+
+/// A group of settings. Give it `#[serde(default)]`, so that a value stored before a field
+/// existed still loads. A change is announced under its key.
+pub(crate) trait Setting:
+    Clone + Default + Serialize + DeserializeOwned + Send + Sync + 'static
+{
+    const KEY: &'static str;
+}
+
+impl Store {
+    pub(crate) fn setting<S: Setting>(&self) -> Result<Arc<S>, Failure> {
+        let cached = self.settings.read().get(S::KEY).cloned();
+        if let Some(setting) = cached.and_then(|any| any.downcast().ok()) {
+            return Ok(setting);
+        }
+        let mut cache = self.settings.write();
+        let setting = Arc::new(self.load::<S>()?);
+        cache.insert(S::KEY, setting.clone());
+        Ok(setting)
+    }
+
+    /// Changes a setting, unless `change` fails. `change` must not use the store's settings.
+    pub(crate) fn update<S: Setting, T>(
+        &self,
+        change: impl FnOnce(&mut S) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let mut cache = self.settings.write();
+        let mut setting = self.load::<S>()?;
+        let value = change(&mut setting)?;
+        let json = serde_json::to_string(&setting).map_err(Failure::internal)?;
+        self.write(|db| db.execute("REPLACE INTO settings VALUES (?, ?)", (S::KEY, json)))?;
+        cache.insert(S::KEY, Arc::new(setting));
+        self.changes.announce(Topic(S::KEY));
+        Ok(value)
+    }
+
+    fn load<S: Setting>(&self) -> Result<S, Failure> {
+        let json: Option<String> = self.read(|db| {
+            db.query_row("SELECT value FROM settings WHERE key = ?", [S::KEY], |row| row.get(0))
+                .optional()
+        })?;
+        json.map_or_else(|| Ok(S::default()), |json| serde_json::from_str(&json).map_err(failed))
+    }
+}

@@ -1,0 +1,12 @@
+//! The `device` pack.
+
+mod actions;
+mod status;
+
+use std::sync::Arc;
+
+use super::Tool;
+
+pub(super) fn tools() -> Vec<Arc<Tool>> {
+    [status::tools(), actions::tools()].concat()
+}

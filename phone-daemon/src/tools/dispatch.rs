@@ -1,0 +1,55 @@
+//! The way of a call: find the tool, parse the arguments, state the effects, decide, run, record.
+
+use huahua_protocol::failure::UNAUTHORIZED;
+use huahua_protocol::{Failure, Reply};
+use serde_json::{Map, Value};
+
+use super::{Call, Plan, catalog};
+use crate::gate::{Asker, Intent, Permit};
+use crate::store::audit::Record;
+
+/// Runs a tool for an authenticated caller. A failure is a reply too.
+pub(crate) async fn call(call: Call, name: &str, arguments: Map<String, Value>) -> Reply {
+    let _ends = call.ended.clone().drop_guard();
+    let mut record = begin_record(&call, name);
+    let work = async {
+        let tool = catalog::by_name(&call.daemon, name)?;
+        catalog::require_grant(&call.daemon, &call.caller, name, &tool.listing.pack)?;
+        let Plan { intent, run } = tool.plan(call.clone(), arguments.clone()).await?;
+        run(authorize(&call, &intent, arguments.into(), &mut record).await?).await
+    };
+    let reply = call.ended.run_until_cancelled(work).await.unwrap_or_else(|| {
+        Err(Failure::new(UNAUTHORIZED, "The owner has revoked this client. Tell the user."))
+    });
+    let reply = reply.unwrap_or_else(Reply::from);
+    record.finish(reply.refusal.as_ref());
+    reply
+}
+
+/// The audit row of a call. A route that streams, and so cannot be a tool, starts here too.
+pub(crate) fn begin_record(call: &Call, name: &str) -> Record {
+    let client = &call.caller.client;
+    Record::begin(&call.daemon.store, "call", (&client.id, &client.name), name)
+}
+
+/// Takes a call through the gate, and notes in its record what it was and what decided it.
+pub(crate) async fn authorize(
+    call: &Call,
+    intent: &Intent,
+    arguments: Value,
+    record: &mut Record,
+) -> Result<Permit, Failure> {
+    let entry = &mut record.entry;
+    entry.summary.clone_from(&intent.summary);
+    let asker = Asker {
+        client_id: entry.client_id.clone(),
+        client: entry.client.clone(),
+        tool: entry.name.clone(),
+    };
+    let fingerprint = move || {
+        let mut arguments = arguments;
+        arguments.sort_all_objects();
+        arguments.to_string()
+    };
+    call.daemon.gate.authorize(asker, intent, fingerprint, &mut entry.decision).await
+}

@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+debian qemu-user-static
+pypi zig ziglang cargo-zigbuild
+conda rust-src --no-deps "rust-src=$(rustc -V | cut -d' ' -f2)"

@@ -1,0 +1,121 @@
+//! `cargo demo`: the real daemon and host, with the virtual phone between them.
+
+use std::io::{BufRead, stdin};
+use std::path::PathBuf;
+
+use clap::Parser;
+use huahua_e2e::harness::{Agent, Client, Driver, Reply, Rig, Stdio, binary};
+use huahua_e2e::phone::{NOTES, Replay};
+use serde_json::{Value, json};
+
+/// Plays a short task on a virtual phone, over real MCP
+#[derive(Parser)]
+struct Demo {
+    /// Stay up for an AI client of your own
+    #[arg(long)]
+    serve: bool,
+    /// With --serve, show a folder of `uiautomator dump` files; each action moves to the next
+    #[arg(long, value_name = "DIR", requires = "serve")]
+    replay: Option<PathBuf>,
+}
+
+fn main() -> anyhow::Result<()> {
+    let demo = Demo::parse();
+    let rig = Rig::start_with(Driver::Bridge, &["--no-mdns", "--name", "Virtual phone"]);
+    rig.phone.state().replay = demo.replay.map(|folder| Replay::load(&folder, "")).transpose()?;
+    let card = rig.daemon.owner(&["card"])["uri"].as_str().unwrap_or_default().to_owned();
+    let host = pair(&rig, &card);
+    if demo.serve {
+        drop(host);
+        serve(&rig, &card);
+    } else {
+        play(&rig, &host);
+    }
+    Ok(())
+}
+
+fn pair(rig: &Rig, card: &str) -> Stdio {
+    println!("# The computer connects with a card from the phone.");
+    let host = rig.computer.host(&["connect", card]);
+    let prompt = rig.daemon.prompt();
+    show("device_status", &json!({}), &host.call("device_status", json!({})));
+    println!("# The phone shows the code {} too, and its owner approves.", prompt["code"]);
+    rig.daemon.answer(&["approve"]);
+    show("device_wait_ready", &json!({}), &host.call("device_wait_ready", json!({})).ok());
+    host
+}
+
+fn play(rig: &Rig, host: &Stdio) {
+    let narrated = Narrated(host);
+    let mut agent = Agent::start(&narrated, "Turn on airplane mode, then note 登机前关机");
+    agent.tap("Settings").ok();
+    agent.tap("Network & internet").ok();
+    agent.tap("Airplane mode").ok();
+
+    println!("# A dialog comes up that the agent has not seen, so its next tap is refused.");
+    rig.phone.state().dialog = Some("Battery low".into());
+    assert_eq!(agent.tap("Wi-Fi").code(), "STALE_OBSERVATION");
+    agent.tap("OK").ok();
+
+    agent.launch(NOTES).ok();
+    agent.tap("Write a note").ok();
+    agent.type_text("登机前关机").ok();
+    agent.tap("Save").ok();
+    agent
+        .call(
+            "device_task_complete",
+            json!({ "summary": "Airplane mode is on and the note is saved" }),
+        )
+        .ok();
+
+    let apps = rig.phone.state().apps.clone();
+    println!(
+        "# The phone itself says: airplane mode {}, Wi-Fi {}, notes {:?}.",
+        apps.airplane_mode, apps.wifi, apps.notes
+    );
+    assert!(apps.airplane_mode && !apps.wifi && apps.notes == ["登机前关机"]);
+}
+
+fn serve(rig: &Rig, card: &str) {
+    let server = json!({
+        "command": binary("huahua-host"),
+        "args": ["connect", card],
+        "env": { "XDG_CONFIG_HOME": rig.computer.config_home() },
+    });
+    println!(
+        "# Paste this into your AI client's MCP settings:\n{:#}\n",
+        json!({ "mcpServers": { "huahua": server } })
+    );
+    let (daemon, state) = (binary("huahua-daemon"), rig.daemon.state_dir());
+    println!(
+        "# Be the phone's owner with:\n{} --state-dir {} tasks\n",
+        daemon.display(),
+        state.display()
+    );
+    println!("# Press Enter to stop.");
+    if stdin().lock().lines().next().is_none() {
+        // Started without a terminal: stay until the process is ended.
+        loop {
+            std::thread::park();
+        }
+    }
+}
+
+/// Prints each call and its reply as the agent sees it.
+struct Narrated<'a>(&'a Stdio);
+
+impl Client for Narrated<'_> {
+    fn request(&self, method: &str, params: Value) -> Value {
+        let response = self.0.request(method, params.clone());
+        show(
+            params["name"].as_str().unwrap_or(method),
+            &params["arguments"],
+            &Reply(response["result"].clone()),
+        );
+        response
+    }
+}
+
+fn show(tool: &str, arguments: &Value, reply: &Reply) {
+    println!("> {tool} {arguments}\n{}\n", reply.text());
+}

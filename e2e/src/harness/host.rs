@@ -1,0 +1,153 @@
+//! A computer with `huahua-host`, and an MCP client on a child's stdio.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{ChildStdin, Command};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::{Condvar, Mutex};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::{Client, Daemon, PATIENCE, Process, binary};
+
+/// A configuration folder, and so one host identity.
+pub struct Computer(TempDir);
+
+impl Default for Computer {
+    fn default() -> Self {
+        Self(TempDir::new().expect("a temporary folder"))
+    }
+}
+
+impl Computer {
+    pub fn config_home(&self) -> PathBuf {
+        self.0.path().to_owned()
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(binary("huahua-host"));
+        command
+            .args(arguments)
+            .env("XDG_CONFIG_HOME", self.0.path())
+            .env("HUAHUA_HOST_NAME", "Laptop");
+        command
+    }
+
+    /// Starts the host as an AI client does.
+    pub fn host(&self, arguments: &[&str]) -> Stdio {
+        Stdio::start(&mut self.command(arguments))
+    }
+
+    /// Connects with the card, has the owner approve, and waits until the host is in.
+    pub fn pair(&self, daemon: &Daemon, card: &str) -> Stdio {
+        let host = self.host(&["connect", card]);
+        daemon.answer(&["approve"]);
+        super::wait_until("the pairing", || {
+            host.call("device_status", json!({})).json().get("health").is_some()
+        });
+        host
+    }
+}
+
+/// Any stdio MCP server, initialised. Several threads may call it at once.
+pub struct Stdio {
+    pub process: Process,
+    stdin: Mutex<Option<ChildStdin>>,
+    inbox: Arc<(Mutex<Inbox>, Condvar)>,
+    next_id: AtomicU64,
+}
+
+#[derive(Default)]
+struct Inbox {
+    responses: HashMap<u64, Value>,
+    notifications: Vec<Value>,
+    closed: bool,
+}
+
+impl Stdio {
+    pub fn start(command: &mut Command) -> Self {
+        let mut process = Process::spawn(command);
+        let (stdin, stdout) =
+            (process.child.stdin.take(), process.child.stdout.take().expect("piped"));
+        let inbox = Arc::new((Mutex::new(Inbox::default()), Condvar::new()));
+        let filled = inbox.clone();
+        std::thread::spawn(move || {
+            // A line that is not JSON ends the conversation, and so fails the test.
+            let lines = BufReader::new(stdout).lines().map_while(Result::ok);
+            for message in lines.map_while(|line| serde_json::from_str::<Value>(&line).ok()) {
+                match message["id"].as_u64() {
+                    Some(id) => drop(filled.0.lock().responses.insert(id, message)),
+                    None => filled.0.lock().notifications.push(message),
+                }
+                filled.1.notify_all();
+            }
+            filled.0.lock().closed = true;
+            filled.1.notify_all();
+        });
+        let server = Self { process, stdin: Mutex::new(stdin), inbox, next_id: 1.into() };
+        let client = json!({ "name": "huahua-e2e", "version": "0" });
+        server.request(
+            "initialize",
+            json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client }),
+        );
+        server.notify("notifications/initialized", json!({}));
+        server
+    }
+
+    /// Sends a request without waiting, and returns its id.
+    pub fn begin(&self, method: &str, params: Value) -> u64 {
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        self.send(&json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }));
+        id
+    }
+
+    /// Waits for the response to a request.
+    pub fn response(&self, id: u64) -> Value {
+        let (inbox, arrived) = &*self.inbox;
+        let mut inbox = inbox.lock();
+        arrived.wait_while_for(
+            &mut inbox,
+            |it| !it.closed && !it.responses.contains_key(&id),
+            PATIENCE,
+        );
+        inbox.responses.remove(&id).expect("the server answers")
+    }
+
+    pub fn notify(&self, method: &str, params: Value) {
+        self.send(&json!({ "jsonrpc": "2.0", "method": method, "params": params }));
+    }
+
+    /// The params of every notification of that method so far.
+    pub fn notifications(&self, method: &str) -> Vec<Value> {
+        let inbox = self.inbox.0.lock();
+        inbox
+            .notifications
+            .iter()
+            .filter(|it| it["method"] == method)
+            .map(|it| it["params"].clone())
+            .collect()
+    }
+
+    pub fn close_stdin(&self) {
+        self.stdin.lock().take();
+    }
+
+    fn send(&self, message: &Value) {
+        let line = format!("{message}\n");
+        self.stdin
+            .lock()
+            .as_mut()
+            .expect("stdin is open")
+            .write_all(line.as_bytes())
+            .expect("the server reads");
+    }
+}
+
+impl Client for Stdio {
+    fn request(&self, method: &str, params: Value) -> Value {
+        self.response(self.begin(method, params))
+    }
+}

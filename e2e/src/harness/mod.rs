@@ -1,0 +1,67 @@
+//! Runs the real binaries as a user would. It panics on anything unexpected, as a test should.
+
+mod agent;
+mod binaries;
+mod daemon;
+mod host;
+mod http;
+mod network;
+mod process;
+mod reply;
+mod rig;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+pub use agent::{Agent, Client};
+pub use binaries::{binary, repository};
+pub use daemon::Daemon;
+pub use host::{Computer, Stdio};
+pub use http::{Http, http_client};
+pub use network::isolate_network;
+pub use process::Process;
+pub use reply::Reply;
+pub use rig::{Driver, Rig};
+
+/// How long anything may take. It is generous because it only decides when a failure is reported.
+pub const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Polls until the condition yields a value.
+#[track_caller]
+pub fn wait_for<T>(what: &str, mut condition: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(value) = condition() {
+            return value;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(15));
+    }
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    wait_for(what, || condition().then_some(()));
+}
+
+/// The folder of real dumps that `HUAHUA_SCREENS` names. Without it the caller skips, loudly.
+pub fn recorded_screens() -> Option<PathBuf> {
+    let folder = std::env::var_os("HUAHUA_SCREENS").map(|folder| repository().join(folder));
+    if folder.is_none() {
+        skip("set HUAHUA_SCREENS to a folder of recorded dumps");
+    }
+    folder
+}
+
+/// Says that the running test is skipped, past the test runner's capture. In CI it fails instead.
+pub fn skip(remedy: &str) {
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    assert!(
+        std::env::var_os("HUAHUA_NO_SKIPS").is_none(),
+        "{test} may not be skipped here: {remedy}"
+    );
+    let _ = std::io::Write::write_all(
+        &mut std::io::stderr(),
+        format!("SKIPPED {test}: {remedy}\n").as_bytes(),
+    );
+}

@@ -1,0 +1,201 @@
+//! Android's shell commands, with the output and the failures of the real ones.
+
+use std::io::{Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::Path;
+use std::process::Command;
+use std::{fs, io, thread};
+
+use tempfile::TempDir;
+
+use super::apps::INSTALLED;
+use super::{Fault, State, VirtualPhone, draw, xml};
+
+const NAMES: [&str; 8] = ["uiautomator", "input", "screencap", "am", "cmd", "pm", "wm", "dumpsys"];
+const KILLED: u8 = 137;
+
+/// A folder of Android's commands that act on one virtual phone.
+pub struct Shell(TempDir);
+
+impl Shell {
+    /// `stand_in` is the `android-command` binary.
+    pub fn install(phone: &VirtualPhone, stand_in: &Path) -> io::Result<Self> {
+        let folder = TempDir::new()?;
+        fs::create_dir(folder.path().join("real"))?;
+        for name in NAMES {
+            let (wrapper, real) = (folder.path().join(name), folder.path().join("real").join(name));
+            std::os::unix::fs::symlink(stand_in, &real)?;
+            // No `#!` line, as on older phones, so a plain `exec` of it fails.
+            fs::write(&wrapper, format!("exec '{}' \"$@\"\n", real.display()))?;
+            fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755))?;
+        }
+        let (listener, phone) = (UnixListener::bind(folder.path().join("socket"))?, phone.clone());
+        thread::spawn(move || {
+            for caller in listener.incoming().flatten() {
+                let phone = phone.clone();
+                thread::spawn(move || answer(&phone, caller));
+            }
+        });
+        Ok(Self(folder))
+    }
+
+    /// Puts the commands on a program's PATH.
+    pub fn offer_to(&self, program: &mut Command) {
+        let path =
+            format!("{}:{}", self.0.path().display(), std::env::var("PATH").unwrap_or_default());
+        program.env("PATH", path).env("VIRTUAL_PHONE", self.0.path().join("socket"));
+    }
+}
+
+#[derive(Default)]
+struct Output {
+    code: u8,
+    stdout: Vec<u8>,
+    stderr: String,
+    hangs: bool,
+}
+
+fn out(stdout: impl Into<Vec<u8>>) -> Output {
+    Output { stdout: stdout.into(), ..Output::default() }
+}
+
+fn err(code: u8, stderr: impl Into<String>) -> Output {
+    Output { code, stderr: stderr.into(), ..Output::default() }
+}
+
+fn answer(phone: &VirtualPhone, mut caller: UnixStream) -> io::Result<()> {
+    let mut line = String::new();
+    caller.read_to_string(&mut line)?;
+    let mut words: Vec<_> = line.split('\0').collect();
+    words[0] = words[0].rsplit('/').next().unwrap_or_default();
+    let output = run(&mut phone.state(), &words);
+    if output.hangs {
+        loop {
+            thread::park();
+        }
+    }
+    let length = (output.stdout.len() as u32).to_be_bytes();
+    caller.write_all(
+        &[&[output.code], &length[..], &output.stdout, output.stderr.as_bytes()].concat(),
+    )
+}
+
+fn run(state: &mut State, words: &[&str]) -> Output {
+    state.commands.push(words.join(" "));
+    match words {
+        ["uiautomator", "dump", .., file] => dump(state, file),
+        ["input", arguments @ ..] => input(state, arguments),
+        ["screencap", "-p"] => screencap(state),
+        ["wm", "size"] => {
+            let screen = state.screen();
+            let (short, long) = (screen.width.min(screen.height), screen.width.max(screen.height));
+            out(format!("Physical size: 1440x3200\nOverride size: {short}x{long}\n"))
+        }
+        ["dumpsys", "window", ..] => window_state(state),
+        ["dumpsys", service, ..] => err(0, format!("Can't find service: {service}\n")),
+        ["cmd", "package", "resolve-activity", .., package] if state.can_launch(package) => {
+            out(format!(
+                "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false\n{package}/.Main$Entry\n"
+            ))
+        }
+        ["cmd", "package", "resolve-activity", ..] => out("No activity found\n"),
+        ["am", "start", .., "-n", component] => start(state, component),
+        ["pm", "list", "packages", ..] => {
+            out(INSTALLED.map(|(package, _)| format!("package:{package}\n")).concat())
+        }
+        _ => err(1, format!("{}: not played by the virtual phone\n", words.join(" "))),
+    }
+}
+
+/// Every failure leaves whatever was at the path before.
+fn dump(state: &mut State, file: &str) -> Output {
+    let success = out(format!("UI hierchary dumped to: {file}\n"));
+    match () {
+        () if state.has(Fault::DumpHangs) => Output { hangs: true, ..Output::default() },
+        () if state.has(Fault::DumpKilled) => err(KILLED, ""),
+        () if state.has(Fault::NeverIdle) => err(0, "ERROR: could not get idle state.\n"),
+        () if state.has(Fault::NullRoot) => {
+            err(0, "ERROR: null root node returned by UiTestAutomationBridge.\n")
+        }
+        () if state.has(Fault::DumpUnwritten) => success,
+        () => {
+            let _ = fs::write(file, xml::dump(&state.read(true), !state.has(Fault::OldAndroid)));
+            success
+        }
+    }
+}
+
+fn input(state: &mut State, arguments: &[&str]) -> Output {
+    let old = state.has(Fault::OldAndroid);
+    let throw = |exception: &str| match arguments.first() {
+        Some(verb) if !old => {
+            err(255, format!("\nException occurred while executing '{verb}':\n{exception}\n"))
+        }
+        _ => err(KILLED, ""),
+    };
+    if state.has(Fault::InputDenied) {
+        return throw(
+            "java.lang.SecurityException: Injecting to another application requires INJECT_EVENTS permission",
+        );
+    }
+    let number = |word: &str| word.parse::<f32>().unwrap_or(0.0) as i32;
+    match *arguments {
+        ["tap", x, y] => state.stroke([number(x), number(y)], [number(x), number(y)]),
+        ["swipe", x1, y1, x2, y2, ..] => {
+            state.stroke([number(x1), number(y1)], [number(x2), number(y2)])
+        }
+        ["keyevent", ref codes @ ..] => {
+            codes.iter().for_each(|code| state.key(code.parse().unwrap_or(0)))
+        }
+        ["text", text] if !text.is_ascii() => {
+            return throw("java.lang.NullPointerException: Attempt to get length of null array");
+        }
+        ["text", text] => drop(state.type_text(&text.replace("%s", " "), false)),
+        _ if old => return err(0, format!("Error: Unknown command: {}\n", arguments.join(" "))),
+        _ => return out(format!("Unknown command: {}\n", arguments.join(" "))),
+    }
+    Output { hangs: state.has(Fault::InputAnswerLost), ..Output::default() }
+}
+
+fn screencap(state: &State) -> Output {
+    let mut output = match (state.has(Fault::SecureWindow), state.has(Fault::OldAndroid)) {
+        (true, true) => err(1, ""),
+        (true, false) => out(draw::black_png(&state.screen())),
+        (false, _) => out(draw::png(&state.screen())),
+    };
+    if state.has(Fault::TwoDisplays) {
+        output.stderr +=
+            "[Warning] Multiple displays were found, but no display id was specified!\n";
+    }
+    output
+}
+
+fn window_state(state: &State) -> Output {
+    let screen = state.screen();
+    let idle_display = if state.has(Fault::TwoDisplays) {
+        "  mCurrentFocus=null\n  mFocusedApp=null\n"
+    } else {
+        ""
+    };
+    let keyguard =
+        if state.has(Fault::OldAndroid) { "isStatusBarKeyguard" } else { "isKeyguardShowing" };
+    out(format!(
+        "WINDOW MANAGER DISPLAY CONTENTS\n{idle_display}  mCurrentFocus=Window{{5d1c9e2 u0 {}}}\n  \
+         mFocusedApp=ActivityRecord{{8b0f3a1 u0 {}/.Main t12}}\n    mDreamingLockscreen=false {keyguard}={}\n",
+        screen.title,
+        screen.package,
+        state.has(Fault::Locked),
+    ))
+}
+
+/// The exit code is 0 even when it fails.
+fn start(state: &mut State, component: &str) -> Output {
+    let starting = format!("Starting: Intent {{ cmp={component} }}\n");
+    if state.launch(component.split('/').next().unwrap_or_default()) {
+        return out(format!(
+            "{starting}Status: ok\nLaunchState: COLD\nActivity: {component}\nComplete\n"
+        ));
+    }
+    out(format!("{starting}Error type 3\nError: Activity class {{{component}}} does not exist.\n"))
+}

@@ -1,0 +1,120 @@
+//! The phone as a whole: what is in front, and what input does to it.
+
+use std::collections::HashSet;
+
+use super::apps::{self, Apps, Tap};
+use super::widget::{Screen, Widget};
+use super::{Fault, Replay};
+
+#[derive(Default)]
+pub struct State {
+    pub apps: Apps,
+    /// The message of a dialog that covers the app.
+    pub dialog: Option<String>,
+    /// Recorded screens to show in place of the apps.
+    pub replay: Option<Replay>,
+    /// Every input that has reached the phone.
+    pub inputs: Vec<String>,
+    /// Every command line that was run.
+    pub commands: Vec<String>,
+    pub(super) faults: HashSet<Fault>,
+    /// What the tree still shows during a slow transition.
+    pub(super) lingering: Option<Screen>,
+}
+
+impl State {
+    pub(super) fn has(&self, fault: Fault) -> bool {
+        self.faults.contains(&fault)
+    }
+
+    /// Reads the tree, as a driver does. Time passes with every read.
+    pub(super) fn read(&mut self, settled: bool) -> Screen {
+        self.apps.tick();
+        self.lingering.take_if(|_| settled);
+        self.lingering.clone().unwrap_or_else(|| self.screen())
+    }
+
+    pub(super) fn screen(&self) -> Screen {
+        if let Some(replay) = &self.replay {
+            return replay.screen();
+        }
+        let (width, height) = if self.has(Fault::Rotated) { (2400, 1080) } else { (1080, 2400) };
+        let mut screen = self.apps.screen(width, height);
+        if self.has(Fault::Locked) {
+            (screen.package, screen.title) =
+                ("com.android.systemui".into(), "NotificationShade".into());
+            screen.root.children = vec![Widget::label("Swipe up to unlock", [0, 800, width, 900])];
+        } else if let Some(message) = &self.dialog {
+            let top = height / 2 - 250;
+            screen.title = "Alert".into();
+            screen.root = Widget::new("FrameLayout", [80, top, width - 80, top + 500]).holding([
+                Widget::label(message, [120, top + 60, width - 120, top + 260]).id("message"),
+                Widget::new("Button", [width - 400, top + 320, width - 120, top + 460])
+                    .text("OK")
+                    .on_tap(Tap::Dismiss),
+            ]);
+        }
+        screen
+    }
+
+    pub(super) fn stroke(&mut self, from: [i32; 2], to: [i32; 2]) {
+        let screen = self.screen();
+        let entry = if from == to {
+            format!("tap {} {}", to[0], to[1])
+        } else {
+            format!("swipe {from:?} {to:?}")
+        };
+        if !self.receive(entry) {
+            return;
+        }
+        let widgets =
+            screen.root.walk().into_iter().map(|(_, widget)| widget).chain(&screen.painted);
+        let mut under = widgets.rev().filter(|widget| widget.contains(from[0], from[1]));
+        if from != to {
+            if under.any(|widget| widget.is("scrollable")) {
+                self.apps.scroll(from[1] - to[1]);
+            }
+            return;
+        }
+        match under.find_map(|widget| widget.tap.clone()) {
+            Some(Tap::Dismiss) => self.dialog = None,
+            Some(tap) => self.apps.tap(tap),
+            None => {}
+        }
+    }
+
+    pub(super) fn key(&mut self, code: u64) {
+        if self.receive(format!("key {code}")) && (self.dialog.take().is_none() || code != 4) {
+            self.apps.key(code);
+        }
+    }
+
+    /// Returns whether a field had the focus.
+    pub(super) fn type_text(&mut self, text: &str, replace: bool) -> bool {
+        !self.receive(format!("text {text}")) || self.apps.type_text(text, replace)
+    }
+
+    /// Returns whether there is such an app.
+    pub(super) fn launch(&mut self, package: &str) -> bool {
+        let known = self.can_launch(package);
+        if known && self.receive(format!("launch {package}")) {
+            self.dialog = None;
+            self.apps.open(package);
+        }
+        known
+    }
+
+    pub(super) fn can_launch(&self, package: &str) -> bool {
+        self.replay.is_some() || apps::INSTALLED.iter().any(|(installed, _)| *installed == package)
+    }
+
+    /// Notes an input. Returns whether the apps get it.
+    fn receive(&mut self, input: String) -> bool {
+        self.inputs.push(input);
+        self.lingering = self.has(Fault::SlowTransition).then(|| self.screen());
+        if let Some(replay) = &mut self.replay {
+            replay.advance();
+        }
+        self.replay.is_none() && !self.has(Fault::Locked)
+    }
+}

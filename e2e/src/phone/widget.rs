@@ -1,0 +1,88 @@
+//! The virtual phone's views.
+
+use super::apps::Tap;
+
+/// Left, top, right and bottom.
+pub(super) type Bounds = [i32; 4];
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Widget {
+    pub(super) class: String,
+    pub(super) id: String,
+    pub(super) text: String,
+    pub(super) desc: String,
+    pub(super) hint: String,
+    pub(super) bounds: Bounds,
+    /// The names of the attributes that are true, as a dump spells them.
+    pub(super) flags: Vec<String>,
+    pub(super) tap: Option<Tap>,
+    pub(super) children: Vec<Widget>,
+}
+
+impl Widget {
+    pub(super) fn new(class: &str, bounds: Bounds) -> Self {
+        let class =
+            if class.contains('.') { class.to_owned() } else { format!("android.widget.{class}") };
+        Self { class, bounds, flags: vec!["enabled".into()], ..Self::default() }
+    }
+
+    pub(super) fn label(text: &str, bounds: Bounds) -> Self {
+        Self::new("TextView", bounds).text(text)
+    }
+
+    pub(super) fn text(self, text: &str) -> Self {
+        Self { text: text.into(), ..self }
+    }
+
+    pub(super) fn desc(self, desc: &str) -> Self {
+        Self { desc: desc.into(), ..self }
+    }
+
+    pub(super) fn id(self, name: &str) -> Self {
+        Self { id: format!("android:id/{name}"), ..self }
+    }
+
+    pub(super) fn flag(mut self, name: &str, set: bool) -> Self {
+        self.flags.extend(set.then(|| name.to_owned()));
+        self
+    }
+
+    pub(super) fn on_tap(self, tap: Tap) -> Self {
+        Self { tap: Some(tap), ..self }.flag("clickable", true).flag("focusable", true)
+    }
+
+    pub(super) fn holding(mut self, children: impl IntoIterator<Item = Widget>) -> Self {
+        self.children.extend(children);
+        self
+    }
+
+    pub(super) fn is(&self, flag: &str) -> bool {
+        self.flags.iter().any(|name| name == flag)
+    }
+
+    pub(super) fn contains(&self, x: i32, y: i32) -> bool {
+        let [left, top, right, bottom] = self.bounds;
+        (left..right).contains(&x) && (top..bottom).contains(&y)
+    }
+
+    /// Each widget with its depth, parents first.
+    pub(super) fn walk(&self) -> Vec<(usize, &Self)> {
+        let below = self.children.iter().flat_map(Self::walk).map(|(depth, it)| (depth + 1, it));
+        [(0, self)].into_iter().chain(below).collect()
+    }
+}
+
+/// The active window.
+#[derive(Clone, Debug)]
+pub(super) struct Screen {
+    pub(super) width: i32,
+    pub(super) height: i32,
+    pub(super) package: String,
+    /// The activity's class, or a dialog's title.
+    pub(super) title: String,
+    pub(super) root: Widget,
+    /// A replayed screen's dump, byte for byte.
+    pub(super) recording: Option<Vec<u8>>,
+    /// What a self-drawn app paints, which no tree shows.
+    pub(super) painted: Vec<Widget>,
+}

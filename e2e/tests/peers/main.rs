@@ -1,0 +1,4 @@
+//! The real binaries against other people's software: the MCP SDKs, Chromium, npm.
+//! `.ci/setup` installs what these need.
+
+mod typescript;

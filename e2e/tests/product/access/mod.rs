@@ -1,0 +1,3 @@
+mod pairing;
+mod ports;
+mod sessions;

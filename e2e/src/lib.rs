@@ -3,3 +3,4 @@
 
 pub mod harness;
 pub mod phone;
+pub mod webview;

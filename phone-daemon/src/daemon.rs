@@ -10,10 +10,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::access::{Clients, Identity, Pairings, Sessions};
 use crate::bridge::Bridge;
+use crate::browser::Browser;
+use crate::files::Files;
 use crate::gate::Gate;
+use crate::packs::Packs;
 use crate::platform;
 use crate::screen::Screen;
 use crate::screen::driver::{Choice, Drivers};
+use crate::shell::Shell;
+use crate::stats::Stats;
 use crate::store::{Setting, Store};
 
 pub(crate) struct Daemon {
@@ -25,6 +30,11 @@ pub(crate) struct Daemon {
     pub(crate) gate: Gate,
     pub(crate) bridge: Arc<Bridge>,
     pub(crate) screen: Screen,
+    pub(crate) files: Arc<Files>,
+    pub(crate) shell: Shell,
+    pub(crate) browser: Arc<Browser>,
+    pub(crate) packs: Packs,
+    pub(crate) stats: Stats,
     /// Unset while an owner's command works on the store of a daemon that is not running.
     pub(crate) ports: OnceLock<Ports>,
     pub(crate) started: Instant,
@@ -73,6 +83,11 @@ impl Daemon {
             ),
             sessions: Sessions::new(identity.clone(), clients.clone(), options.session_lifetime),
             screen: Screen::new(Drivers::new(options.screen, bridge.clone()), store.clone()),
+            files: Files::new(store.clone(), bridge.clone(), options.roots)?,
+            shell: Shell::new(store.clone(), bridge.clone()),
+            browser: Browser::new(store.clone(), bridge.clone()),
+            packs: Packs::new(store.clone()),
+            stats: Stats::new(store.clone()),
             ports: OnceLock::new(),
             started: Instant::now(),
             store,

@@ -1,4 +1,9 @@
 //! The real binaries against other people's software: the MCP SDKs, Chromium, npm.
 //! `.ci/setup` installs what these need.
 
+mod browser;
+mod console;
+mod host;
+mod memory;
+mod sdks;
 mod typescript;

@@ -2,10 +2,18 @@
 
 mod access;
 mod activity;
+mod backup;
+mod browser;
+mod console;
+mod files;
 mod inspect;
 mod output;
 mod owner;
+mod packs;
+mod policy;
+mod screen;
 mod serve;
+mod state;
 
 use std::io;
 use std::path::PathBuf;
@@ -40,6 +48,22 @@ enum Command {
     Access(access::Command),
     #[command(flatten)]
     Activity(activity::Command),
+    #[command(flatten)]
+    Files(files::Command),
+    #[command(flatten)]
+    Policy(policy::Command),
+    #[command(flatten)]
+    Packs(packs::Command),
+    #[command(flatten)]
+    Screen(screen::Command),
+    #[command(flatten)]
+    Console(console::Command),
+    #[command(flatten)]
+    Browser(browser::Command),
+    #[command(flatten)]
+    Backup(backup::Command),
+    #[command(flatten)]
+    State(state::Command),
     /// Show what an agent would read for `uiautomator dump` files
     Inspect(inspect::Inspect),
     /// Print a shell's completion script
@@ -80,6 +104,14 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Serve(serve) => serve.run(&state_dir()?, out).await,
         Command::Access(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
         Command::Activity(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
+        Command::Files(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
+        Command::Policy(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
+        Command::Packs(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
+        Command::Screen(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
+        Command::Console(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
+        Command::Browser(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
+        Command::Backup(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
+        Command::State(command) => command.run(&state_dir()?),
         Command::Inspect(inspect) => inspect.run(out),
         Command::Completions { shell } => {
             let mut script = Vec::new();

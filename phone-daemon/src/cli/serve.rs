@@ -86,6 +86,8 @@ impl Serve {
             self.allow_host.clone().into(),
         ));
         tokio::spawn(listener::serve(owner_port, owner_routes, bridge, self.allow_host.into()));
+        owner::app::serve(daemon.clone());
+        daemon.stats.start();
         address.publish(state_dir)?;
 
         let announcement =
@@ -104,6 +106,8 @@ impl Serve {
             _ = terminate.recv() => {}
         }
         Address::withdraw(state_dir);
+        daemon.stats.shut_down();
+        daemon.browser.shut_down().await;
         if let Some(announcement) = announcement {
             announcement.stop().await;
         }
@@ -113,7 +117,7 @@ impl Serve {
 
 fn say_ready(daemon: &Daemon, ports: Ports, out: Output) -> anyhow::Result<()> {
     let mcp_url = format!("http://{}/mcp", ports.agent_address());
-    let console_url = format!("http://{}/", ports.owner);
+    let console_url = owner::console::sign_in_url(daemon, ports);
     let ready = json!({ "mcp_url": mcp_url, "console_url": console_url, "device_id": daemon.identity.device_id });
     out.show(&ready, |_| {
         vec![

@@ -6,16 +6,29 @@ use huahua_protocol::failure::{PACK_NOT_GRANTED, UNKNOWN_TOOL};
 use huahua_protocol::tools::Listing;
 use huahua_protocol::{Failure, packs};
 
-use super::{Tool, device};
+use super::{Tool, browser, device, files, memory, pack_control, shell, shortcuts, system, ui};
 use crate::access::{Caller, Client};
 use crate::daemon::Daemon;
 use crate::text::shortened;
 
-static BUILT_IN: LazyLock<Vec<Arc<Tool>>> = LazyLock::new(|| [device::tools()].concat());
+static BUILT_IN: LazyLock<Vec<Arc<Tool>>> = LazyLock::new(|| {
+    [
+        device::tools(),
+        shortcuts::tools(),
+        system::tools(),
+        pack_control::tools(),
+        files::tools(),
+        shell::tools(),
+        ui::tools(),
+        browser::tools(),
+        memory::tools(),
+    ]
+    .concat()
+});
 
 /// Every tool, whoever may use it.
-pub(crate) fn all(_: &Daemon) -> Result<Vec<Arc<Tool>>, Failure> {
-    Ok(BUILT_IN.clone())
+pub(crate) fn all(daemon: &Daemon) -> Result<Vec<Arc<Tool>>, Failure> {
+    Ok([BUILT_IN.clone(), shell::custom_tools(daemon)?].concat())
 }
 
 /// What `tools/list` shows the caller.

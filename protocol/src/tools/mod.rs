@@ -4,8 +4,16 @@
 //! fields' doc comments go into the schema, so both cost tokens on every turn: keep them short.
 
 mod arguments;
+pub mod browser;
 pub mod device;
+pub mod files;
+pub mod memory;
+pub mod pack_control;
 mod schema;
+pub mod shell;
+pub mod shortcuts;
+pub mod system;
+pub mod ui;
 
 use std::sync::Arc;
 
@@ -19,7 +27,18 @@ pub use arguments::{coerce, parse};
 
 /// Every built-in tool, in the order in which clients list them.
 pub fn built_in() -> Vec<Listing> {
-    [device::listings()].concat()
+    [
+        device::listings(),
+        shortcuts::listings(),
+        system::listings(),
+        pack_control::listings(),
+        files::listings(),
+        shell::listings(),
+        ui::listings(),
+        browser::listings(),
+        memory::listings(),
+    ]
+    .concat()
 }
 
 /// The arguments of one tool. Implemented by `tools!`.

@@ -3,6 +3,7 @@
 mod auth;
 mod host;
 mod mcp;
+mod transfer;
 
 use std::sync::Arc;
 
@@ -11,5 +12,9 @@ use axum::Router;
 use crate::daemon::Daemon;
 
 pub(crate) fn routes(daemon: Arc<Daemon>) -> Router {
-    Router::new().merge(host::routes()).merge(mcp::routes(&daemon)).with_state(daemon)
+    Router::new()
+        .merge(host::routes())
+        .merge(transfer::routes())
+        .merge(mcp::routes(&daemon))
+        .with_state(daemon)
 }

@@ -2,7 +2,18 @@
 
 pub(crate) mod access;
 pub(crate) mod activity;
+pub(crate) mod app;
 mod auth;
+pub(crate) mod backup;
+pub(crate) mod browser;
+pub(crate) mod console;
+pub(crate) mod files;
+pub(crate) mod memory;
+pub(crate) mod packs;
+pub(crate) mod policy;
+pub(crate) mod screen;
+pub(crate) mod shell;
+pub(crate) mod stats;
 
 use std::sync::Arc;
 
@@ -17,5 +28,20 @@ pub(crate) fn routes(daemon: Arc<Daemon>, token: String) -> Router {
 
 /// The owner's API with no check at all, for callers that have proved themselves another way.
 pub(crate) fn api(daemon: Arc<Daemon>) -> Router {
-    Router::new().nest("/api", access::routes().merge(activity::routes())).with_state(daemon)
+    Router::new()
+        .nest(
+            "/api",
+            access::routes()
+                .merge(activity::routes())
+                .merge(files::routes())
+                .merge(policy::routes())
+                .merge(shell::routes())
+                .merge(packs::routes())
+                .merge(stats::routes())
+                .merge(screen::routes())
+                .merge(browser::routes())
+                .merge(memory::routes())
+                .merge(backup::routes()),
+        )
+        .with_state(daemon)
 }

@@ -1,0 +1,3 @@
+//! Benchmarks of files.
+
+pub(crate) fn run() {}

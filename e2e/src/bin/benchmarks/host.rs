@@ -1,0 +1,3 @@
+//! Benchmarks of host.
+
+pub(crate) fn run() {}

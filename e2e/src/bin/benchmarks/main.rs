@@ -1,0 +1,32 @@
+//! `cargo benchmarks`: measures HuAHua beside its peers, in one run, and prints a Markdown table.
+
+mod files;
+mod host;
+mod measure;
+mod memory;
+mod screen;
+
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+
+const GROUPS: [(&str, fn()); 4] =
+    [("screen", screen::run), ("files", files::run), ("host", host::run), ("memory", memory::run)];
+
+/// Measures HuAHua beside its peers, which `.ci/setup` installs
+#[derive(Parser)]
+struct Benchmarks {
+    /// The groups to run [default: all]
+    #[arg(value_parser = PossibleValuesParser::new(GROUPS.map(|(name, _)| name)))]
+    groups: Vec<String>,
+}
+
+fn main() {
+    let chosen = Benchmarks::parse().groups;
+    huahua_e2e::harness::isolate_network();
+    println!("| Work | HuAHua | Peer | Target | Result |\n|---|---|---|---|---|");
+    for (name, run) in GROUPS {
+        if chosen.is_empty() || chosen.iter().any(|group| group == name) {
+            run();
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Benchmarks of memory.
+
+pub(crate) fn run() {}

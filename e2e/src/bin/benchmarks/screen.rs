@@ -1,0 +1,3 @@
+//! Benchmarks of screen.
+
+pub(crate) fn run() {}

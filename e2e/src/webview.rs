@@ -1,0 +1,1 @@
+//! The app's browser on the virtual phone.

@@ -1,0 +1,13 @@
+//! The owner's commands for browser.
+
+use super::output::Output;
+use super::owner::Owner;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {}
+
+impl Command {
+    pub(super) async fn run(self, _: &Owner, _: Output) -> anyhow::Result<()> {
+        match self {}
+    }
+}

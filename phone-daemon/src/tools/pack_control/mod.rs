@@ -1,0 +1,9 @@
+//! The tools that show, hide and define packs.
+
+use std::sync::Arc;
+
+use super::Tool;
+
+pub(super) fn tools() -> Vec<Arc<Tool>> {
+    Vec::new()
+}

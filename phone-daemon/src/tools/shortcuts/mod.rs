@@ -1,0 +1,9 @@
+//! The `device.extra` pack.
+
+use std::sync::Arc;
+
+use super::Tool;
+
+pub(super) fn tools() -> Vec<Arc<Tool>> {
+    Vec::new()
+}

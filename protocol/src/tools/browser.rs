@@ -1,0 +1,5 @@
+//! The `browser` pack.
+
+pub fn listings() -> Vec<super::Listing> {
+    Vec::new()
+}

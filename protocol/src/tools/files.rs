@@ -1,0 +1,5 @@
+//! The `file.read` and `file.write` packs.
+
+pub fn listings() -> Vec<super::Listing> {
+    Vec::new()
+}

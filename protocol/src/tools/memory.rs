@@ -1,0 +1,5 @@
+//! The `memory` pack.
+
+pub fn listings() -> Vec<super::Listing> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! The `shell` pack.
+
+pub fn listings() -> Vec<super::Listing> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! The `device.extra` pack.
+
+pub fn listings() -> Vec<super::Listing> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! The `core` pack.
+
+pub fn listings() -> Vec<super::Listing> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! The `ui` pack.
+
+pub fn listings() -> Vec<super::Listing> {
+    Vec::new()
+}

@@ -1,13 +1,164 @@
-//! The owner's commands for policy.
+//! The owner's commands for what agents may do.
+
+use std::time::Duration;
+
+use axum::http::Method;
+use clap::builder::BoolishValueParser;
 
 use super::output::Output;
-use super::owner::Owner;
+use super::owner::{Owner, encoded};
+use crate::gate::Switch;
+use crate::gate::policy::Action;
+use crate::gate::rule::Rule;
+use crate::http::owner::policy::rules::RuleOrder;
+use crate::http::owner::policy::{Change, Preset, ToolState, View};
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Show or change what agents may do
+    Policy {
+        #[command(subcommand)]
+        order: Option<Order>,
+    },
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum Order {
+    /// Show the switches, the tools' states and the rules
+    Show,
+    /// Set every switch at once; `custom` brings your own values back
+    Preset {
+        #[arg(ignore_case = true)]
+        name: Preset,
+    },
+    /// Set one switch
+    Set {
+        /// fs.read, fs.write, fs.delete, shell.exec, tools.manage, ui.control, browser.control,
+        /// system.info or memory
+        switch: Switch,
+        #[arg(ignore_case = true)]
+        action: Action,
+    },
+    /// Give one tool a state of its own
+    Tool {
+        name: String,
+        #[arg(ignore_case = true)]
+        state: ToolState,
+    },
+    /// Refuse every write and delete, whatever else allows it
+    ReadOnly {
+        #[arg(action = clap::ArgAction::Set, value_name = "on|off", value_parser = BoolishValueParser::new())]
+        on: bool,
+    },
+    /// Set one of the three times
+    Timeout {
+        which: Time,
+        /// 0 for no limit
+        #[arg(value_name = "SECONDS", value_parser = milliseconds)]
+        ms: u64,
+    },
+    /// Add, list or remove rules for paths and commands
+    #[command(subcommand)]
+    Rule(RuleCommand),
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum Time {
+    /// How long a prompt stays up
+    Approval,
+    /// How long a command runs when its call names no time
+    Command,
+    /// How long a call waits before it returns APPROVAL_PENDING
+    Pending,
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum RuleCommand {
+    /// Add a rule, in place of any on the same subject
+    Add(RuleOrder),
+    /// List the rules
+    List,
+    /// Remove a rule
+    Remove { id: String },
+}
 
 impl Command {
-    pub(super) async fn run(self, _: &Owner, _: Output) -> anyhow::Result<()> {
-        match self {}
+    pub(super) async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
+        match self {
+            Self::Policy { order } => order.unwrap_or(Order::Show).run(owner, out).await,
+        }
     }
+}
+
+impl Order {
+    async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
+        let mut change = Change::default();
+        match self {
+            Self::Show => return out.show(&owner.get("/policy").await?, policy_lines),
+            Self::Rule(command) => return command.run(owner, out).await,
+            Self::Preset { name } => change.preset = Some(name),
+            Self::Set { switch, action } => change.switches = [(switch, action)].into(),
+            Self::Tool { name, state } => change.tools = [(name, state)].into(),
+            Self::ReadOnly { on } => change.read_only = Some(on),
+            Self::Timeout { which: Time::Approval, ms } => change.approval_timeout_ms = Some(ms),
+            Self::Timeout { which: Time::Command, ms } => change.command_timeout_ms = Some(ms),
+            Self::Timeout { which: Time::Pending, ms } => change.pending_after_ms = Some(ms),
+        }
+        out.show(&owner.send(Method::PATCH, "/policy", &change).await?, policy_lines)
+    }
+}
+
+impl RuleCommand {
+    async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
+        let (done, rule): (_, Rule) = match self {
+            Self::List => {
+                let View { rules, .. } = owner.get("/policy").await?;
+                return out.list(&rules, "There are no rules.", |rule| vec![rule_line(rule)]);
+            }
+            Self::Add(order) => ("Added", owner.send(Method::POST, "/policy/rules", &order).await?),
+            Self::Remove { id } => {
+                let path = format!("/policy/rules/{}", encoded(&id));
+                ("Removed", owner.send(Method::DELETE, &path, &()).await?)
+            }
+        };
+        out.show(&rule, |rule| vec![format!("{done} {}", rule_line(rule))])
+    }
+}
+
+fn milliseconds(seconds: &str) -> Result<u64, &'static str> {
+    let time = seconds.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    // Rounded up, since 0 would mean no limit.
+    let ms = time.and_then(|time| time.as_nanos().div_ceil(1_000_000).try_into().ok());
+    ms.ok_or("write a number of seconds, such as 90 or 0.5")
+}
+
+fn policy_lines(view: &View) -> Vec<String> {
+    let time = |ms: u64| if ms == 0 { "none".into() } else { format!("{} s", ms as f64 / 1000.0) };
+    let mut lines = vec![
+        format!("Preset: {}", format!("{:?}", view.preset).to_lowercase()),
+        format!("Read-only mode: {}", if view.read_only { "on" } else { "off" }),
+        format!(
+            "Timeouts: approval {}, command {}, pending {}",
+            time(view.approval_timeout_ms),
+            time(view.command_timeout_ms),
+            time(view.pending_after_ms)
+        ),
+    ];
+    let row = |name: &str, action: &Action| format!("{name:<18} {action}");
+    let sections: [(_, Vec<_>); 3] = [
+        ("Switches:", view.switches.iter().map(|(it, to)| row(&it.to_string(), to)).collect()),
+        ("Tools:", view.tools.iter().map(|(name, action)| row(name, action)).collect()),
+        ("Rules:", view.rules.iter().map(rule_line).collect()),
+    ];
+    for (heading, rows) in sections.into_iter().filter(|(_, rows)| !rows.is_empty()) {
+        lines.push(heading.into());
+        lines.extend(rows.iter().map(|row| format!("  {row}")));
+    }
+    lines
+}
+
+fn rule_line(rule: &Rule) -> String {
+    let Rule { id, action, subject, note, .. } = rule;
+    let note = if note.is_empty() { String::new() } else { format!("  ({note})") };
+    format!("{id}  {:<5}  {subject}{note}", action.to_string())
 }

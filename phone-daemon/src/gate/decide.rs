@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::{Component, Path};
 
-use super::policy::{Action, Habit, Policy, Rule, Subject};
+use super::policy::{Action, Habit, Policy};
+use super::rule::{Rule, Subject};
 use super::{Consent, Effect, Place, Switch};
 
 /// Who is calling which tool.

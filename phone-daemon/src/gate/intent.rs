@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
@@ -89,7 +90,65 @@ pub(crate) enum Switch {
     Memory,
 }
 
+impl Switch {
+    pub(crate) const ALL: [Self; 9] = [
+        Self::FsRead,
+        Self::FsWrite,
+        Self::FsDelete,
+        Self::ShellExec,
+        Self::ToolsManage,
+        Self::UiControl,
+        Self::BrowserControl,
+        Self::SystemInfo,
+        Self::Memory,
+    ];
+
+    pub(crate) fn guards_files(self) -> bool {
+        matches!(self, Self::FsRead | Self::FsWrite | Self::FsDelete)
+    }
+}
+
+impl FromStr for Switch {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let names = Self::ALL.map(|switch| switch.to_string());
+        let index = names.iter().position(|known| known.eq_ignore_ascii_case(name.trim()));
+        index.map(|index| Self::ALL[index]).ok_or_else(|| format!("use {}", names.join(", ")))
+    }
+}
+
 impl fmt::Display for Switch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Whose powers a command has. Ordered from the least to the greatest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum RunAs {
+    /// The app's user on a phone, and any ordinary user elsewhere.
+    App,
+    /// Android's `shell` user, which Shizuku and `adb shell` give.
+    Shizuku,
+    Root,
+}
+
+impl RunAs {
+    pub(crate) const SHELL_UID: u32 = 2000;
+
+    /// The identity of this process.
+    pub(crate) fn own() -> Self {
+        match rustix::process::geteuid().as_raw() {
+            0 => Self::Root,
+            Self::SHELL_UID => Self::Shizuku,
+            _ => Self::App,
+        }
+    }
+}
+
+impl fmt::Display for RunAs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }

@@ -6,6 +6,7 @@ mod approvals;
 mod decide;
 mod intent;
 pub(crate) mod policy;
+pub(crate) mod rule;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,7 +22,7 @@ use crate::store::{Store, audit};
 pub(crate) use approvals::{Answer, Approvals, Prompt, Question};
 use decide::decide;
 pub(crate) use decide::{Asker, Ruling};
-pub(crate) use intent::{Consent, Effect, Intent, Place, Switch};
+pub(crate) use intent::{Consent, Effect, Intent, Place, RunAs, Switch};
 use policy::{Action, Policy};
 
 pub(crate) struct Gate {
@@ -59,7 +60,9 @@ impl Gate {
         let asks: Vec<_> = asks.collect();
         let presses = intent.effects.iter().any(Effect::can_press_buttons);
         if !asks.is_empty() {
-            let deadline = Instant::now() + Duration::from_millis(policy.pending_after_ms);
+            let deadline = Instant::now()
+                + policy::time_limit(policy.pending_after_ms)
+                    .unwrap_or(Duration::from_secs(1 << 30));
             let question = question(&asker, intent, &asks, &fingerprint());
             let answer = self.approvals.ask(&question, policy.approval_timeout());
             allowed(timeout_at(deadline, answer).await.ok().transpose()?)?;
@@ -90,8 +93,7 @@ impl Gate {
         };
         if matches!(decision, Decision::AllowAlways | Decision::DenyAlways) {
             self.store.update(|policy: &mut Policy| {
-                prompt.question.habits.iter().for_each(|habit| policy.remember(habit, action));
-                Ok(())
+                prompt.question.habits.iter().try_for_each(|habit| policy.remember(habit, action))
             })?;
         }
         let Question { client, summary, .. } = &prompt.question;

@@ -2,20 +2,28 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
 use std::time::Duration;
 
-use huahua_protocol::secret;
+use huahua_protocol::Failure;
+use huahua_protocol::failure::{LIMIT_EXCEEDED, NOT_FOUND};
 use serde::{Deserialize, Serialize};
 
 use super::Switch;
+use super::rule::{Rule, Subject};
 use crate::store::Setting;
+
+const MAX_RULES: usize = 20_000;
+/// The longest that any of the three times can be set to, short of no limit: a day.
+pub(crate) const MAX_TIME_MS: u64 = 24 * 60 * 60 * 1000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Policy {
     /// A preset stands in for every switch, and leaves the custom values under it as they are.
     pub(crate) preset: Option<Action>,
+    /// Switches that were set on top of the preset. They go when it goes.
+    pub(crate) exceptions: BTreeMap<Switch, Action>,
+    /// The custom values.
     pub(crate) switches: BTreeMap<Switch, Action>,
     /// Tools that do not follow their switch.
     pub(crate) tools: BTreeMap<String, Action>,
@@ -23,7 +31,10 @@ pub(crate) struct Policy {
     pub(crate) read_only: bool,
     /// How long a prompt stays up; 0 for no limit.
     pub(crate) approval_timeout_ms: u64,
-    /// How long a call waits before it returns `APPROVAL_PENDING`. Clients give up near 60 s.
+    /// How long a command runs when its call names no time; 0 for no limit.
+    pub(crate) command_timeout_ms: u64,
+    /// How long a call waits before it returns `APPROVAL_PENDING`, since clients give up near
+    /// 60 s; 0 to wait for as long as the prompt is up.
     pub(crate) pending_after_ms: u64,
 }
 
@@ -31,11 +42,13 @@ impl Default for Policy {
     fn default() -> Self {
         Self {
             preset: None,
+            exceptions: BTreeMap::new(),
             switches: BTreeMap::new(),
             tools: BTreeMap::new(),
             rules: Vec::new(),
             read_only: false,
             approval_timeout_ms: 120_000,
+            command_timeout_ms: 60_000,
             pending_after_ms: 45_000,
         }
     }
@@ -47,28 +60,62 @@ impl Setting for Policy {
 
 impl Policy {
     pub(crate) fn switch(&self, switch: Switch) -> Action {
-        self.preset.or(self.switches.get(&switch).copied()).unwrap_or(match switch {
-            Switch::FsRead | Switch::SystemInfo | Switch::Memory => Action::Allow,
-            _ => Action::Ask,
-        })
+        match self.preset {
+            Some(preset) => self.exceptions.get(&switch).copied().unwrap_or(preset),
+            None => self.switches.get(&switch).copied().unwrap_or(match switch {
+                Switch::FsRead | Switch::SystemInfo | Switch::Memory => Action::Allow,
+                _ => Action::Ask,
+            }),
+        }
+    }
+
+    pub(crate) fn set_switch(&mut self, switch: Switch, action: Action) {
+        let values = if self.preset.is_some() { &mut self.exceptions } else { &mut self.switches };
+        values.insert(switch, action);
+    }
+
+    /// `None` brings the custom values back.
+    pub(crate) fn set_preset(&mut self, preset: Option<Action>) {
+        self.preset = preset;
+        self.exceptions.clear();
+    }
+
+    /// Adds a rule in place of an older one on the same subject.
+    pub(crate) fn add_rule(&mut self, rule: Rule) -> Result<(), Failure> {
+        self.rules.retain(|older| older.subject != rule.subject);
+        if self.rules.len() >= MAX_RULES {
+            let detail = format!("There are {MAX_RULES} rules already. Remove some first.");
+            return Err(Failure::new(LIMIT_EXCEEDED, detail));
+        }
+        self.rules.push(rule);
+        Ok(())
+    }
+
+    pub(crate) fn remove_rule(&mut self, id: &str) -> Result<Rule, Failure> {
+        let index = self.rules.iter().position(|rule| rule.id == id).ok_or_else(|| {
+            let detail = format!("There is no rule {id:?}. `huahua-daemon policy` lists them.");
+            Failure::new(NOT_FOUND, detail)
+        })?;
+        Ok(self.rules.remove(index))
     }
 
     pub(crate) fn approval_timeout(&self) -> Option<Duration> {
-        (self.approval_timeout_ms > 0).then(|| Duration::from_millis(self.approval_timeout_ms))
+        time_limit(self.approval_timeout_ms)
     }
 
-    /// Stores an answer of "always". It replaces an older rule on the same subject.
-    pub(super) fn remember(&mut self, habit: &Habit, action: Action) {
+    /// Stores an answer of "always".
+    pub(super) fn remember(&mut self, habit: &Habit, action: Action) -> Result<(), Failure> {
         match habit {
-            Habit::Tool(name) => {
-                self.tools.insert(name.clone(), action);
-            }
-            Habit::Rule(subject) => {
-                self.rules.retain(|rule| rule.subject != *subject);
-                self.rules.push(Rule { id: secret::id(), subject: subject.clone(), action });
-            }
+            Habit::Tool(name) => drop(self.tools.insert(name.clone(), action)),
+            Habit::Rule(subject) => self.add_rule(Rule::new(subject.clone(), action))?,
         }
+        Ok(())
     }
+}
+
+/// A time in which 0 stands for no limit.
+pub(crate) fn time_limit(ms: u64) -> Option<Duration> {
+    (ms > 0).then(|| Duration::from_millis(ms.min(MAX_TIME_MS)))
 }
 
 /// Ordered from the most lenient to the strictest.
@@ -85,36 +132,6 @@ pub(crate) enum Action {
 impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Rule {
-    pub(crate) id: String,
-    #[serde(flatten)]
-    pub(crate) subject: Subject,
-    pub(crate) action: Action,
-}
-
-/// What a rule is about.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub(crate) enum Subject {
-    /// A resolved path and all below it, for one file switch or for all three.
-    Path { path: PathBuf, switch: Option<Switch> },
-    /// One client's use of the screen.
-    Screen { client_id: String, client: String },
-}
-
-impl fmt::Display for Subject {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Path { path, switch: None } => write!(f, "files in {}", path.display()),
-            Self::Path { path, switch: Some(switch) } => {
-                write!(f, "{switch} in {}", path.display())
-            }
-            Self::Screen { client, .. } => write!(f, "screen control by {client}"),
-        }
     }
 }
 

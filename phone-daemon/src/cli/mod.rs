@@ -5,6 +5,7 @@ mod activity;
 mod backup;
 mod browser;
 mod console;
+mod doctor;
 mod files;
 mod inspect;
 mod output;
@@ -23,6 +24,7 @@ use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 use directories::ProjectDirs;
 
+use crate::platform::android;
 use output::Output;
 use owner::Owner;
 
@@ -36,6 +38,9 @@ struct Cli {
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
+    /// For the app: exit when stdin closes and, as root, leave the app's cgroup and mount namespace
+    #[arg(long, global = true)]
+    with_app: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -66,12 +71,17 @@ enum Command {
     State(state::Command),
     /// Show what an agent would read for `uiautomator dump` files
     Inspect(inspect::Inspect),
+    /// Try what the daemon needs from the system, and print a report
+    Doctor,
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let mut cli = Cli::parse();
+    let default = || ProjectDirs::from("", "", "huahua").map(|dirs| dirs.data_dir().to_owned());
+    cli.state_dir = cli.state_dir.or_else(default);
+    android::prepare(cli.state_dir.as_deref(), cli.with_app);
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let result = runtime.map_err(Into::into).and_then(|runtime| {
@@ -96,12 +106,14 @@ pub fn main() -> ExitCode {
 
 async fn run(cli: Cli) -> anyhow::Result<()> {
     let out = Output { json: cli.json };
-    let state_dir = || {
-        let default = || ProjectDirs::from("", "", "huahua").map(|dirs| dirs.data_dir().to_owned());
-        cli.state_dir.or_else(default).context("there is no home folder: pass --state-dir")
-    };
+    let state_dir = || cli.state_dir.context("there is no home folder: pass --state-dir");
     match cli.command {
-        Command::Serve(serve) => serve.run(&state_dir()?, out).await,
+        Command::Serve(serve) => {
+            if cli.with_app {
+                std::thread::spawn(android::stop_when_stdin_closes);
+            }
+            serve.run(&state_dir()?, out).await
+        }
         Command::Access(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
         Command::Activity(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
         Command::Files(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
@@ -112,6 +124,7 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Browser(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
         Command::Backup(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
         Command::State(command) => command.run(&state_dir()?),
+        Command::Doctor => doctor::run(&state_dir()?, out).await,
         Command::Inspect(inspect) => inspect.run(out),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,5 +1,6 @@
 //! What differs between Android and desktop Linux.
 
+pub(crate) mod android;
 pub(crate) mod process;
 
 use std::net::{IpAddr, Ipv4Addr};
@@ -10,8 +11,7 @@ pub(crate) const APP_PACKAGE: &str = "app.huahua";
 
 /// Android has no `/bin/sh` before version 9, and then only as a link.
 pub(crate) fn shell() -> &'static Path {
-    let android = Path::new("/system/bin/sh");
-    if android.exists() { android } else { Path::new("/bin/sh") }
+    Path::new(if android::is_android() { "/system/bin/sh" } else { "/bin/sh" })
 }
 
 /// A folder for files that Android's own commands write. Android has no `/tmp`.

@@ -117,7 +117,7 @@ impl Serve {
 
 fn say_ready(daemon: &Daemon, ports: Ports, out: Output) -> anyhow::Result<()> {
     let mcp_url = format!("http://{}/mcp", ports.agent_address());
-    let console_url = owner::console::sign_in_url(daemon, ports);
+    let console_url = owner::console::sign_in_url(ports);
     let ready = json!({ "mcp_url": mcp_url, "console_url": console_url, "device_id": daemon.identity.device_id });
     out.show(&ready, |_| {
         vec![

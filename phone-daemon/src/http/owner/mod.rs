@@ -19,11 +19,19 @@ use std::sync::Arc;
 
 use axum::{Router, middleware};
 
+use self::auth::Credentials;
 use crate::daemon::Daemon;
 
 /// The routes as the port serves them. `token` is the command line's credential for this run.
 pub(crate) fn routes(daemon: Arc<Daemon>, token: String) -> Router {
-    api(daemon).route_layer(middleware::from_fn_with_state(Arc::from(token), auth::require_owner))
+    let sessions = console::Sessions::on_loopback(&daemon);
+    let credentials = Credentials { token: Some(token), sessions: sessions.clone() };
+    api(daemon.clone())
+        .merge(console::signed_in_routes(daemon))
+        .route_layer(middleware::from_fn_with_state(Arc::new(credentials), auth::require_owner))
+        .merge(console::link::sign_in_route(sessions))
+        .merge(console::assets::routes())
+        .layer(middleware::map_response(console::assets::confine))
 }
 
 /// The owner's API with no check at all, for callers that have proved themselves another way.
@@ -33,6 +41,7 @@ pub(crate) fn api(daemon: Arc<Daemon>) -> Router {
             "/api",
             access::routes()
                 .merge(activity::routes())
+                .merge(console::routes())
                 .merge(files::routes())
                 .merge(policy::routes())
                 .merge(shell::routes())

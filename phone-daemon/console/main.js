@@ -1,0 +1,23 @@
+// Signs in, then shows the frame and its pages.
+
+import { isSignedIn, signIn } from "./lib/api.js";
+import { showFrame } from "./lib/frame.js";
+import { applyPreferences } from "./lib/preferences.js";
+import { showSignIn } from "./lib/sign-in.js";
+
+async function start() {
+  applyPreferences();
+  const link = new URLSearchParams(location.hash.slice(1));
+  const code = link.get("sign-in");
+  if (code) {
+    history.replaceState(null, "", `#/${link.get("page") ?? ""}`);
+    // A spent link does no harm to a browser that is still signed in.
+    await signIn({ code }).catch(() => {});
+  }
+  if (await isSignedIn()) await showFrame();
+  else showSignIn(Boolean(code));
+}
+
+// A new link differs only in its fragment, which loads nothing by itself.
+addEventListener("hashchange", () => location.hash.startsWith("#sign-in=") && location.reload());
+start();

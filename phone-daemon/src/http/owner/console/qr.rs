@@ -1,0 +1,20 @@
+//! QR codes, as squares for the page to draw.
+
+use huahua_protocol::Failure;
+use qrcode::{EcLevel, QrCode};
+use serde::Deserialize;
+
+use crate::http::respond::{Answer, Json};
+
+#[derive(Deserialize)]
+pub(super) struct Content {
+    text: String,
+}
+
+/// Answers with the code's rows, `#` for a dark square.
+pub(super) async fn encode(Json(content): Json<Content>) -> Answer<Json<Vec<String>>> {
+    let code = QrCode::with_error_correction_level(content.text, EcLevel::L)
+        .map_err(|_| Failure::invalid("This is too long for a QR code. Copy it instead."))?;
+    let drawing = code.render().quiet_zone(false).dark_color('#').light_color(' ').build();
+    Ok(Json(drawing.lines().map(str::to_owned).collect()))
+}

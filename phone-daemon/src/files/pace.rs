@@ -1,0 +1,53 @@
+//! Lets long work say how far it is, and stops it when its caller has gone.
+
+use std::io::{self, Read, Write};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use huahua_protocol::Failure;
+use huahua_protocol::failure::CANCELLED;
+use tokio_util::sync::CancellationToken;
+
+const STRIDE_BYTES: u64 = 8 << 20;
+
+#[derive(Default)]
+pub(crate) struct Pace {
+    ended: CancellationToken,
+    report: Option<Box<dyn Fn(u64) + Send + Sync>>,
+    bytes: AtomicU64,
+}
+
+impl Pace {
+    /// `report` gets the bytes done so far.
+    pub(crate) fn new(
+        ended: CancellationToken,
+        report: impl Fn(u64) + Send + Sync + 'static,
+    ) -> Self {
+        Self { ended, report: Some(Box::new(report)), bytes: AtomicU64::new(0) }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Failure> {
+        if self.ended.is_cancelled() {
+            return Err(Failure::new(CANCELLED, "The call was cancelled."));
+        }
+        Ok(())
+    }
+
+    /// Between two files, the kernel does the copying.
+    pub(crate) fn copy(&self, from: &mut impl Read, to: &mut impl Write) -> io::Result<u64> {
+        let mut copied = 0;
+        loop {
+            self.check().map_err(io::Error::other)?;
+            let stride = io::copy(&mut from.by_ref().take(STRIDE_BYTES), to)?;
+            copied += stride;
+            let before = self.bytes.fetch_add(stride, Ordering::Relaxed);
+            if let Some(report) = &self.report
+                && before / STRIDE_BYTES != (before + stride) / STRIDE_BYTES
+            {
+                report(before + stride);
+            }
+            if stride < STRIDE_BYTES {
+                return Ok(copied);
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! What the owner can set about files.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use huahua_protocol::Failure;
+use serde::{Deserialize, Serialize};
+
+use super::errors::shown;
+use super::{Files, resolve};
+use crate::store::Setting;
+
+const MAX_ROOTS: usize = 64;
+const MAX_MEGABYTES: u64 = 10_000_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Settings {
+    /// Roots besides those of the command line.
+    pub(crate) roots: Vec<PathBuf>,
+    pub(crate) private_access: PrivateAccess,
+    pub(crate) trash: bool,
+    pub(crate) trash_quota_mb: u64,
+    pub(crate) max_upload_mb: u64,
+    /// How long an upload may all but stand still.
+    pub(crate) upload_stall_seconds: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            roots: Vec::new(),
+            private_access: PrivateAccess::Off,
+            trash: true,
+            trash_quota_mb: 4_000,
+            max_upload_mb: 64_000,
+            upload_stall_seconds: 60,
+        }
+    }
+}
+
+impl Setting for Settings {
+    const KEY: &'static str = "files";
+}
+
+impl Settings {
+    pub(crate) fn trash_quota(&self) -> u64 {
+        self.trash_quota_mb.saturating_mul(1_000_000)
+    }
+
+    pub(crate) fn max_upload(&self) -> u64 {
+        self.max_upload_mb.saturating_mul(1_000_000)
+    }
+}
+
+/// How far agents may go in the folders that Android keeps for apps and for itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum PrivateAccess {
+    Off,
+    Read,
+    Full,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct LaunchRoots(pub(super) Vec<PathBuf>);
+
+impl Setting for LaunchRoots {
+    const KEY: &'static str = "launch_roots";
+}
+
+impl Files {
+    /// Changes the settings, unless the result makes no sense.
+    pub(crate) fn configure(&self, change: impl FnOnce(&mut Settings)) -> Result<(), Failure> {
+        self.store.update(|settings: &mut Settings| {
+            let known = settings.roots.clone();
+            change(settings);
+            // A known root may be on a card that is out just now.
+            for root in settings.roots.iter_mut().filter(|root| !known.contains(root)) {
+                if !root.is_absolute() || !root.is_dir() {
+                    let detail = format!("{} is not the full path of a folder.", shown(root));
+                    return Err(Failure::invalid(detail));
+                }
+                *root = real_root(root)?;
+            }
+            let ranges = [
+                ("The number of roots", settings.roots.len() as u64, 0..=MAX_ROOTS as u64),
+                ("trash_quota_mb", settings.trash_quota_mb, 1..=MAX_MEGABYTES),
+                ("max_upload_mb", settings.max_upload_mb, 1..=MAX_MEGABYTES),
+                ("upload_stall_seconds", settings.upload_stall_seconds, 1..=3600),
+            ];
+            match ranges.iter().find(|(_, value, range)| !range.contains(value)) {
+                Some((name, value, range)) => Err(Failure::invalid(format!(
+                    "{name} must be from {} to {}, not {value}.",
+                    range.start(),
+                    range.end()
+                ))),
+                None => Ok(()),
+            }
+        })
+    }
+}
+
+/// A root need not be there yet: storage is mounted some time after the phone starts.
+pub(super) fn real_root(root: &Path) -> Result<PathBuf, Failure> {
+    let absolute = std::path::absolute(root).ok().filter(|it| it.is_dir() || !it.exists());
+    let absolute = absolute
+        .ok_or_else(|| Failure::invalid(format!("The root {} is not a folder.", shown(root))))?;
+    Ok(resolve::place(&absolute, true)?.path)
+}
+
+/// Shared storage on a phone. On a desktop a folder of its own, since a home folder holds keys.
+pub(super) fn default_root() -> Option<PathBuf> {
+    static ROOT: OnceLock<Option<PathBuf>> = OnceLock::new();
+    let find = || {
+        if Path::new("/system/bin/sh").exists() {
+            return real_root(Path::new("/sdcard")).ok();
+        }
+        let root = std::env::home_dir()?.join("HuAHua");
+        let _ = std::fs::create_dir(&root);
+        real_root(&root).ok()
+    };
+    ROOT.get_or_init(find).clone()
+}

@@ -14,6 +14,7 @@ mod daemon;
 mod files;
 mod gate;
 mod http;
+mod memory;
 mod packs;
 mod platform;
 pub mod screen;

@@ -3,6 +3,7 @@
 
 mod browser;
 mod console;
+mod files;
 mod host;
 mod memory;
 mod sdks;

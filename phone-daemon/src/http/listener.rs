@@ -5,7 +5,10 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::body::{Body, HttpBody};
 use axum::{Router, middleware};
+use futures_util::{StreamExt, stream};
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -26,8 +29,8 @@ const MAX_CONNECTIONS: usize = 512;
 const MAX_CONNECTIONS_PER_PEER: usize = 64;
 /// For the first byte and the TLS handshake.
 const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
-/// For a request's headers, which also bounds an idle connection.
-const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
+/// For a request's headers, which also bounds an idle connection, and for each piece of its body.
+const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 /// A peer that has vanished is dropped after this long, and its streams end.
 const DEAD_PEER_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -101,11 +104,25 @@ async fn speak_http(
 ) -> anyhow::Result<()> {
     let service = service_fn(move |mut request: hyper::Request<_>| {
         request.extensions_mut().insert(arrival);
-        routes.clone().oneshot(request)
+        routes.clone().oneshot(request.map(impatient))
     });
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
+    builder.timer(TokioTimer::new()).header_read_timeout(STALL_TIMEOUT);
     Ok(builder.serve_connection(TokioIo::new(stream), service).with_upgrades().await?)
+}
+
+/// A body that fails when its sender stalls. Time in which nobody reads it does not count.
+fn impatient(body: Incoming) -> Body {
+    if body.is_end_stream() {
+        return Body::empty();
+    }
+    Body::from_stream(
+        stream::unfold(Body::new(body).into_data_stream(), async |mut chunks| {
+            let chunk = timeout(STALL_TIMEOUT, chunks.next()).await;
+            Some((chunk.unwrap_or_else(|stalled| Some(Err(axum::Error::new(stalled))))?, chunks))
+        })
+        .fuse(),
+    )
 }
 
 /// Open connections by peer.

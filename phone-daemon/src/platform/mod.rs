@@ -6,6 +6,8 @@ pub(crate) mod process;
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::{Path, PathBuf};
 
+use huahua_protocol::Failure;
+
 /// The APK's package, whose windows no agent may see or touch.
 pub(crate) const APP_PACKAGE: &str = "app.huahua";
 
@@ -35,4 +37,11 @@ pub(crate) fn reachable_addresses(bind: IpAddr) -> Vec<IpAddr> {
     // Wi-Fi before mobile data, which the computer cannot reach.
     interfaces.sort_by_key(|interface| !interface.name.starts_with("wlan"));
     interfaces.iter().map(if_addrs::Interface::ip).chain([Ipv4Addr::LOCALHOST.into()]).collect()
+}
+
+/// Runs work that may block, away from the threads that serve requests.
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
+) -> Result<T, Failure> {
+    tokio::task::spawn_blocking(work).await.map_err(Failure::internal)?
 }

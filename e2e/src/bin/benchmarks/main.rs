@@ -5,12 +5,18 @@ mod host;
 mod measure;
 mod memory;
 mod screen;
+mod soak;
 
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
-const GROUPS: [(&str, fn()); 4] =
-    [("screen", screen::run), ("files", files::run), ("host", host::run), ("memory", memory::run)];
+const GROUPS: [(&str, fn()); 5] = [
+    ("screen", screen::run),
+    ("files", files::run),
+    ("host", host::run),
+    ("memory", memory::run),
+    ("soak", soak::run),
+];
 
 /// Measures HuAHua beside its peers, which `.ci/setup` installs
 #[derive(Parser)]

@@ -1,0 +1,84 @@
+//! The store under a kill, and when it is not as the daemon left it.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use huahua_e2e::harness::{Client, Daemon, http_client, wait_until};
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+use super::remember;
+
+#[test]
+fn a_hundred_kills_lose_no_acknowledged_write() {
+    let mut daemon = Daemon::start();
+    let client = daemon.client("Agent", "memory");
+    let (http, mut acknowledged) = (http_client(), Vec::new());
+    for round in 0..100 {
+        let (url, written) = (format!("{}/mcp", daemon.url()), AtomicUsize::new(0));
+        let write = |name: &String| {
+            let params = json!({ "name": "create_entities", "arguments": { "entities": [{ "name": name }] } });
+            let request = http
+                .post(&url)
+                .bearer_auth(&client.token)
+                .header("accept", "application/json, text/event-stream");
+            let answer = request
+                .json(
+                    &json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params }),
+                )
+                .send();
+            let done =
+                answer.and_then(|it| it.text()).is_ok_and(|text| text.contains(r#"created\":1"#));
+            written.fetch_add(1, Ordering::Relaxed);
+            done
+        };
+        std::thread::scope(|scope| {
+            let writer = scope.spawn(|| {
+                (0..).map(|index| format!("{round}-{index}")).take_while(write).collect::<Vec<_>>()
+            });
+            wait_until("some writes", || written.load(Ordering::Relaxed) > round % 3);
+            daemon.process.end(Signal::KILL);
+            acknowledged.extend(writer.join().unwrap());
+        });
+        daemon.restart(Signal::KILL, 0);
+    }
+    assert!(acknowledged.len() >= 100);
+    let reader = daemon.client("Reader", "memory");
+    for names in acknowledged.chunks(200) {
+        assert_eq!(
+            super::names(&reader.call("open_nodes", json!({ "names": names })), "entities"),
+            names
+        );
+    }
+}
+
+#[test]
+fn a_damaged_or_newer_store_is_refused_and_left_alone() {
+    let mut daemon = Daemon::start();
+    remember(&daemon.client("Agent", "memory"), json!([{ "name": "Ada" }]));
+    daemon.process.end(Signal::TERM);
+    let path = daemon.state_dir().join("huahua.db");
+    let pragma = |sql: &str| rusqlite::Connection::open(&path).unwrap().execute_batch(sql).unwrap();
+    pragma("PRAGMA wal_checkpoint(TRUNCATE)");
+    let sound = std::fs::read(&path).unwrap();
+    pragma("PRAGMA user_version = 9999");
+    let newer = std::fs::read(&path).unwrap();
+    let mut scribbled = sound.clone();
+    scribbled[4096..3 * 4096].fill(0xaa);
+
+    let cut = sound[..sound.len() / 2].to_vec();
+    for (content, words) in [
+        (newer, "Update the daemon"),
+        (scribbled, "damaged"),
+        (cut, "damaged"),
+        (Vec::new(), "damaged"),
+    ] {
+        std::fs::write(&path, &content).unwrap();
+        let output = daemon.try_owner(&["serve", "--no-mdns", "--port", "0", "--owner-port", "0"]);
+        assert!(String::from_utf8_lossy(&output.stderr).contains(words), "{output:?}");
+        assert!(std::fs::read(&path).unwrap() == content, "the file was changed");
+    }
+    std::fs::write(&path, sound).unwrap();
+    daemon.restart(Signal::TERM, 0);
+    let stats: Value = daemon.client("Reader", "memory").call("memory_stats", json!({})).json();
+    assert_eq!(stats["entities"], 1);
+}

@@ -1,0 +1,158 @@
+//! The graph as a file. It writes MCPBox's `graph.json`, and also reads the reference server's JSONL.
+
+use huahua_protocol::Failure;
+use huahua_protocol::tools::memory::{Entity, Mode, Relation};
+use rusqlite::{Connection, Result, Transaction};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::change::{self, Merged};
+use super::{limits, read};
+
+pub(crate) const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Graph {
+    entities: Vec<Dated<StoredEntity>>,
+    #[serde(default)]
+    relations: Vec<Dated<StoredRelation>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Dated<T> {
+    #[serde(flatten)]
+    item: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    created_at: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    updated_at: Option<i64>,
+}
+
+/// The file says `type` where the tools say `entityType` and `relationType`.
+#[derive(Deserialize)]
+struct StoredEntity(Entity);
+
+#[derive(Deserialize)]
+struct StoredRelation(Relation);
+
+impl Serialize for StoredEntity {
+    fn serialize<S: serde::Serializer>(
+        &self,
+        serializer: S,
+    ) -> std::result::Result<S::Ok, S::Error> {
+        let Entity { name, kind, folder, observations } = &self.0;
+        serde_json::json!({ "name": name, "type": kind, "folder": folder, "observations": observations })
+            .serialize(serializer)
+    }
+}
+
+impl Serialize for StoredRelation {
+    fn serialize<S: serde::Serializer>(
+        &self,
+        serializer: S,
+    ) -> std::result::Result<S::Ok, S::Error> {
+        let Relation { from, to, kind } = &self.0;
+        serializer.collect_map([("from", from), ("to", to), ("type", kind)])
+    }
+}
+
+/// What an import changed.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Imported {
+    pub(crate) entities_created: usize,
+    pub(crate) entities_extended: usize,
+    pub(crate) relations_created: usize,
+}
+
+impl Graph {
+    /// Reads and checks the whole text before anything is changed.
+    pub(crate) fn parse(text: &str) -> std::result::Result<Self, Failure> {
+        let first_line =
+            text.trim_start().lines().next().and_then(|line| line.parse::<Value>().ok());
+        let graph = match first_line.is_some_and(|line| line["type"].is_string()) {
+            true => Self::from_lines(text),
+            false => serde_json::from_str(text).map_err(|error| error.to_string()),
+        };
+        let graph: Self = graph.map_err(|problem| {
+            Failure::invalid(format!(
+                "This is not a memory file: {problem}. It takes JSON with `entities` and `relations`, \
+                 or one entity or relation a line. Nothing was changed."
+            ))
+        })?;
+        graph.entities.iter().try_for_each(|entity| limits::check_entity(&entity.item.0))?;
+        graph.relations.iter().try_for_each(|relation| limits::check_relation(&relation.item.0))?;
+        Ok(graph)
+    }
+
+    fn from_lines(text: &str) -> std::result::Result<Self, String> {
+        let mut graph = Self::default();
+        for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+            let mut add = || -> serde_json::Result<()> {
+                let mut fields: Map<_, _> = serde_json::from_str(line)?;
+                match fields.remove("type").as_ref().and_then(Value::as_str) {
+                    Some("entity") => graph.entities.push(serde_json::from_value(fields.into())?),
+                    Some("relation") => {
+                        graph.relations.push(serde_json::from_value(fields.into())?)
+                    }
+                    _ => return Err(serde::de::Error::custom("`type` must be entity or relation")),
+                }
+                Ok(())
+            };
+            add().map_err(|error| format!("on line {}, {error}", index + 1))?;
+        }
+        Ok(graph)
+    }
+
+    pub(crate) fn export(db: &Connection) -> Result<Self> {
+        let mut entities =
+            db.prepare("SELECT id, created_at_ms, updated_at_ms FROM entities ORDER BY id")?;
+        let entities = entities.query_map([], |row| {
+            let (id, created_at, updated_at) = row.try_into()?;
+            Ok(Dated { item: StoredEntity(read::entity(db, id)?), created_at, updated_at })
+        })?;
+        let mut relations = db.prepare("SELECT * FROM relations ORDER BY id")?;
+        let relations = relations.query_map([], |row| {
+            Ok(Dated {
+                item: StoredRelation(read::relation(row)?),
+                created_at: row.get("created_at_ms")?,
+                updated_at: None,
+            })
+        })?;
+        Ok(Self {
+            entities: entities.collect::<Result<_>>()?,
+            relations: relations.collect::<Result<_>>()?,
+        })
+    }
+
+    pub(crate) fn import(&self, db: &Transaction, mode: Mode) -> Result<Imported> {
+        if mode == Mode::Replace {
+            change::clear(db)?;
+        }
+        let mut imported = Imported::default();
+        let mut date_entity = db.prepare_cached(
+            "UPDATE entities SET created_at_ms = ifnull(?, created_at_ms), updated_at_ms = ifnull(?, updated_at_ms)
+             WHERE name = ?",
+        )?;
+        for Dated { item: StoredEntity(entity), created_at, updated_at } in &self.entities {
+            match change::merge_entity(db, entity)? {
+                Merged::Created => {
+                    imported.entities_created +=
+                        date_entity.execute((created_at, updated_at, &entity.name))?
+                }
+                Merged::Extended => imported.entities_extended += 1,
+                Merged::Unchanged => {}
+            }
+        }
+        let mut date_relation = db.prepare_cached(
+            "UPDATE relations SET created_at_ms = ifnull(?, created_at_ms) WHERE id = ?",
+        )?;
+        for Dated { item: StoredRelation(relation), created_at, .. } in &self.relations {
+            if change::add_relation(db, relation)? > 0 {
+                imported.relations_created +=
+                    date_relation.execute((created_at, db.last_insert_rowid()))?;
+            }
+        }
+        Ok(imported)
+    }
+}

@@ -1,0 +1,100 @@
+//! The tools that read the memory.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use huahua_protocol::Failure;
+use huahua_protocol::tools::memory::{Entity, MemoryStats, OpenNodes, ReadGraph, SearchNodes};
+use rusqlite::Connection;
+use serde_json::{Value, json};
+
+use super::excerpt::Excerpt;
+use crate::gate::Intent;
+use crate::memory::read;
+use crate::memory::search::Query;
+use crate::text::shortened;
+use crate::tools::{Call, Plan, Tool};
+
+/// The most neighbours that a search returns whole. Its relations name the others.
+const MAX_NEIGHBOURS: usize = 100;
+
+pub(super) fn tools() -> Vec<Arc<Tool>> {
+    vec![
+        Tool::new(read_graph),
+        Tool::new(search_nodes),
+        Tool::new(open_nodes),
+        Tool::new(memory_stats),
+    ]
+}
+
+async fn read_graph(call: Call, args: ReadGraph) -> Result<Plan, Failure> {
+    read(call, "List the memory".into(), move |db| {
+        let [folder, kind] =
+            [&args.folder, &args.kind].map(|filter| filter.as_deref().filter(|it| !it.is_empty()));
+        let offset = args.offset.unwrap_or(0);
+        let (mut entities, total) = read::page(db, (folder, kind), offset, args.limit)?;
+        let mut excerpt = Excerpt::default();
+        entities.truncate(excerpt.add_entities("entities", &entities, 0));
+        let names = names(&entities);
+        let mut relations = read::relations_of(db, &entities)?;
+        relations.retain(|it| names.contains(&it.from) && names.contains(&it.to));
+        let mut result = excerpt.with_relations(&relations);
+        result["total"] = json!(total);
+        let next = offset.saturating_add(entities.len() as u32);
+        if next < total {
+            result["more"] = json!(format!("Call again with offset {next}."));
+        }
+        Ok(result)
+    })
+}
+
+async fn search_nodes(call: Call, args: SearchNodes) -> Result<Plan, Failure> {
+    let query = Query::new(&args.query)?;
+    read(call, format!("Search the memory for {:?}", shortened(&args.query, 100)), move |db| {
+        let (mut hits, mut excerpt) =
+            (query.run(db, None, args.limit as usize)?, Excerpt::default());
+        hits.truncate(excerpt.add_entities("entities", &hits, 0));
+        let (relations, mut known) = (read::relations_of(db, &hits)?, names(&hits));
+        let others =
+            relations.iter().flat_map(|it| [&it.from, &it.to]).filter(|&name| known.insert(name));
+        let neighbours =
+            others.filter_map(|name| read::named(db, name).transpose()).take(MAX_NEIGHBOURS);
+        excerpt.add_entities("neighbours", &neighbours.collect::<Result<Vec<_>, _>>()?, 0);
+        Ok(excerpt.with_relations(&relations))
+    })
+}
+
+async fn open_nodes(call: Call, args: OpenNodes) -> Result<Plan, Failure> {
+    read(call, format!("Recall {}", shortened(&args.names.join(", "), 200)), move |db| {
+        let mut asked = HashSet::new();
+        let found = args
+            .names
+            .iter()
+            .filter(|&name| asked.insert(name))
+            .filter_map(|name| read::named(db, name).transpose());
+        let (mut entities, mut excerpt) =
+            (found.collect::<Result<Vec<_>, _>>()?, Excerpt::default());
+        entities.truncate(excerpt.add_entities(
+            "entities",
+            &entities,
+            args.offset.unwrap_or(0) as usize,
+        ));
+        Ok(excerpt.with_relations(&read::relations_of(db, &entities)?))
+    })
+}
+
+async fn memory_stats(call: Call, _: MemoryStats) -> Result<Plan, Failure> {
+    read(call, "Count the memory".into(), |db| Ok(json!(read::counts(db)?)))
+}
+
+fn read(
+    call: Call,
+    summary: String,
+    query: impl FnOnce(&Connection) -> rusqlite::Result<Value> + Send + 'static,
+) -> Result<Plan, Failure> {
+    super::plan(call, |effects| Intent::new(summary, effects), |store| store.read(query))
+}
+
+fn names(entities: &[Entity]) -> HashSet<&String> {
+    entities.iter().map(|entity| &entity.name).collect()
+}

@@ -1,0 +1,158 @@
+//! The tools that change the memory. Each call is one transaction.
+
+use std::sync::Arc;
+
+use huahua_protocol::Failure;
+use huahua_protocol::tools::memory::{
+    AddObservations, CreateEntities, CreateRelations, DeleteEntities, DeleteObservations,
+    DeleteRelations, Facts, Relation,
+};
+use rusqlite::Transaction;
+use serde_json::{Value, json};
+
+use crate::gate::Intent;
+use crate::memory::change::{self, Merged};
+use crate::memory::{CHANGED, limits, read};
+use crate::text::shortened;
+use crate::tools::{Call, Plan, Tool};
+
+/// How many names a result's warning lists.
+const MAX_NAMED: usize = 20;
+
+pub(super) fn tools() -> Vec<Arc<Tool>> {
+    vec![
+        Tool::new(create_entities),
+        Tool::new(create_relations),
+        Tool::new(add_observations),
+        Tool::new(delete_entities),
+        Tool::new(delete_relations),
+        Tool::new(delete_observations),
+    ]
+}
+
+async fn create_entities(
+    call: Call,
+    CreateEntities { entities }: CreateEntities,
+) -> Result<Plan, Failure> {
+    entities.iter().try_for_each(limits::check_entity)?;
+    let items = entities.iter().map(|it| (it.name.clone(), it.observations.join("; "))).collect();
+    write(call, "Remember", items, move |db| {
+        let merged = entities
+            .iter()
+            .map(|it| change::merge_entity(db, it))
+            .collect::<Result<Vec<_>, _>>()?;
+        let count = |kind| merged.iter().filter(|&&it| it == kind).count();
+        Ok(
+            json!({ "created": count(Merged::Created), "extended": count(Merged::Extended), "unchanged": count(Merged::Unchanged) }),
+        )
+    })
+}
+
+async fn create_relations(
+    call: Call,
+    CreateRelations { relations }: CreateRelations,
+) -> Result<Plan, Failure> {
+    relations.iter().try_for_each(limits::check_relation)?;
+    write(call, "Link", relation_items(&relations), move |db| {
+        let created: usize =
+            relations.iter().map(|it| change::add_relation(db, it)).sum::<Result<_, _>>()?;
+        let mut unknown = Vec::new();
+        for name in relations.iter().flat_map(|it| [&it.from, &it.to]) {
+            if unknown.len() < MAX_NAMED
+                && !unknown.contains(&name)
+                && read::id_of(db, name)?.is_none()
+            {
+                unknown.push(name);
+            }
+        }
+        Ok(warned(
+            json!({ "created": created }),
+            "Linked, but no entity has these names yet",
+            &unknown,
+        ))
+    })
+}
+
+async fn add_observations(
+    call: Call,
+    AddObservations { observations }: AddObservations,
+) -> Result<Plan, Failure> {
+    observations.iter().try_for_each(|facts| limits::check_observations(&facts.contents))?;
+    write(call, "Remember facts about", fact_items(&observations), move |db| {
+        let (mut added, mut unknown) = (0, Vec::new());
+        for Facts { entity, contents } in &observations {
+            match change::add_observations(db, entity, contents)? {
+                Some(count) => added += count,
+                None => unknown.push(entity),
+            }
+        }
+        Ok(warned(json!({ "added": added }), "Skipped, until create_entities makes them", &unknown))
+    })
+}
+
+async fn delete_entities(
+    call: Call,
+    DeleteEntities { names }: DeleteEntities,
+) -> Result<Plan, Failure> {
+    let items = names.iter().map(|name| (name.clone(), "all of it".into())).collect();
+    write(call, "Forget", items, move |db| {
+        deleted(names.iter().map(|name| change::delete_entity(db, name)))
+    })
+}
+
+async fn delete_relations(
+    call: Call,
+    DeleteRelations { relations }: DeleteRelations,
+) -> Result<Plan, Failure> {
+    write(call, "Unlink", relation_items(&relations), move |db| {
+        deleted(relations.iter().map(|relation| change::delete_relation(db, relation)))
+    })
+}
+
+async fn delete_observations(
+    call: Call,
+    DeleteObservations { deletions }: DeleteObservations,
+) -> Result<Plan, Failure> {
+    write(call, "Forget facts about", fact_items(&deletions), move |db| {
+        deleted(
+            deletions.iter().map(|it| change::delete_observations(db, &it.entity, &it.contents)),
+        )
+    })
+}
+
+/// Each item is a name, which is logged, and what happens to it, which only a prompt shows.
+fn write(
+    call: Call,
+    verb: &str,
+    items: Vec<(String, String)>,
+    change: impl FnOnce(&Transaction) -> rusqlite::Result<Value> + Send + 'static,
+) -> Result<Plan, Failure> {
+    let names: Vec<_> = items.iter().map(|(name, _)| name.as_str()).collect();
+    let summary = format!("{verb} {}", shortened(&names.join(", "), 200));
+    let detail: String = items.iter().map(|(name, what)| format!("{name}: {what}\n")).collect();
+    super::plan(
+        call,
+        |effects| Intent::new(summary, effects).with_detail(shortened(&detail, 20_000)),
+        |store| store.write(change).inspect(|_| store.changes.announce(CHANGED)),
+    )
+}
+
+fn relation_items(relations: &[Relation]) -> Vec<(String, String)> {
+    relations.iter().map(|it| (format!("{} → {}", it.from, it.to), it.kind.clone())).collect()
+}
+
+fn fact_items(facts: &[Facts]) -> Vec<(String, String)> {
+    facts.iter().map(|it| (it.entity.clone(), it.contents.join("; "))).collect()
+}
+
+fn deleted(counts: impl Iterator<Item = rusqlite::Result<usize>>) -> rusqlite::Result<Value> {
+    Ok(json!({ "deleted": counts.sum::<rusqlite::Result<usize>>()? }))
+}
+
+fn warned(mut result: Value, warning: &str, names: &[&String]) -> Value {
+    if !names.is_empty() {
+        let names: Vec<_> = names.iter().take(MAX_NAMED).map(|name| shortened(name, 100)).collect();
+        result["warning"] = json!(format!("{warning}: {}", names.join(", ")));
+    }
+    result
+}

@@ -100,6 +100,9 @@ fn run(state: &mut State, words: &[&str]) -> Output {
             ))
         }
         ["cmd", "package", "resolve-activity", ..] => out("No activity found\n"),
+        ["cmd", "package", "query-activities", ..] => {
+            out(INSTALLED.map(|(package, _)| format!("{package}/.Main\n")).concat())
+        }
         ["am", "start", .., "-n", component] => start(state, component),
         ["pm", "list", "packages", ..] => {
             out(INSTALLED.map(|(package, _)| format!("package:{package}\n")).concat())

@@ -57,9 +57,17 @@ struct State {
 struct Task {
     id: Option<i64>,
     caller: Caller,
+    command: String,
     approved: bool,
     active: Instant,
     unread: Vec<ControlEvent>,
+}
+
+/// A task, as the owner is shown it while it runs.
+#[derive(serde::Serialize)]
+pub(crate) struct Running {
+    client: String,
+    command: String,
 }
 
 impl Control {
@@ -165,6 +173,17 @@ impl Control {
         self.state.lock().paused
     }
 
+    pub(crate) fn running(&self) -> Vec<Running> {
+        let state = self.state.lock();
+        let tasks = state.tasks.values().filter(|task| !task.is_over());
+        tasks
+            .map(|it| Running {
+                client: it.caller.client.name.clone(),
+                command: it.command.clone(),
+            })
+            .collect()
+    }
+
     /// Passes the owner's words to the running tasks. Returns how many there are.
     pub(crate) fn steer(&self, text: &str) -> usize {
         let mut state = self.state.lock();
@@ -191,15 +210,13 @@ impl Control {
         permit: &Permit,
         command: &str,
     ) -> &'a mut Task {
-        let over = |task: &Task| {
-            task.active.elapsed() >= TASK_IDLE || task.caller.client.revoked.is_cancelled()
-        };
-        for (_, task) in state.tasks.extract_if(|_, task| over(task)) {
+        for (_, task) in state.tasks.extract_if(|_, task| task.is_over()) {
             self.history.end(task.id, "abandoned", "");
         }
         let task = state.tasks.entry(caller.into()).or_insert_with(|| Task {
             id: self.history.begin(&caller.client.name, command),
             caller: caller.clone(),
+            command: command.to_owned(),
             approved: false,
             active: Instant::now(),
             unread: Vec::new(),
@@ -227,6 +244,12 @@ impl Control {
             task.unread.push(event.clone());
             let _ = self.events.send((seat.clone(), event.clone()));
         }
+    }
+}
+
+impl Task {
+    fn is_over(&self) -> bool {
+        self.active.elapsed() >= TASK_IDLE || self.caller.client.revoked.is_cancelled()
     }
 }
 

@@ -12,6 +12,7 @@ use huahua_protocol::wire::Health;
 use huahua_protocol::{Failure, now_ms, secret};
 use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
 
+use super::apps::App;
 use super::control::{Control, Seat};
 use super::driver::{Driver, Drivers, Input, Key, Settle};
 use super::picture;
@@ -66,6 +67,15 @@ impl Screen {
             driver: driver.as_ref().ok().map(|driver| driver.name().to_owned()),
             detail: driver.err().map(|failure| failure.detail),
         }
+    }
+
+    /// A JPEG of the screen, protected apps included.
+    pub(crate) async fn picture_for_owner(&self) -> Result<Vec<u8>, Failure> {
+        screenshot(self.drivers.current()?).await
+    }
+
+    pub(crate) async fn apps_for_owner(&self) -> Result<Vec<App>, Failure> {
+        self.drivers.current()?.apps().await
     }
 
     pub(crate) async fn start_task(

@@ -3,6 +3,7 @@
 //! A driver yields a [`tree::Capture`], [`view`] turns that into the rows that an agent reads, and
 //! the engine acts only when `target` finds on the live screen what the agent saw.
 
+pub(crate) mod apps;
 pub(crate) mod control;
 pub(crate) mod driver;
 pub mod dump;

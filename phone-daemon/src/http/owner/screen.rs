@@ -1,11 +1,69 @@
-//! The owner's routes for screen.
+//! The screen as its owner sees it: who is using it, a picture of it, and the protected apps.
 
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::IntoResponse;
+use axum::routing::get;
+use serde::{Deserialize, Serialize};
 
 use crate::daemon::Daemon;
+use crate::http::respond::{Answer, Json};
+use crate::screen::apps::{App, Protected};
+use crate::screen::control::Running;
+use crate::store::audit;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
+        .route("/screen", get(usage))
+        .route("/screen/picture", get(picture))
+        .route("/screen/apps", get(apps))
+        .route("/screen/protected", get(protected).put(protect))
+}
+
+#[derive(Serialize)]
+struct Usage {
+    paused: bool,
+    tasks: Vec<Running>,
+}
+
+async fn usage(State(daemon): State<Arc<Daemon>>) -> Json<Usage> {
+    let control = &daemon.screen.control;
+    Json(Usage { paused: control.is_paused(), tasks: control.running() })
+}
+
+async fn picture(State(daemon): State<Arc<Daemon>>) -> Answer<impl IntoResponse> {
+    let headers = [(header::CONTENT_TYPE, "image/jpeg"), (header::CACHE_CONTROL, "no-store")];
+    Ok((headers, daemon.screen.picture_for_owner().await?))
+}
+
+async fn apps(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Vec<App>>> {
+    Ok(Json(daemon.screen.apps_for_owner().await?))
+}
+
+async fn protected(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Arc<Protected>>> {
+    Ok(Json(daemon.store.setting()?))
+}
+
+/// `packages` has no default here, so that a misspelt body cannot lift every protection.
+#[derive(Deserialize)]
+struct Choice {
+    packages: Vec<String>,
+}
+
+async fn protect(
+    State(daemon): State<Arc<Daemon>>,
+    Json(choice): Json<Choice>,
+) -> Answer<Json<Protected>> {
+    let packages = choice.packages.iter().map(|name| name.trim().to_owned()).collect();
+    let chosen = Protected { packages };
+    chosen.check()?;
+    daemon.store.update(|stored: &mut Protected| {
+        stored.clone_from(&chosen);
+        Ok(())
+    })?;
+    audit::owner_did(&daemon.store, "protect", format!("Protected apps: {:?}", chosen.packages));
+    Ok(Json(chosen))
 }

@@ -6,11 +6,13 @@ use bytes::Bytes;
 use huahua_protocol::Failure;
 use huahua_protocol::failure::UNSUPPORTED;
 use huahua_protocol::observation::{ACTION_FAILED, CAPTURE_FAILED, OUTCOME_UNKNOWN};
+use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::input::{Input, Settle};
 use crate::bridge::{Bridge, BridgeError};
+use crate::screen::apps::App;
 use crate::screen::tree::{Capture, MAX_NODES};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -62,6 +64,15 @@ pub(super) async fn perform(bridge: &Bridge, input: &Input) -> Result<(), Failur
 pub(super) async fn screenshot(bridge: &Bridge) -> Result<Bytes, Failure> {
     let answer = bridge.request::<IgnoredAny>("screen.screenshot", json!({}), TIMEOUT).await;
     answer.map(|(_, image)| image).map_err(unreadable)
+}
+
+pub(super) async fn apps(bridge: &Bridge) -> Result<Vec<App>, Failure> {
+    #[derive(Deserialize)]
+    struct List {
+        apps: Vec<App>,
+    }
+    let answer = bridge.request::<List>("app.list", json!({}), TIMEOUT).await;
+    answer.map(|(list, _)| list.apps).map_err(unreadable)
 }
 
 fn unreadable(error: BridgeError) -> Failure {

@@ -10,6 +10,7 @@ use bytes::Bytes;
 use huahua_protocol::Failure;
 use huahua_protocol::observation::PHONE_SETUP_REQUIRED;
 
+use super::apps::App;
 use super::tree::Capture;
 use crate::bridge::Bridge;
 use commands::Commands;
@@ -86,6 +87,13 @@ impl Driver<'_> {
         match self {
             Self::Bridge(app) => bridge::perform(app, input).await,
             Self::Commands(_) => commands::perform(input).await,
+        }
+    }
+
+    pub(super) async fn apps(self) -> Result<Vec<App>, Failure> {
+        match self {
+            Self::Bridge(app) => bridge::apps(app).await,
+            Self::Commands(_) => commands::apps().await,
         }
     }
 

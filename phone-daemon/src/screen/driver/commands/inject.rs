@@ -13,6 +13,8 @@ use crate::text::shortened;
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// `input tap` holds for no time at all; a stroke longer than this is meant as a hold.
 const LONGEST_TAP: Duration = Duration::from_millis(100);
+pub(super) const LAUNCHER: [&str; 4] =
+    ["-a", "android.intent.action.MAIN", "-c", "android.intent.category.LAUNCHER"];
 
 pub(crate) async fn perform(action: &Input) -> Result<(), Failure> {
     match action {
@@ -72,12 +74,11 @@ async fn launch(package: &str) -> Result<(), Failure> {
     {
         return Err(missing());
     }
-    let launcher = ["-a", "android.intent.action.MAIN", "-c", "android.intent.category.LAUNCHER"];
     let resolve = ["cmd", "package", "resolve-activity", "--brief"];
-    let found = run(&[&resolve[..], &launcher, &[package]].concat()).await?.text();
+    let found = run(&[&resolve[..], &LAUNCHER, &[package]].concat()).await?.text();
     let prefix = format!("{package}/");
     let component = found.lines().map(str::trim).find(|line| line.starts_with(&prefix));
-    let start = [&["am", "start", "-W"], &launcher[..], &["-n", component.ok_or_else(missing)?]];
+    let start = [&["am", "start", "-W"], &LAUNCHER[..], &["-n", component.ok_or_else(missing)?]];
     let output = run(&start.concat()).await?;
     match output.text().lines().find(|line| line.starts_with("Error")) {
         None if output.code == Some(0) => Ok(()),

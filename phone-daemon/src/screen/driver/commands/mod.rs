@@ -1,6 +1,7 @@
 //! The screen through Android's shell commands, which report many errors with exit code 0.
 
 mod inject;
+mod packages;
 mod state;
 
 use std::io::Cursor;
@@ -16,6 +17,7 @@ use crate::platform::{self, process};
 use crate::screen::dump::{self, Dump};
 use crate::screen::tree::{Capture, Window};
 pub(super) use inject::perform;
+pub(super) use packages::apps;
 use state::State;
 
 /// `uiautomator` waits up to 10 s for an idle screen, after starting a Java VM.

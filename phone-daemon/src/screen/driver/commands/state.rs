@@ -41,7 +41,7 @@ impl State {
     }
 }
 
-async fn text(command: &[&str]) -> Result<String, Failure> {
+pub(super) async fn text(command: &[&str]) -> Result<String, Failure> {
     let output = process::run(command, TIMEOUT).await;
     output.map(|it| it.text()).map_err(|error| unreadable(&command.join(" "), &error.to_string()))
 }

@@ -52,6 +52,34 @@ impl Reply {
     pub fn failed(self, code: Code) -> Self {
         Self { is_error: true, refusal: Some(code), ..self }
     }
+
+    /// Cuts the text to [`MAX_TEXT_BYTES`] and says so. Tools page their own results; this is the
+    /// backstop for one that did not.
+    pub fn bounded(mut self) -> Self {
+        let total: usize = self.texts().map(|text| text.len()).sum();
+        if total <= MAX_TEXT_BYTES {
+            return self;
+        }
+        let note = format!(
+            "[Cut: the result has {total} bytes, and the limit is {MAX_TEXT_BYTES}. \
+             Ask for less at a time.]"
+        );
+        let mut room = MAX_TEXT_BYTES - note.len();
+        for text in self.texts() {
+            let end = (0..=room.min(text.len())).rfind(|&end| text.is_char_boundary(end));
+            room = room.saturating_sub(text.len());
+            text.truncate(end.unwrap_or_default());
+        }
+        self.content.retain(|block| !matches!(block, Content::Text { text } if text.is_empty()));
+        self.and_text(note)
+    }
+
+    fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        self.content.iter_mut().filter_map(|block| match block {
+            Content::Text { text } => Some(text),
+            Content::Image { .. } => None,
+        })
+    }
 }
 
 impl From<Failure> for Reply {
@@ -77,4 +105,28 @@ pub struct Progress {
     /// Work done and work in all, where the tool knows them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fraction: Option<(u64, u64)>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_at_the_limit_is_left_alone() {
+        let reply = Reply::text("a".repeat(MAX_TEXT_BYTES));
+        assert_eq!(reply.clone().bounded(), reply);
+    }
+
+    #[test]
+    fn a_longer_one_is_cut_between_characters_and_keeps_its_image() {
+        for head in ["a", "ab", "abc"] {
+            let long = Reply::text(head).and_text("字".repeat(MAX_TEXT_BYTES)).and_text("tail");
+            let mut cut = long.and_image(b"png", "image/png").bounded();
+            assert!(matches!(cut.content[2], Content::Image { .. }));
+            let texts: Vec<_> = cut.texts().map(|text| text.as_str()).collect();
+            assert!((MAX_TEXT_BYTES - 2..=MAX_TEXT_BYTES).contains(&texts.concat().len()));
+            assert_eq!((texts.len(), texts[0]), (3, head));
+            assert!(texts[2].starts_with("[Cut: "));
+        }
+    }
 }

@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use ring::hmac;
 
 use super::pairing::refusal;
+use super::tickets::Tickets;
 use super::{Caller, Clients, Identity};
 use crate::text::shortened;
 
@@ -30,6 +31,7 @@ pub(crate) struct Sessions {
     spent: Mutex<HashMap<String, Instant>>,
     /// By the token's hash.
     open: Mutex<HashMap<String, Open>>,
+    pub(crate) tickets: Tickets,
 }
 
 struct Open {
@@ -49,6 +51,7 @@ impl Open {
 impl Sessions {
     pub(crate) fn new(identity: Arc<Identity>, clients: Arc<Clients>, lifetime: Duration) -> Self {
         Self {
+            tickets: Tickets::new(clients.clone(), lifetime),
             identity,
             clients,
             lifetime,

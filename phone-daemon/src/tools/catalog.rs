@@ -1,14 +1,17 @@
-//! Which tools there are, and which of them a caller has.
+//! Which tools there are, and which of them a client has.
 
+use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
-use huahua_protocol::failure::{PACK_NOT_GRANTED, UNKNOWN_TOOL};
+use huahua_protocol::failure::{DENIED_BY_POLICY, PACK_NOT_GRANTED, UNKNOWN_TOOL};
 use huahua_protocol::tools::Listing;
+use huahua_protocol::tools::pack_control::NAMES as PACK_TOOLS;
 use huahua_protocol::{Failure, packs};
 
 use super::{Tool, browser, device, files, memory, pack_control, shell, shortcuts, system, ui};
 use crate::access::{Caller, Client};
 use crate::daemon::Daemon;
+use crate::packs::{CustomPacks, Pack, PackSettings, ProfileName};
 use crate::text::shortened;
 
 static BUILT_IN: LazyLock<Vec<Arc<Tool>>> = LazyLock::new(|| {
@@ -26,33 +29,72 @@ static BUILT_IN: LazyLock<Vec<Arc<Tool>>> = LazyLock::new(|| {
     .concat()
 });
 
+static BY_NAME: LazyLock<HashMap<&str, &Arc<Tool>>> =
+    LazyLock::new(|| BUILT_IN.iter().map(|tool| (tool.listing.name.as_str(), tool)).collect());
+
 /// Every tool, whoever may use it.
 pub(crate) fn all(daemon: &Daemon) -> Result<Vec<Arc<Tool>>, Failure> {
     Ok([BUILT_IN.clone(), shell::custom_tools(daemon)?].concat())
 }
 
-/// What `tools/list` shows the caller.
-pub(crate) fn listed(daemon: &Daemon, caller: &Caller) -> Result<Vec<Listing>, Failure> {
-    let tools =
-        all(daemon)?.into_iter().filter(|tool| is_granted(&caller.client, &tool.listing.pack));
-    Ok(tools.map(|tool| tool.listing.clone()).collect())
-}
-
 pub(crate) fn by_name(daemon: &Daemon, name: &str) -> Result<Arc<Tool>, Failure> {
-    all(daemon)?.into_iter().find(|tool| tool.listing.name == name).ok_or_else(|| {
-        let detail = format!("There is no tool {:?}. List the tools again.", shortened(name, 100));
-        Failure::new(UNKNOWN_TOOL, detail)
-    })
+    if let Some(&tool) = BY_NAME.get(name) {
+        return Ok(tool.clone());
+    }
+    shell::custom_tools(daemon)?.into_iter().find(|tool| tool.listing.name == name).ok_or_else(
+        || {
+            let detail =
+                format!("There is no tool {:?}. List the tools again.", shortened(name, 100));
+            Failure::new(UNKNOWN_TOOL, detail)
+        },
+    )
 }
 
-/// Refuses a tool, or a route that stands for one, unless the owner gave the caller its pack.
+/// Every tool that can be granted: all but the pack tools while those are switched off.
+pub(crate) fn offered(daemon: &Daemon) -> Result<Vec<Listing>, Failure> {
+    let agent_control = daemon.store.setting::<PackSettings>()?.agent_control;
+    let tools = all(daemon)?.into_iter().map(|tool| tool.listing.clone());
+    Ok(tools.filter(|tool| agent_control || !PACK_TOOLS.contains(&tool.name.as_str())).collect())
+}
+
+/// What the client may call, listed or not.
+pub(crate) fn granted(daemon: &Daemon, client: &Client) -> Result<Vec<Listing>, Failure> {
+    let mut granted = Vec::new();
+    for tool in offered(daemon)? {
+        if daemon.packs.grants(client, &tool.name, &tool.pack)? {
+            granted.push(tool);
+        }
+    }
+    Ok(granted)
+}
+
+/// What `tools/list` shows the client.
+pub(crate) fn listed(
+    daemon: &Daemon,
+    client: &Client,
+    profile: &ProfileName,
+) -> Result<Vec<Listing>, Failure> {
+    let shown = daemon.packs.shown(client, profile)?;
+    let custom = daemon.store.setting::<CustomPacks>()?;
+    let custom: Vec<_> = shown.iter().filter_map(|id| custom.get(id)).collect();
+    let mut tools = granted(daemon, client)?;
+    tools.retain(|tool| shown.contains(&tool.pack) || custom.iter().any(|it| it.holds(&tool.name)));
+    Ok(tools)
+}
+
+/// Refuses a tool, or a route that stands for one, unless the owner gave it to the caller.
 pub(crate) fn require_grant(
-    _: &Daemon,
+    daemon: &Daemon,
     caller: &Caller,
     tool: &str,
     pack: &str,
 ) -> Result<(), Failure> {
-    if is_granted(&caller.client, pack) {
+    if PACK_TOOLS.contains(&tool) && !daemon.store.setting::<PackSettings>()?.agent_control {
+        let detail = "The owner has not let agents manage packs. They can, with \
+                      `huahua-daemon packs settings --agent-control on`.";
+        return Err(Failure::new(DENIED_BY_POLICY, detail));
+    }
+    if daemon.packs.grants(&caller.client, tool, pack)? {
         return Ok(());
     }
     let detail =
@@ -60,18 +102,41 @@ pub(crate) fn require_grant(
     Err(Failure::new(PACK_NOT_GRANTED, detail))
 }
 
-/// Refuses pack ids that name no pack.
-pub(crate) fn check_packs(_: &Daemon, ids: &[String]) -> Result<(), Failure> {
-    let known: Vec<_> = packs::BUILT_IN.iter().map(|(id, _)| *id).chain([packs::ALL]).collect();
+/// Every pack, the built-in ones first, each with those of these tools that it holds.
+pub(crate) fn packs_of(daemon: &Daemon, tools: &[Listing]) -> Result<Vec<Pack>, Failure> {
+    let names = |holds: &dyn Fn(&Listing) -> bool| {
+        tools.iter().filter(|tool| holds(tool)).map(|tool| tool.name.clone()).collect()
+    };
+    let built_in = packs::BUILT_IN.iter().map(|&(id, description)| Pack {
+        id: id.into(),
+        title: id.into(),
+        description: description.into(),
+        tools: names(&|tool| tool.pack == id),
+        author: None,
+    });
+    let custom = daemon.store.setting::<CustomPacks>()?;
+    let custom = (custom.0.iter())
+        .map(|pack| Pack { tools: names(&|tool| pack.holds(&tool.name)), ..pack.clone() });
+    Ok(built_in.chain(custom).collect())
+}
+
+/// Refuses ids that name no pack which the owner can grant or put in a profile.
+pub(crate) fn check_packs(daemon: &Daemon, ids: &[String]) -> Result<(), Failure> {
+    let mut known = packs_of(daemon, &[])?;
+    known.retain(|pack| pack.author.is_none());
+    let known: Vec<_> = known.iter().map(|pack| pack.id.as_str()).chain([packs::ALL]).collect();
     match ids.iter().find(|id| !known.contains(&id.as_str())) {
-        Some(id) => {
-            Err(Failure::invalid(format!("There is no pack {id:?}. Use: {}.", known.join(", "))))
-        }
+        Some(id) => Err(Failure::invalid(format!(
+            "There is no pack {id:?} of the owner's. Use: {}.",
+            known.join(", ")
+        ))),
         None => Ok(()),
     }
 }
 
-/// A token client always has `core`; a paired host has only what its card named.
-fn is_granted(client: &Client, pack: &str) -> bool {
-    packs::covers(&client.packs, pack) || (pack == packs::CORE && client.host.is_none())
+/// Roughly what listing the tool costs a model on every turn.
+pub(crate) fn token_cost(tool: &Listing) -> usize {
+    const BYTES_PER_TOKEN: f64 = 4.2;
+    let listed = serde_json::to_vec(&rmcp::model::Tool::from(tool.clone())).unwrap_or_default();
+    (listed.len() as f64 / BYTES_PER_TOKEN).ceil() as usize
 }

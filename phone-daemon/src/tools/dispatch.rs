@@ -1,10 +1,14 @@
 //! The way of a call: find the tool, parse the arguments, state the effects, decide, run, record.
 
+use std::panic::AssertUnwindSafe;
+
+use futures_util::FutureExt;
 use huahua_protocol::failure::UNAUTHORIZED;
 use huahua_protocol::{Failure, Reply};
 use serde_json::{Map, Value};
 
 use super::{Call, Plan, catalog};
+use crate::access::Strangers;
 use crate::gate::{Asker, Intent, Permit};
 use crate::store::audit::Record;
 
@@ -15,15 +19,22 @@ pub(crate) async fn call(call: Call, name: &str, arguments: Map<String, Value>) 
     let work = async {
         let tool = catalog::by_name(&call.daemon, name)?;
         catalog::require_grant(&call.daemon, &call.caller, name, &tool.listing.pack)?;
+        call.daemon.packs.note_use(&call.caller.client, &call.profile);
         let Plan { intent, run } = tool.plan(call.clone(), arguments.clone()).await?;
         run(authorize(&call, &intent, arguments.into(), &mut record).await?).await
     };
-    let reply = call.ended.run_until_cancelled(work).await.unwrap_or_else(|| {
+    let reply = call.ended.run_until_cancelled(contained(work)).await.unwrap_or_else(|| {
         Err(Failure::new(UNAUTHORIZED, "The owner has revoked this client. Tell the user."))
     });
     let reply = reply.unwrap_or_else(Reply::from);
     record.finish(reply.refusal.as_ref());
-    reply
+    reply.bounded()
+}
+
+/// Turns a panic into a failure, so that the caller gets an answer and the log gets its row.
+async fn contained(work: impl Future<Output = Result<Reply, Failure>>) -> Result<Reply, Failure> {
+    let outcome = AssertUnwindSafe(work).catch_unwind().await;
+    outcome.unwrap_or_else(|_| Err(Failure::internal("the tool crashed, and may be half done")))
 }
 
 /// The audit row of a call. A route that streams, and so cannot be a tool, starts here too.
@@ -51,5 +62,17 @@ pub(crate) async fn authorize(
         arguments.sort_all_objects();
         arguments.to_string()
     };
+    Strangers::make_way(&call.daemon.gate.approvals, &intent.effects);
     call.daemon.gate.authorize(asker, intent, fingerprint, &mut entry.decision).await
+}
+
+#[cfg(test)]
+mod tests {
+    use huahua_protocol::failure::INTERNAL;
+
+    #[tokio::test]
+    async fn a_panic_becomes_a_failure() {
+        let outcome = super::contained(async { panic!("a fault in a tool") }).await;
+        assert_eq!(outcome.unwrap_err().code, INTERNAL);
+    }
 }

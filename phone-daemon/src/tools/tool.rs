@@ -16,6 +16,7 @@ use tokio_util::sync::CancellationToken;
 use crate::access::Caller;
 use crate::daemon::Daemon;
 use crate::gate::{Intent, Permit};
+use crate::packs::ProfileName;
 
 pub(crate) struct Tool {
     pub(crate) listing: Listing,
@@ -83,6 +84,7 @@ pub(crate) struct Call {
     pub(crate) daemon: Arc<Daemon>,
     pub(crate) caller: Caller,
     pub(crate) observations: Format,
+    pub(crate) profile: ProfileName,
     /// Fires when the call is over or its client is revoked: for work on other threads.
     pub(crate) ended: CancellationToken,
     progress: watch::Sender<Option<Progress>>,
@@ -95,6 +97,7 @@ impl Call {
             daemon,
             caller,
             observations: Format::Text,
+            profile: ProfileName::default(),
             ended,
             progress: watch::Sender::new(None),
         }

@@ -14,24 +14,30 @@ use crate::http::guard;
 use crate::http::listener::Arrival;
 use crate::http::respond::{Answer, Refusal};
 
+/// The only routes on which a ticket is a credential.
+const TICKET_ROUTES: [&str; 2] = ["/upload", "/download"];
+
 impl FromRequestParts<Arc<Daemon>> for Caller {
     type Rejection = Refusal;
 
     async fn from_request_parts(request: &mut Parts, daemon: &Arc<Daemon>) -> Answer<Self> {
-        let caller = token(request).and_then(|token| {
-            let Some(client) = daemon.clients.by_token(&token) else {
-                return daemon
-                    .sessions
-                    .caller(&token, endpoint(request))
-                    .filter(|_| is_tls(request));
-            };
-            let endpoint = endpoint(request);
-            Some(Self { client, instance: String::new(), endpoint, expires_at_ms: None })
-        });
-        let detail = "The token is missing, wrong, expired or revoked. The owner makes one with \
-                      `huahua-daemon clients add NAME`; send it as `Authorization: Bearer TOKEN`.";
-        caller.ok_or_else(|| Failure::new(UNAUTHORIZED, detail).into())
+        Ok(caller(request, daemon)?)
     }
+}
+
+pub(super) fn caller(request: &Parts, daemon: &Daemon) -> Result<Caller, Failure> {
+    let caller = token(request).and_then(|token| {
+        let endpoint = endpoint(request);
+        if let Some(client) = daemon.clients.by_token(&token) {
+            return Some(Caller { client, instance: String::new(), endpoint, expires_at_ms: None });
+        }
+        let host = daemon.sessions.caller(&token, endpoint.clone()).filter(|_| is_tls(request));
+        let takes_tickets = TICKET_ROUTES.contains(&request.uri.path().trim_end_matches('/'));
+        host.or_else(|| daemon.sessions.tickets.caller(&token, endpoint).filter(|_| takes_tickets))
+    });
+    let detail = "The token is missing, wrong, expired or revoked. The owner makes one with \
+                  `huahua-daemon clients add NAME`; send it as `Authorization: Bearer TOKEN`.";
+    caller.ok_or_else(|| Failure::new(UNAUTHORIZED, detail))
 }
 
 pub(super) fn is_tls(request: &Parts) -> bool {

@@ -17,15 +17,14 @@ use serde::Serialize;
 use tokio_stream::wrappers::WatchStream;
 
 use super::auth;
+use super::body::MAX_GREETING_BYTES;
 use crate::access::Caller;
 use crate::changes::Topic;
 use crate::daemon::Daemon;
 use crate::http::respond::{Answer, Json};
+use crate::packs::ProfileName;
 use crate::store::audit::Record;
 use crate::tools::{Call, catalog, dispatch};
-
-/// The limit on a request that comes before any credential.
-const MAX_GREETING_BYTES: usize = 8 * 1024;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
@@ -79,7 +78,7 @@ async fn heartbeat(State(daemon): State<Arc<Daemon>>, _: Caller) -> Json<wire::H
 }
 
 async fn tools(State(daemon): State<Arc<Daemon>>, caller: Caller) -> Answer<Json<wire::Tools>> {
-    let tools = catalog::listed(&daemon, &caller)?;
+    let tools = catalog::listed(&daemon, &caller.client, &ProfileName::default())?;
     Ok(Json(wire::Tools { packs: caller.client.packs.clone(), tools }))
 }
 
@@ -100,8 +99,7 @@ async fn events(State(daemon): State<Arc<Daemon>>, caller: Caller) -> Body {
             };
             Some((stream::iter(events), (daemon, (attendance, watcher))))
         });
-    let revoked = caller.client.revoked.clone().cancelled_owned();
-    lines(stream::iter([first]).chain(later.flatten()).take_until(revoked))
+    lines(stream::iter([first]).chain(later.flatten()).take_until(caller.lapse()))
 }
 
 async fn call(
@@ -109,6 +107,7 @@ async fn call(
     caller: Caller,
     Json(request): Json<wire::Call>,
 ) -> Body {
+    daemon.stats.count_request();
     let mut call = Call::new(daemon, caller);
     call.observations = request.observations;
     let progress = WatchStream::from_changes(call.progress())

@@ -1,11 +1,267 @@
-//! The owner's routes for packs.
+//! The owner's routes for tools, packs and profiles.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::{Path, State};
+use axum::routing::{get, post, put};
+use huahua_protocol::failure::NOT_FOUND;
+use huahua_protocol::tools::Nature;
+use huahua_protocol::{Failure, packs};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
 
 use crate::daemon::Daemon;
+use crate::http::respond::{Answer, Json};
+use crate::packs::{
+    CustomPacks, MAX_IDLE_RESET_MINUTES, Pack, PackSettings, ProfileName, Profiles,
+};
+use crate::store::audit;
+use crate::tools::catalog;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
+        .route("/tools", get(tools))
+        .route("/packs", get(list_packs))
+        .route("/packs/{id}", put(save_pack).delete(delete_pack))
+        .route("/pack-settings", get(settings).put(change_settings))
+        .route("/profiles", get(profiles))
+        .route("/profiles/{name}", put(save_profile).delete(delete_profile))
+        .route("/profiles/{name}/reset", post(reset_profile))
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ToolRow {
+    pub(crate) name: String,
+    pub(crate) pack: String,
+    pub(crate) description: String,
+    pub(crate) nature: Nature,
+    pub(crate) tokens: usize,
+}
+
+async fn tools(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Vec<ToolRow>>> {
+    let rows = catalog::offered(&daemon)?.into_iter().map(|tool| ToolRow {
+        tokens: catalog::token_cost(&tool),
+        name: tool.name,
+        pack: tool.pack,
+        description: tool.description,
+        nature: tool.nature,
+    });
+    Ok(Json(rows.collect()))
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PackRow {
+    pub(crate) id: String,
+    pub(crate) title: String,
+    pub(crate) description: String,
+    pub(crate) tools: Vec<String>,
+    pub(crate) tokens: usize,
+    pub(crate) built_in: bool,
+    /// Whether a new token client gets it when no packs are named.
+    pub(crate) by_default: bool,
+    /// The name of the agent that defined it. Such a pack cannot be granted.
+    pub(crate) author: Option<String>,
+}
+
+async fn list_packs(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Vec<PackRow>>> {
+    let (tools, custom) = (catalog::offered(&daemon)?, daemon.store.setting::<CustomPacks>()?);
+    let rows = catalog::packs_of(&daemon, &tools)?.into_iter().map(|pack| {
+        let stored = custom.get(&pack.id);
+        PackRow {
+            tokens: tools.iter().filter(|it| pack.holds(&it.name)).map(catalog::token_cost).sum(),
+            built_in: stored.is_none(),
+            by_default: packs::TOKEN_DEFAULT.contains(&pack.id.as_str()),
+            author: pack.author.map(|id| client_name(&daemon, id)),
+            tools: stored.map_or(pack.tools, |stored| stored.tools.clone()),
+            id: pack.id,
+            title: pack.title,
+            description: pack.description,
+        }
+    });
+    Ok(Json(rows.collect()))
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PackOrder {
+    pub(crate) title: Option<String>,
+    pub(crate) description: Option<String>,
+    pub(crate) tools: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedPack {
+    pub(crate) id: String,
+    /// Names that no tool has now. They are kept, for custom tools that come later.
+    pub(crate) unknown: Vec<String>,
+}
+
+/// Saving an agent's pack makes it the owner's.
+async fn save_pack(
+    State(daemon): State<Arc<Daemon>>,
+    Path(id): Path<String>,
+    Json(order): Json<PackOrder>,
+) -> Answer<Json<SavedPack>> {
+    let Pack { id, mut tools, .. } = daemon.packs.change(|custom: &mut CustomPacks| {
+        let former = custom.get(&id).cloned();
+        let former = former.unwrap_or(Pack { title: id.clone(), id, ..Pack::default() });
+        let pack = Pack {
+            id: former.id,
+            title: order.title.unwrap_or(former.title),
+            description: order.description.unwrap_or(former.description),
+            tools: order.tools,
+            author: None,
+        };
+        let pack = pack.checked()?;
+        custom.put(pack.clone()).map(|()| pack)
+    })?;
+    audit::owner_did(&daemon.store, "save_pack", format!("{id} holds {}", tools.join(",")));
+    tools.retain(|name| catalog::by_name(&daemon, name).is_err());
+    Ok(Json(SavedPack { id, unknown: tools }))
+}
+
+async fn delete_pack(
+    State(daemon): State<Arc<Daemon>>,
+    Path(id): Path<String>,
+) -> Answer<Json<()>> {
+    if packs::BUILT_IN.iter().any(|(built_in, _)| *built_in == id) {
+        return Err(
+            Failure::invalid(format!("`{id}` is built in. Leave it out of a grant.")).into()
+        );
+    }
+    daemon.packs.delete(&id, |_| Ok(()))?;
+    // Or a later pack of that name would be granted without anyone choosing so.
+    for client in daemon.clients.all().into_iter().filter(|client| client.packs.contains(&id)) {
+        let rest: Vec<_> = client.packs.iter().filter(|other| **other != id).cloned().collect();
+        daemon.clients.set_packs(&client.id, &rest)?;
+    }
+    audit::owner_did(&daemon.store, "delete_pack", id);
+    Ok(Json(()))
+}
+
+async fn settings(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Arc<PackSettings>>> {
+    Ok(Json(daemon.store.setting()?))
+}
+
+/// What is left out stays as it is.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SettingsChange {
+    pub(crate) agent_control: Option<bool>,
+    pub(crate) idle_reset_minutes: Option<u32>,
+}
+
+async fn change_settings(
+    State(daemon): State<Arc<Daemon>>,
+    Json(change): Json<SettingsChange>,
+) -> Answer<Json<PackSettings>> {
+    if change.idle_reset_minutes > Some(MAX_IDLE_RESET_MINUTES) {
+        let detail = format!("The idle reset is at most {MAX_IDLE_RESET_MINUTES} minutes, or 0.");
+        return Err(Failure::invalid(detail).into());
+    }
+    let now = daemon.packs.change(|it: &mut PackSettings| {
+        it.agent_control = change.agent_control.unwrap_or(it.agent_control);
+        it.idle_reset_minutes = change.idle_reset_minutes.unwrap_or(it.idle_reset_minutes);
+        Ok(it.clone())
+    })?;
+    let summary = format!(
+        "agent control is {}, the idle reset is {} minutes",
+        if now.agent_control { "on" } else { "off" },
+        now.idle_reset_minutes
+    );
+    audit::owner_did(&daemon.store, "pack_settings", summary);
+    Ok(Json(now))
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ProfileRow {
+    pub(crate) name: ProfileName,
+    /// The owner's choice. Without one, a client lists all that it was granted.
+    pub(crate) packs: Option<Vec<String>>,
+    /// The MCP route that picks the profile.
+    pub(crate) path: String,
+    pub(crate) adjustments: Vec<AdjustmentRow>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct AdjustmentRow {
+    pub(crate) client: String,
+    pub(crate) shown: BTreeSet<String>,
+    pub(crate) hidden: BTreeSet<String>,
+}
+
+async fn profiles(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Vec<ProfileRow>>> {
+    let (chosen, adjustments) = (daemon.store.setting::<Profiles>()?, daemon.packs.adjustments()?);
+    let default = ProfileName::default();
+    let names = chosen.0.keys().chain(adjustments.iter().map(|it| &it.profile));
+    let others: BTreeSet<_> = names.filter(|name| **name != default).collect();
+    let rows = [&default].into_iter().chain(others).map(|name| ProfileRow {
+        name: name.clone(),
+        packs: chosen.0.get(name).cloned(),
+        path: match *name == default {
+            true => "/mcp".into(),
+            false => format!("/mcp/p/{}", utf8_percent_encode(&name.to_string(), IN_PATH)),
+        },
+        adjustments: (adjustments.iter().filter(|it| it.profile == *name))
+            .map(|it| AdjustmentRow {
+                client: client_name(&daemon, it.client_id.clone()),
+                shown: it.shown.clone(),
+                hidden: it.hidden.clone(),
+            })
+            .collect(),
+    });
+    Ok(Json(rows.collect()))
+}
+
+const IN_PATH: &percent_encoding::AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+
+async fn save_profile(
+    State(daemon): State<Arc<Daemon>>,
+    Path(name): Path<String>,
+    Json(packs): Json<Vec<String>>,
+) -> Answer<Json<()>> {
+    let name = ProfileName::try_from(name)?;
+    catalog::check_packs(&daemon, &packs)?;
+    let summary = format!("{name} lists {}", packs.join(","));
+    daemon.packs.change(|profiles: &mut Profiles| profiles.put(name.clone(), packs))?;
+    daemon.packs.reset(|it| it.profile == name)?;
+    audit::owner_did(&daemon.store, "save_profile", summary);
+    Ok(Json(()))
+}
+
+/// `default` stays, and lists all that a client was granted again.
+async fn delete_profile(
+    State(daemon): State<Arc<Daemon>>,
+    Path(name): Path<String>,
+) -> Answer<Json<()>> {
+    let name = existing_profile(&daemon, name)?;
+    daemon.packs.change(|profiles: &mut Profiles| Ok(profiles.0.remove(&name)))?;
+    daemon.packs.reset(|it| it.profile == name)?;
+    audit::owner_did(&daemon.store, "delete_profile", name.to_string());
+    Ok(Json(()))
+}
+
+async fn reset_profile(
+    State(daemon): State<Arc<Daemon>>,
+    Path(name): Path<String>,
+) -> Answer<Json<()>> {
+    let name = existing_profile(&daemon, name)?;
+    daemon.packs.reset(|it| it.profile == name)?;
+    audit::owner_did(&daemon.store, "reset_profile", name.to_string());
+    Ok(Json(()))
+}
+
+fn existing_profile(daemon: &Daemon, name: String) -> Result<ProfileName, Failure> {
+    let name = ProfileName::try_from(name)?;
+    let exists = name == ProfileName::default()
+        || daemon.store.setting::<Profiles>()?.0.contains_key(&name)
+        || daemon.packs.adjustments()?.iter().any(|it| it.profile == name);
+    let detail = format!("There is no profile \"{name}\". `profiles` lists them.");
+    exists.then_some(name).ok_or_else(|| Failure::new(NOT_FOUND, detail))
+}
+
+/// A revoked client keeps its id as its name.
+fn client_name(daemon: &Daemon, id: String) -> String {
+    daemon.clients.by_id(&id).map_or(id, |client| client.name.clone())
 }

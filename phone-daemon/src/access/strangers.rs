@@ -1,0 +1,143 @@
+//! A caller without a credential asks the owner for one.
+//!
+//! Anyone on the network can do so, and no agent gives input while a prompt is up. So there is one
+//! such prompt at a time, it is brief, it makes way for a client that wants to act, and each one
+//! that is not approved buys a longer silence.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use huahua_protocol::failure::{APPROVAL_TIMEOUT, DENIED_BY_OWNER, LIMIT_EXCEEDED};
+use huahua_protocol::tools::Arguments;
+use huahua_protocol::tools::system::GetToken;
+use huahua_protocol::{Failure, packs, secret};
+use tokio::sync::Mutex;
+
+use super::Clients;
+use super::clients::plain_name;
+use crate::gate::{Answer, Approvals, Effect, Question, Switch};
+use crate::store::Store;
+use crate::store::audit::Record;
+
+const KIND: &str = "token";
+/// Shorter than a client's patience. No later call can join the prompt, since that call could come
+/// from someone else and take the token.
+const PROMPT_LIFETIME: Duration = Duration::from_secs(50);
+const FIRST_SILENCE: Duration = Duration::from_secs(60);
+const LONGEST_SILENCE: Duration = Duration::from_secs(24 * 60 * 60);
+
+pub(crate) struct Strangers {
+    store: Arc<Store>,
+    clients: Arc<Clients>,
+    approvals: Arc<Approvals>,
+    /// Locked for as long as a prompt is up.
+    silence: Mutex<Option<Silence>>,
+}
+
+#[derive(Clone, Copy)]
+struct Silence {
+    since: Instant,
+    length: Duration,
+}
+
+impl Silence {
+    fn after(former: Option<Self>) -> Self {
+        let length = former.map_or(FIRST_SILENCE, |it| (it.length * 4).min(LONGEST_SILENCE));
+        Self { since: Instant::now(), length }
+    }
+
+    fn left(self) -> Option<Duration> {
+        self.length.checked_sub(self.since.elapsed())
+    }
+}
+
+impl Strangers {
+    pub(crate) fn new(store: Arc<Store>, clients: Arc<Clients>, approvals: Arc<Approvals>) -> Self {
+        Self { store, clients, approvals, silence: Mutex::default() }
+    }
+
+    /// Takes down a stranger's prompt if it would hold up these effects of a real client.
+    pub(crate) fn make_way(approvals: &Approvals, effects: &[Effect]) {
+        let is_held_up = |effect: &Effect| {
+            matches!(effect, Effect::Screen { touches: true, .. })
+                || matches!(effect.switch(), Switch::ShellExec | Switch::BrowserControl)
+        };
+        if effects.iter().any(is_held_up) {
+            approvals.settle(Answer::Unanswered, |prompt| prompt.question.kind == KIND);
+        }
+    }
+
+    /// Asks the owner, and returns the id and the token of a new client with the default packs.
+    pub(crate) async fn ask(&self, name: &str, peer: IpAddr) -> Result<(String, String), Failure> {
+        let mut silence = self.silence.try_lock().map_err(|_| too_often(PROMPT_LIFETIME))?;
+        if let Some(left) = silence.and_then(Silence::left) {
+            return Err(too_often(left));
+        }
+        // Set first, so that it also holds for a caller who leaves before the answer.
+        let next = Silence::after(*silence);
+        *silence = Some(next);
+
+        let packs = packs::TOKEN_DEFAULT.map(String::from);
+        let question = Question {
+            kind: KIND.into(),
+            client_id: format!("stranger {peer}"),
+            client: format!("{} at {peer}", plain_name(name)),
+            tool: GetToken::NAME.into(),
+            summary: format!("Get a token, for the packs {}", packs.join(",")),
+            detail: "Approve only if you have just asked for a token from that address. The \
+                     caller chose its own name. The token lasts until you revoke it."
+                .into(),
+            key: format!("token {}", secret::token()),
+            ..Question::default()
+        };
+        let record = Record::begin(&self.store, "access", ("", &question.client), GetToken::NAME);
+        let record = record.about(&question.summary);
+        let _ends_with_the_request = Withdrawal(&self.approvals, &question.key);
+        let minted = match self.approvals.ask(&question, Some(PROMPT_LIFETIME)).await {
+            Ok(Answer::Allowed) => self.clients.add(name, &packs),
+            Ok(Answer::Denied) => Err(Failure::new(DENIED_BY_OWNER, "The owner said no.")),
+            Ok(Answer::Unanswered) => Err(Failure::new(
+                APPROVAL_TIMEOUT,
+                "The owner did not answer, or the phone was in use. Ask the user to look at the \
+                 phone, then call again.",
+            )),
+            Err(failure) => Err(failure),
+        };
+        *silence = minted.is_err().then(|| Silence { since: Instant::now(), ..next });
+        record.finish(minted.as_ref().err().map(|failure| &failure.code));
+        minted
+    }
+}
+
+/// Takes down the prompt with this key when it is dropped.
+struct Withdrawal<'a>(&'a Approvals, &'a str);
+
+impl Drop for Withdrawal<'_> {
+    fn drop(&mut self) {
+        self.0.settle(Answer::Unanswered, |prompt| prompt.question.key == self.1);
+    }
+}
+
+fn too_often(wait: Duration) -> Failure {
+    let detail = format!(
+        "The owner was asked for a token a short while ago. Try again in {} s, or ask them to run \
+         `huahua-daemon clients add NAME`.",
+        wait.as_secs() + 1
+    );
+    Failure::new(LIMIT_EXCEEDED, detail)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_refusal_buys_a_longer_silence_up_to_a_day() {
+        let silences = std::iter::successors(Some(Silence::after(None)), |&former| {
+            Some(Silence::after(Some(former)))
+        });
+        let minutes: Vec<_> = silences.take(8).map(|it| it.length.as_secs() / 60).collect();
+        assert_eq!(minutes, [1, 4, 16, 64, 256, 1024, 1440, 1440]);
+    }
+}

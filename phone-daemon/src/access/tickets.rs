@@ -1,0 +1,74 @@
+//! Tickets: short-lived stand-ins for a client's credential, for moving files with `curl`.
+//!
+//! An agent has to write its ticket into a command, where its real token must never go.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use huahua_protocol::{now_ms, secret};
+use parking_lot::Mutex;
+
+use super::{Caller, Client, Clients};
+
+/// One more voids the client's oldest.
+const MAX_TICKETS_PER_CLIENT: usize = 64;
+
+pub(crate) struct Tickets {
+    clients: Arc<Clients>,
+    lifetime: Duration,
+    /// Oldest first.
+    issued: Mutex<VecDeque<Ticket>>,
+}
+
+struct Ticket {
+    hash: String,
+    client_id: String,
+    /// Both clocks count, as they do for a session.
+    deadline: Instant,
+    expires_at_ms: i64,
+}
+
+impl Ticket {
+    fn is_live(&self) -> bool {
+        Instant::now() < self.deadline && now_ms() < self.expires_at_ms
+    }
+}
+
+impl Tickets {
+    pub(super) fn new(clients: Arc<Clients>, lifetime: Duration) -> Self {
+        Self { clients, lifetime, issued: Mutex::default() }
+    }
+
+    /// A new ticket, and when it runs out.
+    pub(crate) fn issue(&self, client: &Client) -> (String, i64) {
+        let mut issued = self.issued.lock();
+        issued.retain(Ticket::is_live);
+        let own = |ticket: &Ticket| ticket.client_id == client.id;
+        let full = issued.iter().filter(|ticket| own(ticket)).count() >= MAX_TICKETS_PER_CLIENT;
+        if let Some(oldest) = issued.iter().position(own).filter(|_| full) {
+            issued.remove(oldest);
+        }
+        let token = secret::token();
+        let expires_at_ms = now_ms().saturating_add(self.lifetime.as_millis() as i64);
+        issued.push_back(Ticket {
+            hash: secret::hash(&token),
+            client_id: client.id.clone(),
+            deadline: Instant::now() + self.lifetime,
+            expires_at_ms,
+        });
+        (token, expires_at_ms)
+    }
+
+    /// The client that this ticket stands for.
+    pub(crate) fn caller(&self, token: &str, endpoint: String) -> Option<Caller> {
+        let (hash, issued) = (secret::hash(token), self.issued.lock());
+        let ticket = issued.iter().find(|ticket| ticket.hash == hash && ticket.is_live())?;
+        Some(Caller {
+            client: self.clients.by_id(&ticket.client_id).ok()?,
+            instance: String::new(),
+            endpoint,
+            expires_at_ms: Some(ticket.expires_at_ms),
+        })
+    }
+}

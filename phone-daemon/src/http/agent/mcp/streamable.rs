@@ -1,0 +1,133 @@
+//! Streamable HTTP. It asks less of a client than the specification does, so that `curl` works.
+
+use std::sync::Arc;
+
+use axum::body::{Body, Bytes};
+use axum::extract::{Path, Request, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
+use huahua_protocol::Failure;
+use huahua_protocol::wire::MAX_CALL_BYTES;
+use rmcp::model::CallToolRequestParams;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use serde_json::json;
+
+use super::message::{Posted, Rejection, event, event_stream};
+use super::server::Server;
+use super::sessions::Session;
+use super::visit::{self, Visit};
+use crate::access::Caller;
+use crate::http::agent::body::{self, MAX_GREETING_BYTES};
+use crate::http::agent::{Port, auth, stranger};
+use crate::http::guard;
+use crate::http::respond::Json;
+
+const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
+const JSON: &str = "application/json";
+const EVENTS: &str = "text/event-stream";
+
+pub(super) async fn post(
+    State(port): State<Arc<Port>>,
+    profile: Option<Path<String>>,
+    request: Parts,
+    body: Body,
+) -> Result<Response, Rejection> {
+    let caller = match auth::caller(&request, &port.daemon) {
+        Ok(caller) => caller,
+        Err(refusal) => return Ok(answer_stranger(&port, &request, body).await.ok_or(refusal)?),
+    };
+    let profile = visit::profile(profile)?;
+    let bytes = body::read(body, MAX_CALL_BYTES).await?;
+    let posted = Posted::parse(&bytes)?;
+    let initializes = posted.messages().iter().any(|message| message.is("initialize"));
+    let session = if initializes { None } else { session(&port, &request, &caller)? };
+    let accept = guard::text(&request.headers, header::ACCEPT).unwrap_or_default().to_lowercase();
+    let streams = accept.contains(EVENTS);
+    let wants_json = !streams || accept.contains(JSON);
+    let streams = streams && (matches!(posted, Posted::One(_)) || !wants_json);
+    let visit = Arc::new(Visit { port, caller, profile, session, streams });
+
+    visit.take_note(posted.messages());
+    let mut response = match &posted {
+        _ if !posted.messages().iter().any(|message| message.is_request()) => {
+            return Ok(StatusCode::ACCEPTED.into_response());
+        }
+        Posted::One(_) => answer(visit.clone(), request, bytes.clone(), wants_json).await,
+        Posted::Batch(messages) if wants_json => {
+            Json(visit.exchange(messages).collect::<Vec<_>>().await).into_response()
+        }
+        Posted::Batch(messages) => event_stream(visit.exchange(messages).map(|it| event(&it))),
+    };
+    if initializes && response.status().is_success() {
+        let session = visit.port.sessions.start(&visit.caller.client, None);
+        response.headers_mut().insert(SESSION_ID, session.id.parse().map_err(Failure::internal)?);
+    }
+    Ok(response)
+}
+
+/// The stream on which the server speaks first.
+pub(super) async fn listen(
+    State(port): State<Arc<Port>>,
+    profile: Option<Path<String>>,
+    request: Parts,
+) -> Result<Response, Rejection> {
+    let caller = auth::caller(&request, &port.daemon)?;
+    let profile = visit::profile(profile)?;
+    let session = session(&port, &request, &caller)?.ok_or_else(needs_session)?;
+    let (replaced, lapse) = (session.listen(), caller.lapse());
+    let visit = Arc::new(Visit { port, caller, profile, session: Some(session), streams: true });
+    let news = visit.list_changed_messages().map(|it| event(&it));
+    // Some clients see the response only with its first bytes.
+    let greeting = stream::iter([axum::response::sse::Event::default().comment("open")]);
+    Ok(event_stream(greeting.chain(news).take_until(replaced).take_until(lapse)))
+}
+
+pub(super) async fn end(
+    State(port): State<Arc<Port>>,
+    request: Parts,
+) -> Result<Response, Rejection> {
+    let caller = auth::caller(&request, &port.daemon)?;
+    session(&port, &request, &caller)?.ok_or_else(needs_session)?.ended.cancel();
+    Ok(Json(json!({ "ok": true })).into_response())
+}
+
+/// rmcp checks the headers that each protocol version asks for, and runs the request.
+async fn answer(visit: Arc<Visit>, mut request: Parts, body: Bytes, wants_json: bool) -> Response {
+    let both = HeaderValue::from_static("application/json, text/event-stream");
+    request.headers.insert(header::ACCEPT, both);
+    request.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(JSON));
+    let config = StreamableHttpServerConfig::default()
+        // The listener has checked Host and Origin.
+        .disable_allowed_hosts()
+        .with_legacy_session_mode(false)
+        .with_json_response(wants_json)
+        .with_max_request_body_bytes(MAX_CALL_BYTES);
+    let sessions = Arc::new(NeverSessionManager::default());
+    let service = StreamableHttpService::new(move || Ok(Server(visit.clone())), sessions, config);
+    service.handle(Request::from_parts(request, Body::from(body))).await.into_response()
+}
+
+/// `None` unless the body is one call that needs no token.
+async fn answer_stranger(port: &Port, request: &Parts, body: Body) -> Option<Response> {
+    let bytes = body::read(body, MAX_GREETING_BYTES).await.ok()?;
+    let Ok(Posted::One(message)) = Posted::parse(&bytes) else { return None };
+    let (id, call) = (message.id.as_ref()?, message.params_of("tools/call")?);
+    let CallToolRequestParams { name, arguments, .. } = call;
+    let reply = stranger::call(port, request, &name, &arguments.unwrap_or_default()).await?;
+    Some(Json(json!({ "jsonrpc": "2.0", "id": id, "result": reply })).into_response())
+}
+
+fn session(port: &Port, request: &Parts, caller: &Caller) -> Result<Option<Arc<Session>>, Failure> {
+    let id = guard::text(&request.headers, SESSION_ID).filter(|id| !id.is_empty());
+    id.map(|id| port.sessions.resume(id, &caller.client)).transpose()
+}
+
+fn needs_session() -> Failure {
+    Failure::invalid(
+        "This needs the Mcp-Session-Id that `initialize` returned. Send requests by POST, or use \
+         /sse with a client that speaks the older SSE transport.",
+    )
+}

@@ -1,0 +1,117 @@
+//! One HTTP request of an authenticated client, and what both transports do with it.
+
+use std::sync::Arc;
+
+use axum::extract::Path;
+use futures_util::{Stream, StreamExt, stream};
+use huahua_protocol::Failure;
+use huahua_protocol::tools::Listing;
+use rmcp::RoleServer;
+use rmcp::model::{CancelledNotificationParam, ErrorCode, RequestId};
+use rmcp::service::serve_directly_with_ct;
+use rmcp::transport::OneshotTransport;
+use serde_json::{Value, json};
+use tokio_stream::wrappers::ReceiverStream;
+use tokio_util::sync::CancellationToken;
+
+use super::message::{self, Message};
+use super::server::Server;
+use super::sessions::{RequestKey, Session};
+use crate::access::Caller;
+use crate::changes::Topic;
+use crate::http::agent::Port;
+use crate::packs::ProfileName;
+use crate::tools::catalog;
+
+pub(super) struct Visit {
+    pub(super) port: Arc<Port>,
+    pub(super) caller: Caller,
+    pub(super) profile: ProfileName,
+    pub(super) session: Option<Arc<Session>>,
+    /// Whether notifications can go ahead of the reply.
+    pub(super) streams: bool,
+}
+
+pub(super) fn profile(in_path: Option<Path<String>>) -> Result<ProfileName, Failure> {
+    in_path.map_or_else(|| Ok(ProfileName::default()), |Path(name)| name.try_into())
+}
+
+impl Visit {
+    /// Counts the messages, and carries out those that cancel a request.
+    pub(super) fn take_note(&self, messages: &[Message]) {
+        for message in messages {
+            self.port.daemon.stats.count_request();
+            let params = message.params_of::<CancelledNotificationParam>("notifications/cancelled");
+            if let Some(id) = params.and_then(|params| params.request_id) {
+                self.port.sessions.cancel(self.key(id));
+            }
+        }
+    }
+
+    /// Resolves when the client cancels this request, or ends the session.
+    pub(super) async fn cancelled(&self, id: RequestId) {
+        let cancelled = self.port.sessions.cancelled(self.key(id));
+        match &self.session {
+            Some(session) => _ = session.ended.run_until_cancelled(cancelled).await,
+            None => cancelled.await,
+        }
+    }
+
+    /// Runs the requests among the messages, and yields their notifications and replies.
+    /// Dropping the stream cancels them.
+    pub(super) fn exchange(
+        self: &Arc<Self>,
+        messages: &[Message],
+    ) -> impl Stream<Item = Value> + Send + use<> {
+        let requests = messages.iter().filter(|message| message.is_request());
+        let answers = requests.map(|message| {
+            let Ok(request) = serde_json::from_str(message.text) else {
+                let detail = "The params do not fit the method.";
+                let error = message::error(message.id.as_ref(), ErrorCode::INVALID_PARAMS, detail);
+                return stream::iter([error]).boxed();
+            };
+            let (transport, answers) = OneshotTransport::<RoleServer>::new(request);
+            let cancel = CancellationToken::new();
+            let service =
+                serve_directly_with_ct(Server(self.clone()), transport, None, cancel.clone());
+            let running = (service, cancel.drop_guard());
+            let answers = ReceiverStream::new(answers).map(move |answer| {
+                let _lives_as_long_as_the_stream = &running;
+                json!(answer)
+            });
+            answers.boxed()
+        });
+        stream::iter(answers.collect::<Vec<_>>()).flatten_unordered(None)
+    }
+
+    /// Yields whenever this client's list of tools has become another.
+    pub(super) fn list_changes(self: &Arc<Self>) -> impl Stream<Item = ()> + Send + use<> {
+        let watcher = self.port.daemon.store.changes.watch();
+        let start = (self.clone(), watcher, self.listed().ok());
+        stream::unfold(start, async |(visit, mut watcher, before)| {
+            loop {
+                watcher.changed(Topic::TOOLS).await;
+                let now = visit.listed().ok();
+                if now.is_some() && now != before {
+                    return Some(((), (visit, watcher, now)));
+                }
+            }
+        })
+    }
+
+    pub(super) fn list_changed_messages(self: &Arc<Self>) -> impl Stream<Item = Value> + use<> {
+        let message = json!({ "jsonrpc": "2.0", "method": "notifications/tools/list_changed" });
+        self.list_changes().map(move |()| message.clone())
+    }
+
+    /// By the client's grant as it is now, not as it was when a stream was opened.
+    pub(super) fn listed(&self) -> Result<Vec<Listing>, Failure> {
+        let daemon = &self.port.daemon;
+        catalog::listed(daemon, &*daemon.clients.by_id(&self.caller.client.id)?, &self.profile)
+    }
+
+    fn key(&self, id: RequestId) -> RequestKey {
+        let session = self.session.as_ref().map(|session| session.id.clone());
+        (self.caller.client.id.clone(), session.unwrap_or_default(), id)
+    }
+}

@@ -1,12 +1,14 @@
-//! `huahua-host`: speaks stdio MCP to an AI client, and TLS to the phone that it is paired with.
+//! `huahua-host`: speaks stdio MCP to an AI client, and TLS to the phones that it is paired with.
+//!
+//! Each module uses only those after it: `cli`, `mcp`, `transfer`, `link`, `phone`, `state`.
 
 mod cli;
-mod discovery;
+mod host_name;
 mod link;
+mod mcp;
 mod phone;
-mod pin;
-mod server;
 mod state;
+mod transfer;
 
 fn main() -> std::process::ExitCode {
     cli::main()

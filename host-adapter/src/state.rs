@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs::{self, DirBuilder, File};
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use huahua_protocol::card::{Card, SERVICE_TYPE};
 use huahua_protocol::keys::{PublicKey, SigningKey};
+use huahua_protocol::{secret, wire};
 use pem::Pem;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -39,7 +40,7 @@ pub(crate) struct Profile {
     pub(crate) discovery_service_type: String,
     /// The fingerprint to pin.
     pub(crate) device_key: String,
-    /// The packs that the phone last granted, so that tools can be listed while it is away.
+    /// The packs that the phone last granted.
     pub(crate) packs: Vec<String>,
     /// Paired over loopback, and so looked for nowhere else.
     pub(crate) loopback: bool,
@@ -77,6 +78,10 @@ impl StateDir {
             .create(&dir)
             .with_context(|| format!("cannot make {}", dir.display()))?;
         Ok(Self(dir))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
     }
 
     /// This computer's identity, made on first use.
@@ -118,6 +123,23 @@ impl StateDir {
         self.write(PROFILES, &profiles)
     }
 
+    pub(crate) fn forget(&self, profile: &Profile) -> anyhow::Result<()> {
+        let _lock = self.lock()?;
+        let mut profiles = self.profiles()?;
+        profiles.remove(&profile.device_id);
+        let _ = fs::remove_file(self.0.join(tools_file(profile)));
+        self.write(PROFILES, &profiles)
+    }
+
+    /// What the phone listed last. It is only a cache, so a damaged one counts as none.
+    pub(crate) fn tools(&self, profile: &Profile) -> Option<wire::Tools> {
+        self.read(&tools_file(profile)).ok()?
+    }
+
+    pub(crate) fn save_tools(&self, profile: &Profile, tools: &wire::Tools) -> anyhow::Result<()> {
+        self.write(&tools_file(profile), tools)
+    }
+
     /// Two AI clients may start their hosts at the same moment.
     fn lock(&self) -> anyhow::Result<File> {
         let mut options = File::options();
@@ -131,9 +153,8 @@ impl StateDir {
 
     fn read<T: DeserializeOwned>(&self, name: &str) -> anyhow::Result<Option<T>> {
         let path = self.0.join(name);
-        match fs::read_to_string(&path) {
-            Ok(text) => serde_json::from_str(text.trim_start_matches('\u{feff}'))
-                .with_context(|| damaged(&path)),
+        match fs::read(&path) {
+            Ok(bytes) => serde_json::from_str(&decode_text(&bytes)).with_context(|| damaged(&path)),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
         }
@@ -149,18 +170,24 @@ impl StateDir {
     }
 }
 
-/// What the phone's owner sees this computer called.
-pub(crate) fn host_name() -> String {
-    let from_env = ["HUAHUA_HOST_NAME", "COMPUTERNAME", "HOSTNAME"]
-        .into_iter()
-        .find_map(|key| std::env::var(key).ok());
-    let name = from_env.or_else(|| fs::read_to_string("/etc/hostname").ok());
-    name.map(|name| name.trim().to_owned())
-        .filter(|name| !name.is_empty())
-        .unwrap_or_else(|| "A computer".into())
+/// UTF-8, or the UTF-16 that Notepad and PowerShell write, without the byte-order mark.
+fn decode_text(bytes: &[u8]) -> String {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    }
 }
 
-fn damaged(path: &std::path::Path) -> String {
+/// Named by a hash, since what a card carries is not safe as a file name.
+fn tools_file(profile: &Profile) -> String {
+    format!("tools-{}.json", secret::hash(&profile.device_key))
+}
+
+fn damaged(path: &Path) -> String {
     format!(
         "{} is damaged and was left as it is: repair it, or move it away and pair again",
         path.display()

@@ -21,13 +21,19 @@ pub const CHALLENGES: &str = "/v2/challenges";
 pub const SESSIONS: &str = "/v2/sessions";
 /// POST, answered with [`Health`].
 pub const HEARTBEAT: &str = "/v2/heartbeat";
-/// GET a stream of [`Event`], one JSON object a line.
+/// GET a stream of [`Event`], one JSON object a line. It ends with its token.
 pub const EVENTS: &str = "/v2/events";
 /// GET [`Tools`].
 pub const TOOLS: &str = "/v2/tools";
 /// POST [`Call`], answered with [`CallLine`]s. Closing the connection cancels the call.
 pub const CALLS: &str = "/v2/calls";
+/// PUT a file's bytes. Token clients use this route and the next too.
+pub const UPLOAD: &str = "/upload";
+/// GET a file's bytes.
+pub const DOWNLOAD: &str = "/download";
 
+/// The agent port, unless the owner chose another.
+pub const DEFAULT_PORT: u16 = 8720;
 pub const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(10);
 /// How long the phone holds a repeated pairing request before it answers `pending` again.
 pub const PAIRING_POLL: Duration = Duration::from_secs(10);
@@ -132,7 +138,7 @@ pub enum Event {
     Unknown,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tools {
     pub packs: Vec<String>,
     pub tools: Vec<Listing>,

@@ -2,96 +2,181 @@
 
 use std::time::Duration;
 
-use huahua_protocol::failure::UNAUTHORIZED;
-use huahua_protocol::observation::{OUTCOME_UNKNOWN, State};
+use huahua_protocol::failure::{TIMEOUT, UNAUTHORIZED};
+use huahua_protocol::observation::OUTCOME_UNKNOWN;
+use huahua_protocol::reply::Progress;
 use huahua_protocol::tools::device::{self, WaitReady};
 use huahua_protocol::tools::{self, Arguments, Nature};
-use huahua_protocol::wire::{self, CallLine};
-use huahua_protocol::{Failure, Reply, failure};
-use serde_json::json;
-use tokio::time::timeout;
+use huahua_protocol::{Failure, Reply, packs, wire};
+use serde_json::{Value, json};
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout};
 
 use super::{Link, Session, Status};
 use crate::phone::{Fault, unreachable};
 
 /// How long a call waits for a connection that is being made.
 const GRACE: Duration = Duration::from_secs(3);
+/// While a call hears nothing, the phone is checked on this often.
+const CHECK_INTERVAL: Duration = Duration::from_secs(2);
+
+/// Takes a call's progress. Only the latest is kept.
+pub(crate) type Reporter = watch::Sender<Option<Progress>>;
 
 impl Link {
-    pub(crate) async fn call(&self, call: wire::Call) -> Reply {
-        let result = match call.tool.as_str() {
-            device::Status::NAME => Ok(self.status(&call).await),
-            WaitReady::NAME => self.wait_ready(&call).await,
-            _ => self.forward(&call).await,
+    pub(crate) async fn call(&self, call: &wire::Call, progress: &Reporter) -> Reply {
+        if call.tool == WaitReady::NAME {
+            return self.wait_ready(call).await.unwrap_or_else(Reply::from);
+        }
+        let send = async |session: Session| {
+            let report = |now| drop(progress.send_replace(Some(now)));
+            session.phone.call(&session.token, call, report).await
         };
-        result.unwrap_or_else(Reply::from)
+        if call.tool == device::Status::NAME {
+            return self.describe(progress, send).await;
+        }
+        let listed = self.tools().tools.iter().find(|tool| tool.name == call.tool).cloned();
+        let nature = listed.as_ref().map_or(Nature::Alters, |tool| tool.nature);
+        let on_screen = listed.is_some_and(|tool| tool.pack.starts_with(packs::DEVICE));
+        match self.perform(nature, progress, send).await {
+            Err(Failure { code, detail }) if code == OUTCOME_UNKNOWN => {
+                let mut report = json!({ "outcome": "unknown", "code": code, "detail": detail });
+                if on_screen {
+                    report["next_action"] = json!(device::Observe::NAME);
+                }
+                Reply::json(&report).failed(code)
+            }
+            answer => answer.unwrap_or_else(Reply::from),
+        }
     }
 
-    async fn status(&self, call: &wire::Call) -> Reply {
-        let status = self.until(GRACE, |status| !matches!(status, Status::Starting)).await;
-        let Status::Connected(session, _) = &status else { return self.describe(&status) };
-        let answer = self.send(session, call).await;
-        answer.unwrap_or_else(|fault| self.describe(&Status::Reconnecting(fault.into())))
+    /// Does the work in a session, and once more in a checked one if that cannot do it twice.
+    pub(crate) async fn perform<T, F: Future<Output = Result<T, Fault>>>(
+        &self,
+        nature: Nature,
+        progress: &Reporter,
+        work: impl Fn(Session) -> F,
+    ) -> Result<T, Failure> {
+        let mut failed_at = None;
+        loop {
+            let session = self.session(failed_at).await?;
+            let failure = match self.attempt(session, progress, &work).await {
+                Ok(done) => return Ok(done),
+                Err(Fault::Lost(cause)) if nature != Nature::Reads => return Err(unknown(&cause)),
+                Err(Fault::Lost(failure)) if failure.code == TIMEOUT => return Err(failure),
+                Err(Fault::Refused(failure)) if failure.code != UNAUTHORIZED => {
+                    return Err(failure);
+                }
+                Err(fault) => fault.into(),
+            };
+            if failed_at.replace(Instant::now()).is_some() {
+                return Err(failure);
+            }
+        }
+    }
+
+    /// The state as this end knows it, once the first attempt is over.
+    pub(crate) async fn report(&self) -> Value {
+        self.first_attempt().await.report(&self.device_id)
+    }
+
+    /// Asks the phone for its state, or else says why it cannot be asked.
+    async fn describe<F: Future<Output = Result<Reply, Fault>>>(
+        &self,
+        progress: &Reporter,
+        ask: impl Fn(Session) -> F,
+    ) -> Reply {
+        let mut status = self.first_attempt().await;
+        if let Status::Connected(..) = status {
+            let asked = timeout(GRACE * 2, self.perform(Nature::Reads, progress, ask)).await;
+            let failure = match asked {
+                Ok(Ok(reply)) => return reply,
+                Ok(Err(failure)) => failure,
+                Err(_) => unreachable("it does not answer"),
+            };
+            status = match self.status.borrow().clone() {
+                Status::Connected(..) => Status::Reconnecting(failure),
+                status => status,
+            };
+        }
+        self.hurry.notify_one();
+        Reply::json(&status.report(&self.device_id))
     }
 
     async fn wait_ready(&self, call: &wire::Call) -> Result<Reply, Failure> {
         let WaitReady { timeout_seconds } =
             tools::parse(&WaitReady::listing(), call.arguments.clone())?;
-        let settled =
-            |status: &Status| status.obstacle().is_none() || matches!(status, Status::Unpaired(_));
+        self.hurry.notify_one();
+        let settled = |status: &Status| match status {
+            Status::Connected(session, health) => {
+                !session.has_lapsed() && health.obstacle().is_none()
+            }
+            status => matches!(status, Status::Unpaired(_)),
+        };
         let status = self.until(Duration::from_secs(timeout_seconds), settled).await;
-        let reply = self.describe(&status);
+        let reply = Reply::json(&status.report(&self.device_id));
         Ok(match status.obstacle() {
             Some(failure) => reply.failed(failure.code),
             None => reply,
         })
     }
 
-    async fn forward(&self, call: &wire::Call) -> Result<Reply, Failure> {
-        let reads =
-            self.tools.borrow().iter().any(|it| it.name == call.tool && it.nature == Nature::Reads);
-        let first = self.session(None).await?;
-        let second = match self.send(&first, call).await {
-            Ok(reply) => return Ok(reply),
-            Err(Fault::Refused(failure)) if failure.code != UNAUTHORIZED => return Err(failure),
-            Err(Fault::Lost(_)) if !reads => return Ok(outcome_unknown()),
-            Err(_) => self.session(Some(&first)).await?,
+    async fn attempt<T, F: Future<Output = Result<T, Fault>>>(
+        &self,
+        session: Session,
+        progress: &Reporter,
+        work: impl Fn(Session) -> F,
+    ) -> Result<T, Fault> {
+        let lost = session.lost.clone();
+        let answer = tokio::select! {
+            biased;
+            answer = work(session) => answer,
+            () = lost.cancelled() => Err(Fault::Lost(unreachable("it stopped answering"))),
+            failure = self.silence(progress) => Err(Fault::Lost(failure)),
         };
-        match self.send(&second, call).await {
-            Err(Fault::Lost(_)) if !reads => Ok(outcome_unknown()),
-            answer => Ok(answer?),
-        }
+        answer.inspect_err(|_| self.hurry.notify_one())
     }
 
-    async fn send(&self, session: &Session, call: &wire::Call) -> Result<Reply, Fault> {
-        let exchange = async {
-            let mut lines = session.phone.call(&session.token, call).await?;
-            loop {
-                if let CallLine::Reply(reply) = lines.next().await? {
-                    lines.finish().await;
-                    return Ok(reply);
-                }
+    /// Ends when a call has made no progress for too long.
+    async fn silence(&self, progress: &Reporter) -> Failure {
+        let (limit, mut progress) = (self.host.call_timeout, progress.subscribe());
+        let mut heard = Instant::now();
+        while heard.elapsed() < limit {
+            match timeout(CHECK_INTERVAL.min(limit), progress.changed()).await {
+                Ok(_) => heard = Instant::now(),
+                Err(_) => self.hurry.notify_one(),
             }
-        };
-        let answer = session.lost.run_until_cancelled(exchange).await;
-        let answer =
-            answer.unwrap_or_else(|| Err(Fault::Lost(unreachable("it stopped answering"))));
-        answer.inspect_err(|_| self.doubt.notify_one())
+        }
+        let detail = format!(
+            "The phone was silent for {} s, so the call was cancelled. The user can allow more \
+             with --call-timeout.",
+            limit.as_secs()
+        );
+        Failure::new(TIMEOUT, detail)
     }
 
-    /// The open session, or after a failure a newer one if that comes in time.
-    async fn session(&self, failed: Option<&Session>) -> Result<Session, Failure> {
-        let decided = |status: &Status| match status {
-            Status::Connected(session, _) => {
-                failed.is_none_or(|failed| failed.token != session.token)
-            }
-            Status::Starting | Status::Reconnecting(_) => false,
-            Status::AwaitingApproval { .. } | Status::Unpaired(_) => true,
+    /// A session that is fit for use: after a failure, one that has answered a heartbeat since.
+    async fn session(&self, failed_at: Option<Instant>) -> Result<Session, Failure> {
+        let usable = |status: &Status| {
+            let Status::Connected(session, _) = status else { return None };
+            let checked = failed_at.is_none_or(|failed_at| session.checked.steady >= failed_at);
+            (checked && !session.has_lapsed()).then(|| session.clone())
         };
-        match self.until(GRACE, decided).await {
-            Status::Connected(session, _) => Ok(session),
-            status => Err(status.obstacle().unwrap_or_else(|| unreachable("not connected"))),
+        if let Some(session) = usable(&self.status.borrow()) {
+            return Ok(session);
         }
+        self.hurry.notify_one();
+        let decided = |status: &Status| {
+            matches!(status, Status::AwaitingApproval { .. } | Status::Unpaired(_))
+                || usable(status).is_some()
+        };
+        let status = self.until(GRACE, decided).await;
+        let obstacle = status.obstacle().filter(|_| !matches!(status, Status::Connected(..)));
+        usable(&status).ok_or_else(|| obstacle.unwrap_or_else(|| unreachable("it does not answer")))
+    }
+
+    async fn first_attempt(&self) -> Status {
+        self.until(GRACE, |status| !matches!(status, Status::Starting)).await
     }
 
     /// The status once it passes the test, or as it is when the time is up.
@@ -99,48 +184,16 @@ impl Link {
         let _ = timeout(limit, self.status.subscribe().wait_for(test)).await;
         self.status.borrow().clone()
     }
-
-    fn describe(&self, status: &Status) -> Reply {
-        let mut report = json!({ "state": status.state(), "device_id": self.device_id });
-        if let Status::AwaitingApproval { code } = status {
-            report["pairing_code"] = json!(code);
-        }
-        if let Some(Failure { code, detail }) = status.obstacle() {
-            (report["code"], report["detail"]) = (json!(code), json!(detail));
-        }
-        Reply::json(&report)
-    }
 }
 
-impl Status {
-    fn state(&self) -> State {
-        match self {
-            Self::Starting | Self::Reconnecting(_) => State::Reconnecting,
-            Self::AwaitingApproval { .. } => State::AwaitingApproval,
-            Self::Connected(_, health) => health.state(),
-            Self::Unpaired(_) => State::Unpaired,
-        }
-    }
-
-    /// What keeps the screen from being used.
-    fn obstacle(&self) -> Option<Failure> {
-        match self {
-            Self::Starting => Some(unreachable("still looking for it")),
-            Self::Reconnecting(failure) | Self::Unpaired(failure) => Some(failure.clone()),
-            Self::AwaitingApproval { code } => Some(Failure::new(
-                failure::APPROVAL_PENDING,
-                format!(
-                    "Ask the user to approve the pairing on the phone if it shows the code {code}, then call device_wait_ready."
-                ),
-            )),
-            Self::Connected(_, health) => health.obstacle(),
-        }
-    }
-}
-
-fn outcome_unknown() -> Reply {
-    let detail = "The connection broke before the answer came, so the call may or may not have run. \
-                  It was not sent again. Look at the result before you repeat it.";
-    let report = json!({ "outcome": "unknown", "code": OUTCOME_UNKNOWN, "detail": detail, "next_action": "device_observe" });
-    Reply::json(&report).failed(OUTCOME_UNKNOWN)
+fn unknown(cause: &Failure) -> Failure {
+    let cause = match cause.code == TIMEOUT {
+        true => &cause.detail,
+        false => "The connection broke before the answer came.",
+    };
+    let detail = format!(
+        "{cause} The call may or may not have run, and was not sent again. Observe the result \
+         before you repeat it."
+    );
+    Failure::new(OUTCOME_UNKNOWN, detail)
 }

@@ -1,4 +1,4 @@
-//! The task that finds the phone, pairs if need be, and keeps a session open.
+//! The task that pairs if need be, and keeps a session open for as long as the host runs.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -7,200 +7,195 @@ use std::time::Duration;
 use huahua_protocol::card::Card;
 use huahua_protocol::keys::short_code;
 use huahua_protocol::wire::{self, Event, Pairing};
-use huahua_protocol::{Failure, now_ms, secret};
-use tokio::time::{Instant, sleep, sleep_until};
+use huahua_protocol::{Failure, now_ms};
+use tokio::time::{sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use super::{Link, Session, Status, Target};
-use crate::discovery::Search;
-use crate::phone::{Fault, Phone, unreachable};
-use crate::state::{Identity, StateDir};
-
-const FIRST_RETRY: Duration = Duration::from_millis(250);
-const MAX_ENDPOINTS: usize = 8;
+use super::status::Moment;
+use super::{Finder, Link, SHORTEST_PAUSE, Session, Status, Target};
+use crate::phone::{Fault, Lines, Phone, unreachable};
 
 pub(super) struct Keeper {
     link: Arc<Link>,
-    state: StateDir,
-    identity: Identity,
     target: Target,
-    instance: String,
+    /// The next session's [`Session::lost`].
+    lost: CancellationToken,
+    /// Whether this process has stored the profile.
+    stored: bool,
 }
 
 impl Keeper {
-    pub(super) fn new(
-        link: Arc<Link>,
-        state: StateDir,
-        identity: Identity,
-        target: Target,
-    ) -> Self {
-        Self { link, state, identity, target, instance: secret::id() }
-    }
-
-    pub(super) async fn run(mut self) {
-        let mut endpoints: Vec<_> =
-            self.target.card.iter().map(|card| card.endpoint.clone()).collect();
+    pub(super) async fn run(link: Arc<Link>, target: Target) {
+        let mut finder = Finder::new(&target, link.host.identity.clone());
+        let mut keeper =
+            Self { link: link.clone(), target, lost: CancellationToken::new(), stored: false };
+        let mut phone = finder.find(&link.hurry, |failure| keeper.absent(failure)).await;
         loop {
-            let (phone, grant) = match self.find(&mut endpoints).await {
-                Ok(found) => found,
-                Err(failure) => {
-                    tracing::error!("{failure}");
-                    self.link.status.send_replace(Status::Unpaired(failure));
-                    return;
+            let next = tokio::select! {
+                elsewhere = finder.moved(&phone, &link.hurry) => {
+                    keeper.report(Status::Reconnecting(unreachable("its address has changed")));
+                    elsewhere
+                }
+                Err(fault) = keeper.stay(phone.clone()) => {
+                    keeper.stumble(fault).await;
+                    finder.find(&link.hurry, |failure| keeper.absent(failure)).await
                 }
             };
-            tracing::info!(
-                "connected to {:?}, device id {}",
-                self.target.profile.display_name,
-                self.link.device_id
-            );
-            let lost = CancellationToken::new();
-            let Err(fault) = self.stay(&phone, grant, &lost).await;
-            self.reconnecting(fault.into());
-            lost.cancel();
-            endpoints.retain(|endpoint| *endpoint != phone.endpoint);
-            endpoints.insert(0, phone.endpoint);
-            sleep(FIRST_RETRY).await;
+            // Calls outlive a stumble: each has a connection of its own, which may be sound.
+            if next.endpoint != phone.endpoint || keeper.lost.is_cancelled() {
+                std::mem::take(&mut keeper.lost).cancel();
+            }
+            phone = next;
         }
     }
 
-    /// Tries the known addresses and those that mDNS suggests, until one lets us in or refuses.
-    async fn find(
-        &mut self,
-        endpoints: &mut Vec<String>,
-    ) -> Result<(Phone, wire::Session), Failure> {
-        let (mut search, mut delay) = (None, FIRST_RETRY);
+    /// Opens one session after another at this address, until something fails.
+    async fn stay(&mut self, mut phone: Phone) -> Result<Infallible, Fault> {
+        // The old stream stays open until the new one is, so the phone never sees this host leave.
+        let mut events = None;
         loop {
-            let mut failures = Vec::new();
-            for endpoint in endpoints.clone() {
-                let phone = Phone::at(&endpoint, &self.target.profile.device_key)?;
-                match self.enter(&phone).await {
-                    Ok(grant) => return Ok((phone, grant)),
-                    Err(Fault::Refused(failure)) if is_final(&failure) => return Err(failure),
-                    Err(fault) => failures.push(Failure::from(fault)),
-                }
-            }
-            if self.target.card.as_ref().is_some_and(|card| card.expires_at_ms < now_ms())
-                && !self.target.paired
-            {
-                let detail =
-                    "This card has expired. Make a new card on the phone and connect with that.";
-                return Err(Failure::new(wire::CARD_EXPIRED, detail));
-            }
-            if search.is_some() || !failures.is_empty() {
-                let telling = failures
-                    .into_iter()
-                    .min_by_key(|failure| failure.code == wire::PHONE_UNREACHABLE);
-                self.reconnecting(
-                    telling.unwrap_or_else(|| unreachable("it does not answer over mDNS")),
+            let opened = Moment::now();
+            let wire::Session { token, lifetime_ms } = self.enter(&phone).await?;
+            let first = events.is_none();
+            let events = events.insert(phone.events(&token).await?);
+            self.take_tools(phone.tools(&token).await?);
+            if first {
+                let Link { name, device_id, .. } = &*self.link;
+                tracing::info!(
+                    "connected to {name:?} at {}, device id {device_id}",
+                    phone.endpoint
                 );
             }
-            let announced = async {
-                match search.get_or_insert_with(|| Search::start(&self.target.profile)) {
-                    Ok(search) => search.next().await,
-                    Err(_) => std::future::pending().await,
+            let renew_after = Duration::from_millis(lifetime_ms / 5 * 4).max(SHORTEST_PAUSE);
+            let lost = self.lost.clone();
+            let session = Session { phone: phone.clone(), token, checked: opened, lost };
+            self.follow(session, events, || renew_after.saturating_sub(opened.elapsed())).await?;
+            phone = phone.afresh()?;
+        }
+    }
+
+    /// Takes in events and sends heartbeats, until it is time for a new session.
+    async fn follow(
+        &mut self,
+        mut session: Session,
+        events: &mut Lines,
+        time_left: impl Fn() -> Duration,
+    ) -> Result<(), Fault> {
+        loop {
+            session.checked = Moment::now();
+            let mut health = session.phone.heartbeat(&session.token).await?;
+            let mut pause = wire::HEARTBEAT_INTERVAL.min(time_left());
+            loop {
+                self.link.status.send_replace(Status::Connected(session.clone(), health.clone()));
+                tokio::select! {
+                    () = sleep_until(session.checked.steady + pause) => break,
+                    () = self.link.hurry.notified() => pause = pause.min(SHORTEST_PAUSE),
+                    event = events.next() => match event? {
+                        Event::Health(now) => health = now,
+                        Event::Control(event) => {
+                            let event = (self.link.device_id.clone(), event);
+                            let _ = self.link.host.control_events.send(event);
+                        }
+                        Event::ToolsChanged => {
+                            self.take_tools(session.phone.tools(&session.token).await?);
+                        }
+                        Event::Unknown => {}
+                    },
                 }
-            };
-            if let Ok(found) = tokio::time::timeout(delay, announced).await {
-                endpoints.retain(|endpoint| !found.contains(endpoint));
-                endpoints.splice(..0, found);
-                endpoints.truncate(MAX_ENDPOINTS);
+                if session.has_lapsed() {
+                    break;
+                }
             }
-            delay = (delay * 2).min(wire::HEARTBEAT_INTERVAL);
+            if session.has_lapsed() || time_left().is_zero() {
+                return Ok(());
+            }
         }
     }
 
     /// Signs in, and pairs first if the phone does not know this computer.
-    async fn enter(&mut self, phone: &Phone) -> Result<wire::Session, Fault> {
-        let grant = match (phone.sign_in(&self.identity, &self.instance).await, &self.target.card) {
-            (Err(Fault::Refused(refusal)), Some(card)) if is_final(&refusal) => {
-                match self.pair(phone, card).await {
-                    // The card in a client's config is spent; that it was revoked is the news.
-                    Err(Fault::Refused(_))
-                        if refusal.code == wire::HOST_REVOKED && self.was_spent() =>
-                    {
-                        return Err(Fault::Refused(refusal));
-                    }
-                    paired => paired?,
-                }
-                phone.sign_in(&self.identity, &self.instance).await?
-            }
-            (grant, _) => grant?,
+    async fn enter(&self, phone: &Phone) -> Result<wire::Session, Fault> {
+        let instance = &self.link.host.instance;
+        let (refusal, card) = match (phone.sign_in(instance).await, &self.target.card) {
+            (Err(Fault::Refused(refusal)), Some(card)) if is_final(&refusal) => (refusal, card),
+            (answer, _) => return answer,
         };
-        self.target.paired = true;
-        Ok(grant)
-    }
-
-    /// Whether the card was refused before it raised a prompt.
-    fn was_spent(&self) -> bool {
-        !matches!(*self.link.status.borrow(), Status::AwaitingApproval { .. })
+        match self.pair(phone, card).await {
+            // The card in a client's config is long spent; that the host was revoked is the news.
+            Err(Fault::Refused(_)) if refusal.code == wire::HOST_REVOKED && !self.is_asking() => {
+                Err(Fault::Refused(refusal))
+            }
+            Err(fault) => Err(fault),
+            Ok(()) => phone.sign_in(instance).await,
+        }
     }
 
     async fn pair(&self, phone: &Phone, card: &Card) -> Result<(), Fault> {
-        let code =
-            short_code(&card.device_key, &self.identity.key.public_key(), &card.connection_id);
-        while phone.pair(&self.identity, card).await? == Pairing::Pending {
-            let before =
-                self.link.status.send_replace(Status::AwaitingApproval { code: code.clone() });
-            if !matches!(before, Status::AwaitingApproval { .. }) {
+        let host_key = self.link.host.identity.key.public_key();
+        let code = short_code(&card.device_key, &host_key, &card.connection_id);
+        while phone.pair(card).await? == Pairing::Pending {
+            if !self.is_asking() {
                 tracing::info!("approve the pairing on the phone if it shows the code {code}");
+                self.link.status.send_replace(Status::AwaitingApproval { code: code.clone() });
             }
         }
         Ok(())
     }
 
-    /// Follows the phone's events, sends heartbeats and renews the token, until one of them fails.
-    async fn stay(
-        &mut self,
-        phone: &Phone,
-        mut grant: wire::Session,
-        lost: &CancellationToken,
-    ) -> Result<Infallible, Fault> {
-        let renewal = |grant: &wire::Session| {
-            Instant::now() + Duration::from_millis(grant.lifetime_ms / 5 * 4)
-        };
-        let (mut renew_at, mut beat_at) =
-            (renewal(&grant), Instant::now() + wire::HEARTBEAT_INTERVAL);
-        let mut events = phone.events(&grant.token).await?;
-        self.take_tools(phone.tools(&grant.token).await?);
-        let mut health = phone.heartbeat(&grant.token).await?;
-        loop {
-            let session =
-                Session { phone: phone.clone(), token: grant.token.clone(), lost: lost.clone() };
-            self.link.status.send_replace(Status::Connected(session, health.clone()));
-            tokio::select! {
-                event = events.next() => match event? {
-                    Event::Health(now) => health = now,
-                    Event::Control(event) => drop(self.link.events.send(event)),
-                    Event::ToolsChanged => self.take_tools(phone.tools(&grant.token).await?),
-                    Event::Unknown => {}
-                },
-                () = sleep_until(beat_at) => {
-                    health = phone.heartbeat(&grant.token).await?;
-                    beat_at = Instant::now() + wire::HEARTBEAT_INTERVAL;
-                }
-                () = sleep_until(renew_at) => {
-                    grant = phone.sign_in(&self.identity, &self.instance).await?;
-                    renew_at = renewal(&grant);
-                }
-                () = self.link.doubt.notified() => health = phone.heartbeat(&grant.token).await?,
+    fn is_asking(&self) -> bool {
+        matches!(*self.link.status.borrow(), Status::AwaitingApproval { .. })
+    }
+
+    fn take_tools(&mut self, tools: wire::Tools) {
+        let (host, profile) = (&self.link.host, &mut self.target.profile);
+        let changed = *self.link.tools() != tools;
+        if changed || !self.stored {
+            profile.packs.clone_from(&tools.packs);
+            let saved = host.state.save(profile).and(host.state.save_tools(profile, &tools));
+            self.stored = saved.is_ok();
+            saved.unwrap_or_else(|error| tracing::error!("the pairing is not stored: {error:#}"));
+        }
+        self.target.paired = true;
+        if changed {
+            self.link.tools.send_replace(tools);
+            host.tools_changed.send_replace(());
+        }
+    }
+
+    /// Reports a fault, and waits until it makes sense to try again.
+    async fn stumble(&mut self, fault: Fault) {
+        match fault {
+            Fault::Refused(refusal) if is_final(&refusal) => {
+                self.report(Status::Unpaired(refusal));
+                self.target.card = None;
+                // Another AI client on this computer may pair anew, and that lets this one in too.
+                self.link.hurry.notified().await;
             }
+            fault => self.report(Status::Reconnecting(fault.into())),
         }
+        sleep(SHORTEST_PAUSE).await;
     }
 
-    fn take_tools(&mut self, wire::Tools { packs, tools }: wire::Tools) {
-        self.target.profile.packs = packs;
-        if let Err(error) = self.state.save(&self.target.profile) {
-            tracing::error!("the pairing could not be stored: {error:#}");
+    fn absent(&self, mut failure: Failure) {
+        let expired = self.target.card.as_ref().is_some_and(|card| card.expires_at_ms < now_ms());
+        if expired && !self.target.paired {
+            failure.detail += " The card has expired too, so a first pairing needs a new one.";
         }
-        self.link.tools.send_if_modified(|listed| std::mem::replace(listed, tools) != *listed);
+        self.report(Status::Reconnecting(failure));
+        self.lost.cancel();
     }
 
-    fn reconnecting(&self, failure: Failure) {
-        let before = self.link.status.send_replace(Status::Reconnecting(failure.clone()));
-        if !matches!(before, Status::Reconnecting(same) if same.code == failure.code) {
+    /// A refusal stands until a session opens. The log gets each kind of trouble once in a row.
+    fn report(&self, status: Status) {
+        let before = self.link.status.borrow().clone();
+        if matches!(before, Status::Unpaired(_)) {
+            return;
+        }
+        let repeated =
+            |now: &Failure| matches!(&before, Status::Reconnecting(it) if it.code == now.code);
+        if let Some(failure) = status.obstacle().filter(|failure| !repeated(failure)) {
             tracing::warn!("{failure}");
         }
+        self.link.status.send_replace(status);
     }
 }
 

@@ -1,73 +1,98 @@
-//! The link to one phone: pairs, signs in, stays connected, and carries calls.
+//! The link to one phone: finds it, pairs, signs in, stays connected, and carries calls.
 
 mod calls;
+mod discovery;
+mod finder;
 mod keeper;
+mod status;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use huahua_protocol::card::Card;
 use huahua_protocol::observation::ControlEvent;
-use huahua_protocol::tools::{self, Listing};
-use huahua_protocol::wire::Health;
-use huahua_protocol::{Failure, packs};
+use huahua_protocol::{packs, secret, tools, wire};
 use tokio::sync::{Notify, broadcast, watch};
-use tokio_util::sync::CancellationToken;
 
-use crate::phone::Phone;
+use crate::phone::Endpoint;
 use crate::state::{Identity, Profile, StateDir};
+pub(crate) use calls::Reporter;
+pub(crate) use finder::Finder;
 use keeper::Keeper;
+pub(crate) use status::Session;
+use status::Status;
 
-/// The phone to reach.
+/// The least time between two attempts, however many callers or announcements ask for one.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
+
+/// What all links of this process share.
+pub(crate) struct Host {
+    state: StateDir,
+    identity: Arc<Identity>,
+    /// Tells this process from other AI clients' on the same computer.
+    instance: String,
+    /// How long a call may go without an answer or progress.
+    call_timeout: Duration,
+    pub(crate) tools_changed: watch::Sender<()>,
+    /// With the id of the phone that sent them.
+    pub(crate) control_events: broadcast::Sender<(String, ControlEvent)>,
+}
+
+impl Host {
+    pub(crate) fn new(state: StateDir, call_timeout: Duration) -> anyhow::Result<Arc<Self>> {
+        Ok(Arc::new(Self {
+            identity: Arc::new(state.identity()?),
+            state,
+            instance: secret::id(),
+            call_timeout,
+            tools_changed: watch::Sender::new(()),
+            control_events: broadcast::Sender::new(16),
+        }))
+    }
+}
+
+/// The phone to reach, and where to look.
 pub(crate) struct Target {
     pub(crate) profile: Profile,
-    pub(crate) card: Option<Card>,
-    /// Whether the profile comes from an earlier pairing and not just from the card.
+    /// Whether the profile is stored, and not just read from the card.
     pub(crate) paired: bool,
+    pub(crate) card: Option<Card>,
+    pub(crate) endpoints: Vec<Endpoint>,
+    pub(crate) mdns: bool,
 }
 
 pub(crate) struct Link {
-    device_id: String,
+    pub(crate) device_id: String,
+    pub(crate) name: String,
+    host: Arc<Host>,
     status: watch::Sender<Status>,
-    /// The built-in list until the phone has sent its own.
-    pub(crate) tools: watch::Sender<Vec<Listing>>,
-    pub(crate) events: broadcast::Sender<ControlEvent>,
-    /// A call has failed in a way that puts the session in doubt.
-    doubt: Notify,
-}
-
-#[derive(Clone)]
-enum Status {
-    /// The first attempt is under way.
-    Starting,
-    Reconnecting(Failure),
-    AwaitingApproval {
-        code: String,
-    },
-    Connected(Session, Health),
-    /// Only a new card helps.
-    Unpaired(Failure),
-}
-
-#[derive(Clone)]
-struct Session {
-    phone: Phone,
-    token: String,
-    /// Fires when the connection is given up, which ends the calls that are waiting on it.
-    lost: CancellationToken,
+    /// Until the phone answers: what it listed last time, or else what its card implies.
+    tools: watch::Sender<wire::Tools>,
+    /// Asks for a heartbeat or a new attempt now, not when the next is due.
+    hurry: Notify,
 }
 
 impl Link {
-    pub(crate) fn start(state: StateDir, identity: Identity, target: Target) -> Arc<Self> {
-        let mut listed = tools::built_in();
-        listed.retain(|tool| packs::covers(&target.profile.packs, &tool.pack));
-        let link = Arc::new(Self {
-            device_id: target.profile.device_id.clone(),
-            status: watch::Sender::new(Status::Starting),
-            tools: watch::Sender::new(listed),
-            events: broadcast::Sender::new(16),
-            doubt: Notify::new(),
+    pub(crate) fn start(host: Arc<Host>, target: Target) -> Arc<Self> {
+        let profile = &target.profile;
+        let tools = host.state.tools(profile).unwrap_or_else(|| {
+            let mut tools = tools::built_in();
+            tools.retain(|tool| packs::covers(&profile.packs, &tool.pack));
+            wire::Tools { packs: profile.packs.clone(), tools }
         });
-        tokio::spawn(Keeper::new(link.clone(), state, identity, target).run());
+        let link = Arc::new(Self {
+            device_id: profile.device_id.clone(),
+            name: profile.display_name.clone(),
+            host,
+            status: watch::Sender::new(Status::Starting),
+            tools: watch::Sender::new(tools),
+            hurry: Notify::new(),
+        });
+        tokio::spawn(Keeper::run(link.clone(), target));
         link
+    }
+
+    pub(crate) fn tools(&self) -> watch::Ref<'_, wire::Tools> {
+        self.tools.borrow()
     }
 }

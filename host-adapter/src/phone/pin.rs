@@ -11,19 +11,19 @@ use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, SignatureScheme};
 
 #[derive(Debug)]
-pub(crate) struct Pin {
+pub(super) struct Pin {
     device_key: String,
     provider: Arc<CryptoProvider>,
     met_impostor: AtomicBool,
 }
 
 impl Pin {
-    pub(crate) fn new(device_key: &str) -> Arc<Self> {
+    pub(super) fn new(device_key: &str) -> Arc<Self> {
         let provider = Arc::new(keys::tls_provider());
         Arc::new(Self { device_key: device_key.into(), provider, met_impostor: false.into() })
     }
 
-    pub(crate) fn client_config(self: &Arc<Self>) -> Result<ClientConfig, Error> {
+    pub(super) fn client_config(self: &Arc<Self>) -> Result<ClientConfig, Error> {
         Ok(ClientConfig::builder_with_provider(self.provider.clone())
             .with_protocol_versions(&[&rustls::version::TLS13])?
             .dangerous()
@@ -32,7 +32,7 @@ impl Pin {
     }
 
     /// Whether a handshake has failed because the peer had another key.
-    pub(crate) fn met_impostor(&self) -> bool {
+    pub(super) fn met_impostor(&self) -> bool {
         self.met_impostor.load(Ordering::Relaxed)
     }
 }

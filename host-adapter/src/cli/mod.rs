@@ -1,0 +1,146 @@
+//! The command line of `huahua-host`. While it serves, only MCP goes to stdout.
+
+mod card;
+mod config;
+mod doctor;
+mod serve;
+mod targets;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
+use serde_json::{Value, json};
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
+
+use crate::host_name::host_name;
+use crate::state::StateDir;
+use targets::Choice;
+
+/// Connects an AI client to a HuAHua phone
+#[derive(Parser)]
+#[command(name = "huahua-host", version)]
+struct Cli {
+    /// Print JSON instead of text
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Make this computer's key, without contacting any phone
+    Prepare,
+    /// Pair with the card's phone, unless already paired, and serve MCP on stdio
+    Connect {
+        /// The set-up text or its huahua:// link; - reads it from stdin
+        #[arg(allow_hyphen_values = true)]
+        card: String,
+        #[command(flatten)]
+        options: serve::Options,
+    },
+    /// Serve MCP on stdio for paired phones
+    #[command(group(ArgGroup::new("phones").required(true)))]
+    Serve {
+        /// The phone's id or name, as `devices` lists it
+        #[arg(long, value_name = "ID", group = "phones")]
+        device: Option<String>,
+        /// Every paired phone; the tools then take a `device` argument
+        #[arg(long, group = "phones")]
+        all: bool,
+        #[command(flatten)]
+        options: serve::Options,
+    },
+    /// List the paired phones
+    Devices,
+    /// Remove a phone from this computer
+    Forget {
+        /// The phone's id or name
+        id: String,
+    },
+    /// Print the entry for an AI client's configuration
+    Config(config::Config),
+    /// Check each step of the way to a phone, and say what to do about the one that fails
+    Doctor(doctor::Doctor),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+pub(crate) fn main() -> ExitCode {
+    let ours = Targets::new().with_target("huahua_host", LevelFilter::INFO);
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).finish();
+    log.with(ours.with_default(LevelFilter::WARN)).init();
+    run(Cli::parse()).unwrap_or_else(|error| {
+        eprintln!("huahua-host: {error:#}");
+        ExitCode::from(2)
+    })
+}
+
+fn run(Cli { json, command }: Cli) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Prepare => {
+            let host_id = StateDir::open()?.identity()?.host_id;
+            print(json!({ "state": "prepared", "host_id": host_id, "host_name": host_name() }));
+        }
+        Command::Connect { card, options } => options.serve(Choice::Card(card::read(&card)?))?,
+        Command::Serve { device, options, .. } => {
+            options.serve(device.map_or(Choice::All, Choice::Device))?;
+        }
+        Command::Devices => devices(json)?,
+        Command::Forget { id } => forget(&id, json)?,
+        Command::Config(config) => config.print()?,
+        Command::Doctor(doctor) => return doctor.run(json),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "huahua-host", &mut script);
+            print(String::from_utf8_lossy(&script));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn devices(json: bool) -> anyhow::Result<()> {
+    let profiles = StateDir::open()?.profiles()?.into_values();
+    if json {
+        let rows = profiles
+            .map(|it| json!({ "id": it.device_id, "name": it.display_name, "packs": it.packs }));
+        print(rows.collect::<Value>());
+    } else if profiles.len() == 0 {
+        eprintln!("{}", targets::NONE_PAIRED);
+    } else {
+        profiles.for_each(|it| {
+            print(format!("{}  {:?}  {}", it.device_id, it.display_name, it.packs.join(",")))
+        });
+    }
+    Ok(())
+}
+
+fn forget(id: &str, json: bool) -> anyhow::Result<()> {
+    let state = StateDir::open()?;
+    let profile = targets::paired(&state, id)?;
+    state.forget(&profile)?;
+    print(match json {
+        true => json!({ "forgotten": profile.device_id }).to_string(),
+        false => format!(
+            "Forgot {:?}. The phone trusts this computer until its owner revokes it.",
+            profile.display_name
+        ),
+    });
+    Ok(())
+}
+
+/// A reader that has gone, such as `head`, is no error.
+fn print(text: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+/// Runs on one thread, and leaves behind a read of stdin that cannot be cancelled.
+fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+    runtime.shutdown_background();
+    result
+}

@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::net::{IpAddr, SocketAddr};
-use std::os::fd::OwnedFd;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,8 +12,8 @@ use huahua_protocol::secret;
 use huahua_protocol::wire::HEARTBEAT_INTERVAL;
 use mdns_sd::{IfKind, ServiceDaemon, ServiceInfo};
 use rustix::net::netlink::SocketAddrNetlink;
-use rustix::net::{AddressFamily, RecvFlags, SocketFlags, SocketType};
-use tokio::io::unix::AsyncFd;
+use rustix::net::{AddressFamily, SocketFlags, SocketType};
+use tokio::net::UdpSocket;
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
@@ -124,7 +123,8 @@ impl Service {
 
 /// The kernel's news of links and addresses. Android gives it to root and the shell.
 struct KernelEvents {
-    socket: AsyncFd<OwnedFd>,
+    /// A netlink socket, which is read like any datagram socket.
+    socket: UdpSocket,
     addresses: BTreeSet<(String, IpAddr)>,
 }
 
@@ -135,18 +135,17 @@ impl KernelEvents {
             rustix::net::socket_with(AddressFamily::NETLINK, SocketType::RAW, flags, None)?;
         let groups = libc::RTMGRP_LINK | libc::RTMGRP_IPV4_IFADDR;
         rustix::net::bind(&socket, &SocketAddrNetlink::new(0, groups as u32))?;
-        Ok(Self { socket: AsyncFd::new(socket)?, addresses: live_addresses() })
+        Ok(Self { socket: UdpSocket::from_std(socket.into())?, addresses: live_addresses() })
     }
 
     /// Waits until the addresses differ. Most events, such as a Wi-Fi scan's, change none.
     async fn next_change(&mut self) -> io::Result<()> {
         loop {
-            let mut ready = self.socket.readable().await?;
+            self.socket.readable().await?;
             tokio::time::sleep(SETTLE).await;
-            ready.clear_ready();
             // An overrun only says that events were dropped, and none is read anyway.
-            let discard = || rustix::net::recv(&self.socket, &mut [0_u8; 16], RecvFlags::empty());
-            while matches!(discard(), Ok(_) | Err(rustix::io::Errno::NOBUFS)) {}
+            let overrun = |error: io::Error| error.raw_os_error() == Some(libc::ENOBUFS);
+            while self.socket.try_recv(&mut [0; 16]).map_or_else(overrun, |_| true) {}
             if std::mem::replace(&mut self.addresses, live_addresses()) != self.addresses {
                 return Ok(());
             }

@@ -15,8 +15,9 @@ use super::{SHORTEST_PAUSE, Target};
 use crate::phone::{Endpoint, Phone, unreachable};
 use crate::state::Identity;
 
-/// How long mDNS gets to answer before a failure is worth telling.
-const BENEFIT_OF_DOUBT: Duration = Duration::from_secs(1);
+/// How long mDNS gets to answer before a failure is worth telling. A responder that has just
+/// answered someone else ignores the first query, and the second comes a second later.
+const BENEFIT_OF_DOUBT: Duration = Duration::from_millis(1500);
 /// How long the present address gets to answer once another one has.
 const HEAD_START: Duration = Duration::from_secs(1);
 const ASK_AGAIN_AFTER: Duration = Duration::from_secs(15);

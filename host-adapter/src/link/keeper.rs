@@ -31,6 +31,9 @@ impl Keeper {
             Self { link: link.clone(), target, lost: CancellationToken::new(), stored: false };
         let mut phone = finder.find(&link.hurry, |failure| keeper.absent(failure)).await;
         loop {
+            if keeper.lost.is_cancelled() {
+                keeper.lost = CancellationToken::new();
+            }
             let next = tokio::select! {
                 elsewhere = finder.moved(&phone, &link.hurry) => {
                     keeper.report(Status::Reconnecting(unreachable("its address has changed")));
@@ -42,8 +45,8 @@ impl Keeper {
                 }
             };
             // Calls outlive a stumble: each has a connection of its own, which may be sound.
-            if next.endpoint != phone.endpoint || keeper.lost.is_cancelled() {
-                std::mem::take(&mut keeper.lost).cancel();
+            if next.endpoint != phone.endpoint {
+                keeper.lost.cancel();
             }
             phone = next;
         }

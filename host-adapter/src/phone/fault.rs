@@ -55,8 +55,11 @@ fn explain(error: &(dyn Error + 'static), os: &str) -> Failure {
     if let Some(source) = error.source() {
         return explain(source, os);
     }
-    let mut failure = unreachable(&error.to_string());
     let kind = error.downcast_ref().map(io::Error::kind);
+    let mut failure = match kind {
+        Some(io::ErrorKind::UnexpectedEof) => unreachable("it closed the connection"),
+        _ => unreachable(&error.to_string()),
+    };
     if os == "macos" && kind == Some(io::ErrorKind::HostUnreachable) {
         failure.detail = format!("{} {LOCAL_NETWORK_ADVICE}", failure.detail);
     }

@@ -84,7 +84,7 @@ impl Approvals {
             if let Some(answer) = self.collect(&question.key) {
                 return Ok(answer);
             }
-            let mut waiting = self.raise(question, lifetime).await?;
+            let Some(mut waiting) = self.raise(question, lifetime).await? else { continue };
             let answer = waiting.wait_for(Option::is_some).await.ok().and_then(|answer| *answer);
             // One approval runs one call: of two that joined, the slower has to ask again.
             if answer != Some(Answer::Allowed) {
@@ -134,21 +134,36 @@ impl Approvals {
         }
     }
 
+    pub(super) fn unused<'a>(&'a self, key: &'a str) -> Unused<'a> {
+        Unused(Some((self, key)))
+    }
+
+    /// Drops the answer that waits for a call. The key is costly, and seldom needed.
+    pub(super) fn discard_answer(&self, key: impl FnOnce() -> String) {
+        if !self.queue.lock().kept.is_empty() {
+            self.collect(&key());
+        }
+    }
+
     fn collect(&self, key: &str) -> Option<Answer> {
         let mut queue = self.queue.lock();
         queue.kept.retain(|_, (_, at)| at.elapsed() < ANSWER_KEPT);
         queue.kept.remove(key).map(|(answer, _)| answer)
     }
 
+    /// `None` if the question has been answered in the meantime.
     async fn raise(
         self: &Arc<Self>,
         question: &Question,
         lifetime: Option<Duration>,
-    ) -> Result<watch::Receiver<Option<Answer>>, Failure> {
+    ) -> Result<Option<watch::Receiver<Option<Answer>>>, Failure> {
         let _no_input = self.input.write().await;
-        let showing = &mut self.queue.lock().showing;
+        let Queue { showing, kept } = &mut *self.queue.lock();
+        if kept.contains_key(&question.key) {
+            return Ok(None);
+        }
         if let Some((_, waiters)) = showing.iter().find(|(up, _)| up.question.key == question.key) {
-            return Ok(waiters.subscribe());
+            return Ok(Some(waiters.subscribe()));
         }
         let own = showing.iter().filter(|(up, _)| up.question.client_id == question.client_id);
         if showing.len() >= MAX_PROMPTS || own.count() >= MAX_PROMPTS_PER_CLIENT {
@@ -174,6 +189,25 @@ impl Approvals {
         tracing::info!("{} waits for the owner: see `huahua-daemon approvals`", question.client);
         showing.push((prompt, waiters));
         self.changes.announce(Topic::APPROVALS);
-        Ok(waiting)
+        Ok(Some(waiting))
+    }
+}
+
+/// An approval that its call could not use yet. Unless it is spent, a repeat of the call gets it.
+pub(super) struct Unused<'a>(Option<(&'a Approvals, &'a str)>);
+
+impl Unused<'_> {
+    pub(super) fn spend(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for Unused<'_> {
+    fn drop(&mut self) {
+        if let Some((approvals, key)) = self.0 {
+            // A later answer to the same question counts for more.
+            let kept = &mut approvals.queue.lock().kept;
+            kept.entry(key.to_owned()).or_insert((Answer::Allowed, Instant::now()));
+        }
     }
 }

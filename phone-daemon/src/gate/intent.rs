@@ -6,6 +6,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::command::Step;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Intent {
     /// One line for the prompt and the audit log. No secret belongs here.
@@ -31,6 +33,10 @@ pub(crate) enum Effect {
     Use(Switch),
     /// Reads, writes or deletes at a place.
     Path(Switch, Place),
+    /// A place that a command names. Only read-only mode and path rules have a say in it.
+    Reach(Switch, Place),
+    /// One part of a command line.
+    Command(Step),
     /// Sees the screen, and gives it input if `touches`.
     Screen { touches: bool, consent: Consent },
 }
@@ -38,14 +44,36 @@ pub(crate) enum Effect {
 impl Effect {
     pub(crate) fn switch(&self) -> Switch {
         match self {
-            Self::Use(switch) | Self::Path(switch, _) => *switch,
+            Self::Use(switch) | Self::Path(switch, _) | Self::Reach(switch, _) => *switch,
+            Self::Command(_) => Switch::ShellExec,
             Self::Screen { .. } => Switch::UiControl,
         }
     }
 
     /// Whether the effect could be turned against a prompt on the phone's screen.
     pub(super) fn can_press_buttons(&self) -> bool {
-        matches!(self, Self::Screen { touches: true, .. })
+        matches!(self, Self::Screen { touches: true, .. } | Self::Command(_))
+    }
+
+    pub(super) fn changes_files(&self) -> bool {
+        match self {
+            Self::Command(step) => step.part.file().is_some_and(|(_, writes)| writes),
+            _ => matches!(self.switch(), Switch::FsWrite | Switch::FsDelete),
+        }
+    }
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Use(switch) => write!(f, "use {switch}"),
+            Self::Path(switch, place) | Self::Reach(switch, place) => {
+                write!(f, "{switch} at {}", place.path.display())
+            }
+            Self::Command(step) => step.fmt(f),
+            Self::Screen { touches: true, .. } => write!(f, "touch the screen"),
+            Self::Screen { .. } => write!(f, "see the screen"),
+        }
     }
 }
 

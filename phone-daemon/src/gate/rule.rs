@@ -7,7 +7,8 @@ use huahua_protocol::secret;
 use serde::{Deserialize, Serialize};
 
 use super::policy::Action;
-use super::{RunAs, Switch};
+use super::{RunAs, Switch, masked};
+use crate::text::shortened;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Rule {
@@ -58,6 +59,16 @@ pub(crate) enum Match {
     Contains,
     /// The part matches this regular expression, in any letter case
     Regex,
+}
+
+impl Subject {
+    /// For the audit log and for agents: a remembered line may be long, and may hold a secret.
+    pub(crate) fn briefly(&self) -> String {
+        match self {
+            Self::Command { .. } => shortened(&masked(&self.to_string()), 300),
+            _ => self.to_string(),
+        }
+    }
 }
 
 impl fmt::Display for Subject {

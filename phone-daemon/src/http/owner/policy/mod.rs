@@ -1,5 +1,6 @@
 //! The switches, the tools' own states, read-only mode and the three times.
 
+pub(crate) mod explain;
 pub(crate) mod rules;
 
 use std::collections::BTreeMap;
@@ -12,19 +13,17 @@ use huahua_protocol::Failure;
 use serde::{Deserialize, Serialize};
 
 use crate::daemon::Daemon;
-use crate::gate::policy::{Action, MAX_TIME_MS, Policy};
+use crate::gate::policy::{Action, MAX_TIME_MS, Policy, ROUTES_AS_TOOLS};
 use crate::gate::rule::Rule;
 use crate::gate::{RunAs, Switch};
 use crate::http::respond::{Answer, Json};
 use crate::store::audit;
 use crate::tools::catalog;
 
-/// The routes that pass the gate under a tool's name, and so can have a state of their own.
-const ROUTES_AS_TOOLS: [&str; 3] = ["http_upload", "http_download", "http_web"];
-
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
         .route("/policy", get(show).patch(change))
+        .route("/policy/explain", post(explain::explain))
         .route("/policy/rules", post(rules::add))
         .route("/policy/rules/{id}", delete(rules::remove))
 }

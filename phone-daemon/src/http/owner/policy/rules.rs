@@ -8,6 +8,7 @@ use huahua_protocol::Failure;
 use serde::{Deserialize, Serialize};
 
 use crate::daemon::Daemon;
+use crate::gate::command::{self, Pattern};
 use crate::gate::policy::{Action, Policy};
 use crate::gate::rule::{Match, Rule, Subject};
 use crate::gate::{RunAs, Switch};
@@ -60,7 +61,7 @@ pub(super) async fn add(
     let added = tokio::task::spawn_blocking(move || {
         let rule = order.into_rule(&daemon)?;
         daemon.store.update(|policy: &mut Policy| policy.add_rule(rule.clone()))?;
-        audit::owner_did(&daemon.store, "add_rule", format!("{} {}", rule.action, rule.subject));
+        note(&daemon, "add_rule", &rule);
         Ok::<_, Failure>(rule)
     });
     Ok(Json(added.await.map_err(Failure::internal)??))
@@ -71,8 +72,12 @@ pub(super) async fn remove(
     Path(id): Path<String>,
 ) -> Answer<Json<Rule>> {
     let rule = daemon.store.update(|policy: &mut Policy| policy.remove_rule(&id))?;
-    audit::owner_did(&daemon.store, "remove_rule", format!("{} {}", rule.action, rule.subject));
+    note(&daemon, "remove_rule", &rule);
     Ok(Json(rule))
+}
+
+fn note(daemon: &Daemon, event: &str, rule: &Rule) {
+    audit::owner_did(&daemon.store, event, format!("{} {}", rule.action, rule.subject.briefly()));
 }
 
 impl RuleOrder {
@@ -93,10 +98,7 @@ impl RuleOrder {
         if written.trim().is_empty() {
             return Err(Failure::invalid("The path is empty. Name a file or a folder."));
         }
-        let path = {
-            let _ = daemon;
-            std::fs::canonicalize(written).unwrap_or_else(|_| written.into())
-        };
+        let path = daemon.files.resolve_for_rule(written)?;
         let written_as = Some(PathBuf::from(written)).filter(|it| it.is_absolute() && *it != path);
         Ok(Rule {
             written_as,
@@ -113,7 +115,8 @@ impl RuleOrder {
             None => (self.action == Action::Allow).then(RunAs::own),
         };
         let kind = self.kind.unwrap_or_default();
-        let command = command.trim().to_owned();
+        let command = command::trimmed(command).to_owned();
+        Pattern::new(&command, kind, identity).map_err(Failure::invalid)?;
         Ok(Rule::new(Subject::Command { command, kind, identity }, self.action))
     }
 }

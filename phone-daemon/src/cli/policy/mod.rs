@@ -1,5 +1,7 @@
 //! The owner's commands for what agents may do.
 
+mod custom_tools;
+
 use std::time::Duration;
 
 use axum::http::Method;
@@ -10,6 +12,7 @@ use super::owner::{Owner, encoded};
 use crate::gate::Switch;
 use crate::gate::policy::Action;
 use crate::gate::rule::Rule;
+use crate::http::owner::policy::explain::{Case, Explanation};
 use crate::http::owner::policy::rules::RuleOrder;
 use crate::http::owner::policy::{Change, Preset, ToolState, View};
 
@@ -19,6 +22,11 @@ pub(super) enum Command {
     Policy {
         #[command(subcommand)]
         order: Option<Order>,
+    },
+    /// List, import or export the tools that are made of commands
+    CustomTools {
+        #[command(subcommand)]
+        order: Option<custom_tools::Order>,
     },
 }
 
@@ -60,6 +68,8 @@ pub(super) enum Order {
     /// Add, list or remove rules for paths and commands
     #[command(subcommand)]
     Rule(RuleCommand),
+    /// Tell what would decide a call, without making it
+    Explain(Case),
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -86,6 +96,9 @@ impl Command {
     pub(super) async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         match self {
             Self::Policy { order } => order.unwrap_or(Order::Show).run(owner, out).await,
+            Self::CustomTools { order } => {
+                order.unwrap_or(custom_tools::Order::List).run(owner, out).await
+            }
         }
     }
 }
@@ -96,6 +109,10 @@ impl Order {
         match self {
             Self::Show => return out.show(&owner.get("/policy").await?, policy_lines),
             Self::Rule(command) => return command.run(owner, out).await,
+            Self::Explain(case) => {
+                let told = owner.send(Method::POST, "/policy/explain", &case).await?;
+                return out.show(&told, explanation_lines);
+            }
             Self::Preset { name } => change.preset = Some(name),
             Self::Set { switch, action } => change.switches = [(switch, action)].into(),
             Self::Tool { name, state } => change.tools = [(name, state)].into(),
@@ -155,6 +172,14 @@ fn policy_lines(view: &View) -> Vec<String> {
         lines.extend(rows.iter().map(|row| format!("  {row}")));
     }
     lines
+}
+
+fn explanation_lines(told: &Explanation) -> Vec<String> {
+    let rows = told
+        .effects
+        .iter()
+        .map(|it| format!("  {:<5}  {}: {}", it.action.to_string(), it.effect, it.reason));
+    [format!("{}: {}", told.action, told.reason)].into_iter().chain(rows).collect()
 }
 
 fn rule_line(rule: &Rule) -> String {

@@ -1,0 +1,156 @@
+//! The policy, with its rules arranged for look-up: recursive work judges every entry.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::command::{Fit, Pattern, Step};
+use super::policy::{Action, Policy};
+use super::rule::{Rule, Subject};
+use super::{Place, Switch};
+
+/// With this many paths to follow or fewer, every call that names a path follows them anew.
+const FOLLOWED_EVERY_TIME: usize = 32;
+/// With more, a look is kept this long for each.
+const KEPT_PER_PATH: Duration = Duration::from_millis(1);
+
+#[derive(Clone)]
+pub(super) struct Rulebook {
+    pub(super) policy: Arc<Policy>,
+    /// Each with the index of its rule.
+    commands: Arc<[(Pattern, usize)]>,
+    paths: Arc<Paths>,
+    /// The paths of rules that ask or deny, as stored and as written.
+    strict_paths: Arc<[(PathBuf, usize)]>,
+    /// Where symlinks take those paths now, and when that was looked up.
+    followed: Option<(Arc<Paths>, Instant)>,
+}
+
+/// Rules' paths and indexes, by the path in one letter case.
+#[derive(Default)]
+struct Paths(HashMap<String, Vec<(PathBuf, usize)>>);
+
+impl Rulebook {
+    pub(super) fn new(policy: Arc<Policy>) -> Self {
+        let (mut commands, mut paths, mut strict) = (Vec::new(), Paths::default(), Vec::new());
+        for (index, rule) in policy.rules.iter().enumerate() {
+            match &rule.subject {
+                Subject::Path { path, .. } => {
+                    paths.insert(path.clone(), index);
+                    if rule.action != Action::Allow {
+                        let spellings = [path].into_iter().chain(&rule.written_as);
+                        strict.extend(spellings.map(|path| (path.clone(), index)));
+                    }
+                }
+                Subject::Command { command, kind, identity } => {
+                    match Pattern::new(command, *kind, *identity) {
+                        Ok(pattern) => commands.push((pattern, index)),
+                        Err(problem) => tracing::error!("rule {} is void: {problem}", rule.id),
+                    }
+                }
+                Subject::Screen { .. } => {}
+            }
+        }
+        let (commands, paths, strict_paths) = (commands.into(), paths.into(), strict.into());
+        Self { policy, commands, paths, strict_paths, followed: None }
+    }
+
+    pub(super) fn should_follow_links(&self) -> bool {
+        let count = self.strict_paths.len();
+        let is_recent = |(_, at): &(_, Instant)| at.elapsed() < KEPT_PER_PATH * count as u32;
+        count > 0
+            && (count <= FOLLOWED_EVERY_TIME || !self.followed.as_ref().is_some_and(is_recent))
+    }
+
+    /// Keeps a rule that asks or denies in force when its folder has become a symlink. Blocking.
+    pub(super) fn follow_links(mut self) -> Self {
+        let mut followed = Paths::default();
+        for (path, index) in self.strict_paths.iter() {
+            let resolved = path.ancestors().find_map(|known| {
+                let rest = path.strip_prefix(known).ok()?;
+                Some(known.canonicalize().ok()?.components().chain(rest.components()).collect())
+            });
+            if let Some(resolved) = resolved.filter(|resolved: &PathBuf| resolved != path) {
+                followed.insert(resolved, *index);
+            }
+        }
+        self.followed = Some((followed.into(), Instant::now()));
+        self
+    }
+
+    /// The rule with the longest path; then one that names the switch; then the stricter.
+    pub(super) fn for_path(&self, wanted: Switch, place: &Place) -> Option<&Rule> {
+        if self.paths.0.is_empty() {
+            return None;
+        }
+        let folded = folded(&place.path);
+        let closest = |paths: &Paths| {
+            let ranked = paths.holding(place, &folded).filter_map(|(path, index)| {
+                let rule = &self.policy.rules[*index];
+                let Subject::Path { switch, .. } = rule.subject else { return None };
+                let rank = (path.components().count(), switch.is_some(), rule.action);
+                switch.is_none_or(|switch| switch == wanted).then_some((rank, rule))
+            });
+            ranked.max_by_key(|&(rank, _)| rank)
+        };
+        let stored = closest(&self.paths);
+        // An agent may be able to make a symlink, so following one never loosens anything.
+        let followed = self.followed.as_ref().and_then(|(paths, _)| closest(paths));
+        let tighter = followed.filter(|(rank, rule)| {
+            stored.is_none_or(|(stored_rank, stored)| {
+                rule.action > stored.action && rank.0 >= stored_rank.0
+            })
+        });
+        tighter.or(stored).map(|(_, rule)| rule)
+    }
+
+    /// Any rule that denies the step for certain, else the one that fits it most closely; and
+    /// whether it fits for certain.
+    pub(super) fn for_step(&self, step: &Step) -> Option<(&Rule, bool)> {
+        let ranked = self.commands.iter().filter_map(|(pattern, index)| {
+            let rule = &self.policy.rules[*index];
+            let (fit, certain) = match rule.action {
+                Action::Allow => (pattern.allows(step)?, true),
+                Action::Ask | Action::Deny => pattern.restricts(step)?,
+            };
+            // Only the owner's word for this very line outweighs a deny that might apply.
+            let fit = match rule.action {
+                Action::Allow => fit,
+                Action::Ask => fit.min(Fit::RestrictedText),
+                Action::Deny => Fit::RestrictedText,
+            };
+            Some(((certain && rule.action == Action::Deny, fit, rule.action), (rule, certain)))
+        });
+        ranked.max_by_key(|&(rank, _)| rank).map(|(_, found)| found)
+    }
+
+    pub(super) fn for_screen(&self, client: &str) -> Option<&Rule> {
+        let is_theirs = |rule: &&Rule| matches!(&rule.subject, Subject::Screen { client_id, .. } if client_id == client);
+        self.policy.rules.iter().filter(is_theirs).max_by_key(|rule| rule.action)
+    }
+}
+
+impl Paths {
+    fn insert(&mut self, path: PathBuf, index: usize) {
+        self.0.entry(folded(&path)).or_default().push((path, index));
+    }
+
+    /// The entries for the place and for each folder above it.
+    fn holding(&self, place: &Place, folded: &str) -> impl Iterator<Item = &(PathBuf, usize)> {
+        let ends = folded.match_indices('/').map(|(at, _)| at + 1);
+        let entries = ends.filter_map(|end| self.0.get(&folded[..end])).flatten();
+        entries.filter(|(path, _)| place.ignores_case || place.path.starts_with(path))
+    }
+}
+
+/// The path in one letter case, with a slash after every name.
+fn folded(path: &Path) -> String {
+    let mut folded = String::from("/");
+    for name in path.iter().filter(|name| *name != "/").map(|name| name.to_string_lossy()) {
+        // Through upper case first, so that letters with two lower-case forms compare as equal.
+        folded.extend(name.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase));
+        folded.push('/');
+    }
+    folded
+}

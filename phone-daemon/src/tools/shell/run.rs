@@ -1,0 +1,203 @@
+//! `run_shell` and `shell_info`.
+
+use std::path::Path;
+use std::time::Instant;
+
+use huahua_protocol::failure::{LIMIT_EXCEEDED, NOT_FOUND, TIMEOUT};
+use huahua_protocol::reply::{MAX_TEXT_BYTES, Progress};
+use huahua_protocol::tools::shell::{Backend, COMMAND_FAILED, RunShell, ShellInfo};
+use huahua_protocol::{Failure, Reply};
+use serde_json::json;
+
+use super::blocking;
+use crate::files::{Access, Files, Located};
+use crate::gate::command::{self, MAX_LINE_BYTES, Step};
+use crate::gate::policy::{Policy, time_limit};
+use crate::gate::rule::Subject;
+use crate::gate::{Effect, Intent, Place, RunAs, Switch, masked};
+use crate::platform;
+use crate::shell::{ENVIRONMENT, End, Finished, Job, MAX_PRINTED_BYTES};
+use crate::text::{shortened, visible};
+use crate::tools::{Call, Plan};
+
+/// What a call may ask for, unless it asks for no limit.
+const TIMEOUT_RANGE_MS: (u64, u64) = (1_000, 1_800_000);
+/// What is left of a reply beside its first block and the notes on cuts.
+const OUTPUT_ROOM: usize = MAX_TEXT_BYTES - 2_000;
+const MAX_RULES_SHOWN: usize = 50;
+
+pub(super) async fn run_shell(call: Call, arguments: RunShell) -> Result<Plan, Failure> {
+    blocking(move || plan(call, arguments)).await
+}
+
+/// Blocking.
+pub(super) fn plan(call: Call, arguments: RunShell) -> Result<Plan, Failure> {
+    let RunShell { command: line, cwd, timeout_ms, backend } = arguments;
+    let (daemon, (least, most)) = (&call.daemon, TIMEOUT_RANGE_MS);
+    if line.len() > MAX_LINE_BYTES || line.contains('\0') {
+        let detail = format!(
+            "A command has {MAX_LINE_BYTES} bytes at most, and no NUL. Put a long one in a script file."
+        );
+        return Err(Failure::invalid(detail));
+    }
+    let identity = daemon.shell.identity(backend.unwrap_or_default())?;
+    let steps = command::steps(&line, identity);
+    if steps.is_empty() {
+        return Err(Failure::invalid("The command is empty."));
+    }
+    let named = cwd.filter(|cwd| !cwd.trim().is_empty());
+    let named = named.map(|cwd| daemon.files.locate(&cwd, Access::Read)).transpose()?;
+    let first_root = || daemon.files.roots().into_iter().next().filter(|root| root.is_dir());
+    let job = Job {
+        cwd: named.as_ref().map(|cwd| cwd.path().to_owned()).or_else(first_root),
+        time_limit: time_limit(match timeout_ms {
+            None => daemon.store.setting::<Policy>()?.command_timeout_ms,
+            Some(0) => 0,
+            Some(ms) => ms.clamp(least, most),
+        }),
+        line,
+        identity,
+    };
+    let intent = intent(&daemon.files, &job, steps, named.as_ref());
+    Plan::new(intent, move |permit| async move {
+        if let Some(cwd) = named {
+            blocking(move || require_same_folder(&cwd)).await?;
+        }
+        let started = Instant::now();
+        let report = |line: &str| {
+            let message =
+                format!("Running for {} s. {}", started.elapsed().as_secs(), visible(line));
+            call.report(Progress { message: message.trim_end().into(), fraction: None });
+        };
+        let finished = call.daemon.shell.run(&permit, &job, report).await?;
+        Ok(reply(&job, &finished, started))
+    })
+}
+
+fn intent(files: &Files, job: &Job, steps: Vec<Step>, named_cwd: Option<&Located>) -> Intent {
+    let cwd = job.cwd.as_deref().unwrap_or(Path::new("/"));
+    let opened = steps.iter().filter_map(|step| step.part.file()).filter(|(file, _)| file.fixed);
+    let opened = opened.filter_map(|(file, writes)| {
+        let (path, switch) =
+            (cwd.join(&file.text), if writes { Switch::FsWrite } else { Switch::FsRead });
+        // A shell is not held to the roots, but the owner's rules reach beyond them too.
+        let place = files.locate_exact(&path, Access::Read).ok().and_then(|it| place_of(&it));
+        let place = place.or_else(|| {
+            let path = files.resolve_for_rule(&path.to_string_lossy()).ok()?;
+            Some(Place { path, is_folder: false, ignores_case: false })
+        });
+        Some(Effect::Reach(switch, place?))
+    });
+    let entered = named_cwd.and_then(place_of).map(|place| Effect::Reach(Switch::FsRead, place));
+    let reached: Vec<_> = opened.chain(entered).collect();
+    let effects: Vec<_> = steps.into_iter().map(Effect::Command).chain(reached).collect();
+
+    let summary =
+        format!("Run as {}: {}", job.identity, shortened(&visible(&masked(&job.line)), 300));
+    let limit = job
+        .time_limit
+        .map_or("no time limit".into(), |it| format!("{} s at most", it.as_secs_f64()));
+    let (identity, cwd) = (job.identity, visible(&cwd.to_string_lossy()));
+    Intent::new(summary, effects)
+        .with_detail(format!("As {identity}, in {cwd}, {limit}:\n{}", visible_lines(&job.line)))
+}
+
+fn place_of(located: &Located) -> Option<Place> {
+    let Effect::Path(_, place) = located.effect() else { return None };
+    Some(place)
+}
+
+/// Keeps the line ends, and spells out whatever else could hide a part of the text.
+pub(super) fn visible_lines(text: &str) -> String {
+    text.split('\n').map(visible).collect::<Vec<_>>().join("\n")
+}
+
+/// A prompt may have been up for minutes since the folder was judged.
+fn require_same_folder(cwd: &Located) -> Result<(), Failure> {
+    if cwd.path().is_dir() && cwd.path().canonicalize().is_ok_and(|real| real == cwd.path()) {
+        return Ok(());
+    }
+    Err(Failure::new(NOT_FOUND, format!("{cwd} is not a folder, so nothing ran. Check `cwd`.")))
+}
+
+fn reply(job: &Job, finished: &Finished, started: Instant) -> Reply {
+    let killed = "It was killed with its process group.";
+    let (exit_code, failure) = match finished.end {
+        End::Exited(0) | End::LeftJobs(0) => (Some(0), None),
+        End::Exited(code) | End::LeftJobs(code) => {
+            (Some(code), Some((COMMAND_FAILED, format!("The command exited with {code}."))))
+        }
+        End::Signalled(signal) => {
+            (None, Some((COMMAND_FAILED, format!("Signal {signal} ended the command."))))
+        }
+        End::TimedOut => {
+            let seconds = job.time_limit.unwrap_or_default().as_secs_f64();
+            let detail = format!(
+                "The command ran for {seconds} s. {killed} Give it a larger timeoutMs, or 0."
+            );
+            (None, Some((TIMEOUT, detail)))
+        }
+        End::Flooded => {
+            let detail =
+                format!("The command printed over {} MB. {killed}", MAX_PRINTED_BYTES >> 20);
+            (None, Some((LIMIT_EXCEEDED, detail)))
+        }
+    };
+    // Errors get a third of the room, and whatever the output leaves.
+    let (stdout, stdout_is_cut) =
+        finished.stdout.text(OUTPUT_ROOM - finished.stderr.text(OUTPUT_ROOM / 3).0.len());
+    let (stderr, stderr_is_cut) =
+        finished.stderr.text(OUTPUT_ROOM.saturating_sub(stdout.len()).max(OUTPUT_ROOM / 3));
+
+    let mut head = json!({ "outcome": if failure.is_some() { "failed" } else { "ok" } });
+    if let Some((code, detail)) = &failure {
+        (head["code"], head["detail"]) = (json!(code), json!(detail));
+    }
+    if let Some(code) = exit_code {
+        head["exit_code"] = code.into();
+    }
+    (head["backend"], head["duration_ms"]) =
+        (json!(job.identity), json!(started.elapsed().as_millis()));
+    if stdout_is_cut || stderr_is_cut {
+        head["cut"] =
+            "For all of the output, filter it, or redirect it to a file and read that.".into();
+    }
+    if matches!(finished.end, End::LeftJobs(_)) {
+        head["note"] =
+            "Background jobs were killed. To keep one, redirect its stdout and stderr.".into();
+    }
+    let stderr = if stderr.is_empty() { stderr } else { format!("[stderr]\n{stderr}") };
+    let blocks = [stdout, stderr].into_iter().filter(|text| !text.is_empty());
+    let reply = blocks.fold(Reply::json(&head), Reply::and_text);
+    match failure {
+        Some((code, _)) => reply.failed(code),
+        None => reply,
+    }
+}
+
+pub(super) async fn shell_info(call: Call, _: ShellInfo) -> Result<Plan, Failure> {
+    let intent = Intent::new("Read the shell's settings", [Effect::Use(Switch::SystemInfo)]);
+    Plan::new(intent, |_| async move {
+        let (daemon, policy) = (&call.daemon, call.daemon.store.setting::<Policy>()?);
+        let backends = [Backend::Root, Backend::Shizuku, Backend::App];
+        let backends: Vec<_> =
+            backends.into_iter().filter_map(|it| daemon.shell.identity(it).ok()).collect();
+        let rules = policy.rules.iter().filter(|it| matches!(it.subject, Subject::Command { .. }));
+        let shown = rules.clone().take(MAX_RULES_SHOWN);
+        let mut info = json!({
+            "backends": backends,
+            "auto": RunAs::own(),
+            "shell": platform::shell(),
+            "cwd": daemon.files.roots().first().map(|root| root.to_string_lossy()),
+            "path": std::env::var("PATH").unwrap_or_default(),
+            "env": ENVIRONMENT.map(|(name, value)| format!("{name}={value}")),
+            "timeoutMs": policy.command_timeout_ms,
+            "shell.exec": policy.switch(Switch::ShellExec),
+            "rules": shown.map(|it| format!("{} {}", it.action, it.subject.briefly())).collect::<Vec<_>>(),
+        });
+        if let more @ 1.. = rules.count().saturating_sub(MAX_RULES_SHOWN) {
+            info["cut"] = format!("The owner can see {more} more rules.").into();
+        }
+        Ok(Reply::json(&info))
+    })
+}

@@ -1,20 +1,72 @@
-//! `console`: the way into the web console.
+//! `console`: the ways into the web console.
 
+use std::io::{BufRead, Read, stdin};
+
+use anyhow::{Context, ensure};
 use axum::http::Method;
 
 use super::output::Output;
 use super::owner::Owner;
+use crate::http::owner::console::lan::{LanOrder, LanStatus};
 use crate::http::owner::console::link::Link;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Print a link that signs one browser in to the web console
-    Console,
+    Console {
+        #[command(subcommand)]
+        more: Option<More>,
+    },
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum More {
+    /// Show or change whether other devices on the network can use the console
+    Lan {
+        #[command(subcommand)]
+        change: Option<Change>,
+    },
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum Change {
+    /// Open it, behind the password on the first line of stdin
+    On {
+        /// 0 picks a free one [default: 8722]
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+    },
+    /// Close it, and sign out whoever came that way
+    Off,
 }
 
 impl Command {
     pub(super) async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
-        let link: Link = owner.send(Method::POST, "/console/link", &()).await?;
-        out.show(&link, |link| vec![link.url.clone()])
+        ensure!(
+            matches!(owner, Owner::Running(..)),
+            "the console needs a running daemon: start it with `huahua-daemon serve`"
+        );
+        let Self::Console { more: Some(More::Lan { change }) } = self else {
+            let link: Link = owner.send(Method::POST, "/console/link", &()).await?;
+            return out.show(&link, |link| vec![link.url.clone()]);
+        };
+        let status: LanStatus = match change {
+            None => owner.get("/console/lan").await?,
+            Some(Change::Off) => owner.send(Method::DELETE, "/console/lan", &()).await?,
+            Some(Change::On { port }) => {
+                let order = LanOrder { password: read_password()?, port };
+                owner.send(Method::PUT, "/console/lan", &order).await?
+            }
+        };
+        out.show(&status, |status| match status.urls.as_slice() {
+            [] => vec!["The console is closed to the network.".into()],
+            urls => urls.to_vec(),
+        })
     }
+}
+
+fn read_password() -> anyhow::Result<String> {
+    let mut line = String::new();
+    stdin().lock().take(4096).read_line(&mut line).context("cannot read the password")?;
+    Ok(line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned())
 }

@@ -3,6 +3,7 @@
 use std::io::{BufRead, Read};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -75,17 +76,21 @@ impl Serve {
         let ports = Ports { agent: agent_port.local_addr()?, owner: owner_port.local_addr()? };
         daemon.ports.get_or_init(|| ports);
         let address = Address { socket: ports.owner, token: secret::token() };
-        let (tls, bridge) =
-            (Also::Tls(http::acceptor(&daemon.identity)?), Also::Bridge(daemon.bridge.clone()));
-        let (agent_routes, owner_routes) =
-            (agent::routes(daemon.clone()), owner::routes(daemon.clone(), address.token.clone()));
+        let hosts: Arc<[String]> = self.allow_host.into();
+        let tls = Also::Tls(http::acceptor(&daemon.identity)?);
         tokio::spawn(listener::serve(
             agent_port,
-            agent_routes,
+            agent::routes(daemon.clone()),
             tls,
-            self.allow_host.clone().into(),
+            hosts.clone(),
         ));
-        tokio::spawn(listener::serve(owner_port, owner_routes, bridge, self.allow_host.into()));
+        let routes = owner::routes(daemon.clone(), address.token.clone(), hosts.clone()).await;
+        tokio::spawn(listener::serve(
+            owner_port,
+            routes,
+            Also::Bridge(daemon.bridge.clone()),
+            hosts,
+        ));
         owner::app::serve(daemon.clone());
         daemon.stats.start();
         address.publish(state_dir)?;

@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
-use axum::middleware::Next;
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::middleware::{self, Next};
 use axum::response::Response;
+use axum::routing::MethodRouter;
 use huahua_protocol::failure::UNAUTHORIZED;
 use huahua_protocol::{Failure, secret};
 
-use super::console::Sessions;
+use super::console::{Sessions, assets};
 use crate::http::guard;
 use crate::http::respond::Answer;
+
+const MAX_SIGN_IN_BYTES: usize = 4096;
 
 /// What one port accepts as proof of being the owner.
 pub(super) struct Credentials {
@@ -19,8 +23,17 @@ pub(super) struct Credentials {
     pub(super) sessions: Arc<Sessions>,
 }
 
+/// Puts `private` behind the credentials. Only the console's files and signing in need none.
+pub(super) fn protect(private: Router, accepted: Credentials, sign_in: MethodRouter) -> Router {
+    private
+        .route_layer(middleware::from_fn_with_state(Arc::new(accepted), require_owner))
+        .route("/api/console/sign-in", sign_in.layer(DefaultBodyLimit::max(MAX_SIGN_IN_BYTES)))
+        .merge(assets::routes())
+        .layer(middleware::map_response(assets::confine))
+}
+
 /// A request from a browser goes on with its session as an extension.
-pub(super) async fn require_owner(
+async fn require_owner(
     State(accepted): State<Arc<Credentials>>,
     mut request: Request,
     next: Next,

@@ -17,21 +17,26 @@ pub(crate) mod stats;
 
 use std::sync::Arc;
 
-use axum::{Router, middleware};
+use axum::Router;
 
 use self::auth::Credentials;
+use self::console::Sessions;
+use self::console::lan::Lan;
+use super::guard::ExtraHosts;
 use crate::daemon::Daemon;
 
 /// The routes as the port serves them. `token` is the command line's credential for this run.
-pub(crate) fn routes(daemon: Arc<Daemon>, token: String) -> Router {
-    let sessions = console::Sessions::on_loopback(&daemon);
-    let credentials = Credentials { token: Some(token), sessions: sessions.clone() };
-    api(daemon.clone())
-        .merge(console::signed_in_routes(daemon))
-        .route_layer(middleware::from_fn_with_state(Arc::new(credentials), auth::require_owner))
-        .merge(console::link::sign_in_route(sessions))
-        .merge(console::assets::routes())
-        .layer(middleware::map_response(console::assets::confine))
+/// Also opens the console's port for the network, if the owner has turned that on.
+pub(crate) async fn routes(daemon: Arc<Daemon>, token: String, hosts: ExtraHosts) -> Router {
+    let sessions = Sessions::on_loopback(&daemon);
+    let private = api(daemon.clone()).merge(console::browser_routes(daemon.clone()));
+    let loopback_only = Lan::start(daemon, private.clone(), hosts).await;
+    let sign_in = console::link::sign_in_route(sessions.clone());
+    auth::protect(
+        private.merge(loopback_only),
+        Credentials { token: Some(token), sessions },
+        sign_in,
+    )
 }
 
 /// The owner's API with no check at all, for callers that have proved themselves another way.

@@ -4,10 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
 use axum::extract::State;
 use axum::response::Response;
-use axum::routing::post;
+use axum::routing::{MethodRouter, post};
 use huahua_protocol::failure::{UNAUTHORIZED, UNSUPPORTED};
 use huahua_protocol::{Failure, now_ms, secret};
 use parking_lot::Mutex;
@@ -47,8 +46,8 @@ pub(super) async fn create(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Lin
     Ok(Json(Link { url: sign_in_url(*ports) }))
 }
 
-pub(in crate::http::owner) fn sign_in_route(sessions: Arc<Sessions>) -> Router {
-    Router::new().route("/api/console/sign-in", post(sign_in)).with_state(sessions)
+pub(in crate::http::owner) fn sign_in_route(sessions: Arc<Sessions>) -> MethodRouter {
+    post(sign_in).with_state(sessions)
 }
 
 #[derive(Deserialize)]
@@ -67,5 +66,5 @@ async fn sign_in(
         unused.iter().position(|(known, _)| *known == hash).and_then(|at| unused.remove(at));
     let detail = "This link was used or has run out. Make another with `huahua-daemon console`.";
     spent.ok_or_else(|| Failure::new(UNAUTHORIZED, detail))?;
-    Ok(sessions.open())
+    Ok(sessions.open()?)
 }

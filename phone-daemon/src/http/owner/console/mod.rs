@@ -2,29 +2,53 @@
 
 pub(super) mod assets;
 mod events;
+pub(crate) mod lan;
 pub(crate) mod link;
+mod password;
 mod qr;
 mod sessions;
+mod terminal;
 
 use std::sync::Arc;
 
 use axum::Router;
-use axum::routing::{get, post};
+use axum::extract::State;
+use axum::routing::{get, post, put};
+use huahua_protocol::Failure;
 
 pub(crate) use link::sign_in_url;
 pub(super) use sessions::Sessions;
 
-use crate::daemon::Daemon;
+use crate::daemon::{Daemon, DeviceName};
+use crate::http::respond::{Answer, Json};
+use crate::store::audit;
+
+const MAX_NAME_CHARS: usize = 60;
 
 /// The console's part of the owner's API.
 pub(super) fn routes() -> Router<Arc<Daemon>> {
-    Router::new().route("/console/link", post(link::create)).route("/console/qr", post(qr::encode))
+    Router::new()
+        .route("/console/link", post(link::create))
+        .route("/console/qr", post(qr::encode))
+        .route("/name", put(rename))
 }
 
-/// The routes that need a browser's session.
-pub(super) fn signed_in_routes(daemon: Arc<Daemon>) -> Router {
+/// The routes that exist only on a port, for browsers.
+pub(super) fn browser_routes(daemon: Arc<Daemon>) -> Router {
     Router::new()
         .route("/api/console/events", get(events::stream))
         .route("/api/console/sign-out", post(sessions::sign_out))
-        .with_state(daemon)
+        .with_state(daemon.clone())
+        .merge(terminal::routes(daemon.store.clone()))
+}
+
+async fn rename(State(daemon): State<Arc<Daemon>>, Json(name): Json<String>) -> Answer<Json<()>> {
+    let name = name.trim();
+    if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) || name.contains(char::is_control) {
+        let detail = format!("Write a name of 1 to {MAX_NAME_CHARS} characters, on one line.");
+        return Err(Failure::invalid(detail).into());
+    }
+    daemon.store.update(|stored: &mut DeviceName| Ok(stored.0.replace(name.into())))?;
+    audit::owner_did(&daemon.store, "rename", name);
+    Ok(Json(()))
 }

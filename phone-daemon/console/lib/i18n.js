@@ -41,3 +41,9 @@ export function formatBytes(bytes) {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
   return `${formatNumber(bytes / 1024 ** power)} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }
+
+/** Minutes and seconds until then. @param {number} epochMs */
+export function formatCountdown(epochMs) {
+  const seconds = Math.max(0, Math.round((epochMs - Date.now()) / 1000));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}

@@ -75,6 +75,21 @@ export class View {
     return Object.assign(element, { refresh });
   }
 
+  /**
+   * An element that is drawn once, for a form that starts from loaded values.
+   * @template Data
+   * @param {() => Promise<Data>} load @param {(data: Data) => Content} draw
+   */
+  once(load, draw) {
+    /** @type {Data} */
+    let data;
+    const loadOnce = async () => {
+      data = data ?? (await load());
+      return data;
+    };
+    return this.live([], loadOnce, draw);
+  }
+
   /** @param {number} intervalMs @param {() => void} tick */
   every(intervalMs, tick) {
     const timer = setInterval(() => document.hidden || tick(), intervalMs);

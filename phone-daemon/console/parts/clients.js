@@ -1,0 +1,63 @@
+// The clients that the owner has let in.
+
+import { api, route } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { confirmButton, dialog } from "../lib/forms.js";
+import { formatTime, strings } from "../lib/i18n.js";
+import { badge, button, list, row } from "../lib/ui.js";
+import { loadPacks, packName, packPicker } from "./packs.js";
+
+/**
+ * @typedef {{id: string, name: string, kind: string, packs: string[], connected: boolean,
+ *   created_at_ms: number}} Client
+ */
+
+const t = strings({
+  none: ["No client has access yet.", "还没有客户端。"],
+  host: ["Paired computer", "已配对的电脑"],
+  token: ["Token", "令牌"],
+  connected: ["Connected", "已连接"],
+  packs: ["Packs", "工具包"],
+  save: ["Save", "保存"],
+  revoke: ["Revoke", "撤销"],
+  question: ["Revoke {name}?", "撤销 {name}？"],
+  consequence: [
+    "It loses its access at once. To come back it needs a new card or token.",
+    "它会立即失去访问权限，之后需要新的连接卡或令牌。",
+  ],
+});
+
+/** @param {import("../lib/view.js").View} view @param {{editable: boolean}} options */
+export function clientList(view, { editable }) {
+  /** @returns {Promise<Client[]>} */
+  const load = () => api.get("/clients");
+  return view.live(["clients", "screen"], load, (clients) =>
+    list(clients, t("none"), (client) => {
+      const title = [client.name, client.connected && badge(t("connected"), "good")];
+      const detail = [
+        h("div", {}, `${t.maybe(client.kind)} · ${formatTime(client.created_at_ms)}`),
+        editable &&
+          h(
+            "div",
+            { class: "title" },
+            client.packs.map((id) => badge(packName(id))),
+          ),
+      ];
+      return row({ title, detail, key: client.id }, editable && controls(client));
+    }),
+  );
+}
+
+/** @param {Client} client */
+function controls({ id, name, packs }) {
+  const edit = async () => {
+    const picker = packPicker(await loadPacks(), packs);
+    const submit = () => api.put(route`/clients/${id}/packs`, picker.chosen());
+    dialog(name, picker, { label: t("save"), submit });
+  };
+  const revoke = () => api.delete(route`/clients/${id}`);
+  return [
+    button(t("packs"), edit),
+    confirmButton(t("revoke"), t("question", { name }), t("consequence"), revoke),
+  ];
+}

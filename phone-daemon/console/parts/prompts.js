@@ -1,0 +1,116 @@
+// The questions that wait for the owner.
+
+import { api, route } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { formatCountdown, strings } from "../lib/i18n.js";
+import { badge, block, button, code, muted } from "../lib/ui.js";
+
+/**
+ * @typedef {{id: string, kind: string, client: string, tool: string, summary: string, detail: string,
+ *   code: string | null, remembers: string[], expires_at_ms: number | null}} Prompt
+ */
+
+const t = strings({
+  pairing: ["wants to pair with this phone", "请求与这台手机配对"],
+  screen: ["wants to use the screen", "请求操作屏幕"],
+  token: ["asks for a token", "请求一个令牌"],
+  call: ["asks for permission", "请求授权"],
+  compare: [
+    "Allow only if the computer shows the same code.",
+    "请确认电脑上显示的是同一个配对码。",
+  ],
+  remembers: ["“Always” remembers:", "“始终”会记住："],
+  allow_once: ["Allow once", "允许一次"],
+  allow_always: ["Always allow", "始终允许"],
+  deny_once: ["Deny", "拒绝"],
+  deny_always: ["Always deny", "始终拒绝"],
+  allow: ["Allow", "允许"],
+  left: ["{time} left", "剩余 {time}"],
+});
+
+/** A tap that was meant for what stood there before must not answer a prompt. */
+const SETTLING_MS = 600;
+
+/**
+ * Oldest first. A card stays as it is while others come and go.
+ * @param {import("../lib/view.js").View} view @param {Node | string} [whenNone]
+ */
+export function promptList(view, whenNone = "") {
+  const list = h("div", { class: "stack", "aria-busy": "true", "aria-live": "polite" });
+  /** @type {Map<string, ReturnType<typeof promptCard>>} */
+  const cards = new Map();
+  view.watch(["approvals"], async () => {
+    /** @type {Prompt[]} */
+    const prompts = await api.get("/approvals");
+    list.removeAttribute("aria-busy");
+    if (cards.size === 0) fill(list);
+    const gone = [...cards].filter(([id]) => !prompts.some((prompt) => prompt.id === id));
+    for (const [id, card] of gone) {
+      card.element.remove();
+      cards.delete(id);
+    }
+    if (gone.length > 0) for (const card of cards.values()) card.settle();
+    for (const prompt of prompts.filter(({ id }) => !cards.has(id))) {
+      const card = promptCard(prompt);
+      cards.set(prompt.id, card);
+      list.append(card.element);
+    }
+    if (cards.size === 0) fill(list, whenNone);
+  });
+  view.every(1000, () => {
+    for (const card of cards.values()) card.tick();
+  });
+  return list;
+}
+
+/** @param {Prompt} prompt */
+function promptCard(prompt) {
+  /** @param {string} decision @param {"primary" | "quiet" | ""} kind @param {string} [label] */
+  const answer = (decision, kind, label = t.maybe(decision)) =>
+    button(label, () => api.post(route`/approvals/${prompt.id}`, { decision }), kind);
+  const canRemember = prompt.remembers.length > 0;
+  const answers = h(
+    "fieldset",
+    { class: "answers" },
+    answer("deny_once", "quiet"),
+    answer("allow_once", "primary", t(canRemember ? "allow_once" : "allow")),
+    canRemember && [answer("deny_always", "quiet"), answer("allow_always", "")],
+  );
+  const clock = h("span", { role: "timer", "aria-live": "off" });
+  const asker = h("h2", {}, h("bdi", {}, prompt.client), " ", t.maybe(prompt.kind, t("call")));
+  const element = h(
+    "section",
+    { class: "card prompt" },
+    h("header", {}, asker, prompt.tool && badge(code(prompt.tool)), clock),
+    block(prompt.summary),
+    prompt.code && [h("p", { class: "pairing-code" }, prompt.code), muted(t("compare"))],
+    prompt.detail && details(prompt.detail),
+    canRemember && muted(t("remembers"), " ", h("strong", {}, prompt.remembers.join("; "))),
+    answers,
+  );
+
+  let timer = 0;
+  const settle = () => {
+    answers.disabled = true;
+    clearTimeout(timer);
+    timer = setTimeout(() => answers.removeAttribute("disabled"), SETTLING_MS);
+  };
+  const tick = () => {
+    const until = prompt.expires_at_ms;
+    fill(clock, until && badge(t("left", { time: formatCountdown(until) }), "warn"));
+  };
+  settle();
+  tick();
+  return { element, settle, tick };
+}
+
+/** All of it, with a diff's lines coloured. @param {string} text */
+function details(text) {
+  if (!/^@@ /m.test(text)) return block(text);
+  /** @type {Record<string, string>} */
+  const tones = { "+": "good", "-": "bad" };
+  const lines = text.trimEnd().split(/\r?\n/);
+  return block(
+    lines.map((line) => h("span", { class: `line ${tones[line[0]] ?? ""}` }, line || " ")),
+  );
+}

@@ -11,6 +11,9 @@ use huahua_protocol::secret;
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 use super::output::Output;
 use super::owner::{Address, store_or_daemon};
@@ -57,7 +60,7 @@ pub(super) struct Serve {
 
 impl Serve {
     pub(super) async fn run(self, state_dir: &Path, out: Output) -> anyhow::Result<()> {
-        tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
+        start_logging();
         let options = Options {
             roots: self.root,
             screen: self.screen,
@@ -69,6 +72,8 @@ impl Serve {
         if self.name.is_some() {
             daemon.store.update(|name| Ok(std::mem::replace(name, DeviceName(self.name))))?;
         }
+
+        daemon.files.start()?;
 
         let agent_port = bind((self.bind, self.port).into(), "--port").await?;
         let owner_port =
@@ -118,6 +123,13 @@ impl Serve {
         }
         Ok(())
     }
+}
+
+fn start_logging() {
+    // rmcp writes three lines for each request, with the client's own text in them.
+    let levels = Targets::new().with_default(Level::INFO).with_target("rmcp", Level::ERROR);
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
+    log.finish().with(levels).init();
 }
 
 fn say_ready(daemon: &Daemon, ports: Ports, out: Output) -> anyhow::Result<()> {

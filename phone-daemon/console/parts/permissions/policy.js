@@ -1,0 +1,87 @@
+// The policy, and the words that its sections share.
+
+import { api } from "../../lib/api.js";
+import { toast } from "../../lib/feedback.js";
+import { field, form, input } from "../../lib/forms.js";
+import { strings } from "../../lib/i18n.js";
+import { badge } from "../../lib/ui.js";
+
+/**
+ * @typedef {{id: string, type: string, action: string, note?: string, path?: string, switch?: string,
+ *   command?: string, match?: string, identity?: string, client?: string}} Rule
+ */
+/**
+ * @typedef {{preset: string, switches: Record<string, string>, tools: Record<string, string>,
+ *   rules: Rule[], read_only: boolean}} Policy
+ */
+
+export const word = strings({
+  allow: ["Allow", "允许"],
+  ask: ["Ask", "询问"],
+  deny: ["Deny", "拒绝"],
+  "fs.read": ["Read files", "读取文件"],
+  "fs.write": ["Write files", "写入文件"],
+  "fs.delete": ["Delete files", "删除文件"],
+  "shell.exec": ["Run commands", "运行命令"],
+  "tools.manage": ["Define tools", "定义工具"],
+  "ui.control": ["Use the screen", "操作屏幕"],
+  "browser.control": ["Use the browser", "使用浏览器"],
+  "system.info": ["Read phone facts", "读取手机信息"],
+  memory: ["Use the memory", "使用记忆"],
+  root: ["Root", "Root"],
+  shizuku: ["Shizuku", "Shizuku"],
+  app: ["The app", "应用自身"],
+  save: ["Save", "保存"],
+  saved: ["Saved", "已保存"],
+  remove: ["Remove", "移除"],
+});
+
+/** @param {string[]} ids @returns {import("../../lib/forms.js").Options} */
+export const named = (...ids) => ids.map((id) => [id, word.maybe(id)]);
+
+export const ACTIONS = named("allow", "ask", "deny");
+export const FILE_SWITCHES = named("fs.read", "fs.write", "fs.delete");
+export const IDENTITIES = named("app", "shizuku", "root");
+
+/** @param {string} action */
+export const actionBadge = (action) =>
+  badge(word.maybe(action), action === "allow" ? "good" : action === "ask" ? "warn" : "bad");
+
+/** @returns {Promise<Policy>} */
+export const loadPolicy = () => api.get("/policy");
+
+/** @param {object} change */
+export const changePolicy = (change) => api.patch("/policy", change);
+
+/**
+ * A form for some numbers of a setting. `unit` is how much of the stored value one shown is.
+ * @param {import("../../lib/view.js").View} view @param {string} path
+ * @param {[name: string, label: string, unit: number][]} numbers
+ */
+export const numbersForm = (view, path, numbers) =>
+  view.once(
+    () => api.get(path),
+    (stored) => {
+      const fields = numbers.map(([name, label, unit]) => {
+        const box = input({
+          type: "number",
+          min: 0,
+          step: 1 / unit,
+          required: true,
+          value: stored[name] / unit,
+        });
+        return {
+          element: field(label, box),
+          entry: () => [name, Math.round(box.valueAsNumber * unit)],
+        };
+      });
+      return form(
+        fields.map(({ element }) => element),
+        word("save"),
+        async () => {
+          await api.patch(path, Object.fromEntries(fields.map(({ entry }) => entry())));
+          toast(word("saved"));
+        },
+      );
+    },
+  );

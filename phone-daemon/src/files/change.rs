@@ -115,7 +115,7 @@ impl Files {
             return Err(Failure::invalid(detail));
         }
         let bytes = survey(&node, &|entry| view.admits_entry(entry.place(), Access::Delete))?;
-        let item = if permanent || !self.settings()?.trash {
+        let item = if permanent {
             node.remove().at(path)?;
             None
         } else {

@@ -108,18 +108,13 @@ impl Draft {
         self.install(true)
     }
 
-    /// Puts the file in place, unless the name is taken.
-    pub(crate) fn commit_new(self) -> Result<(), Failure> {
-        self.install(false).map(drop)
-    }
-
     /// Adds the content to the end of the destination, all of it or none.
     pub(crate) fn append(mut self) -> Result<(), Failure> {
         let (files, path) = (self.files.clone(), self.target.path().to_owned());
         let _turn = files.editing.lock();
         let target = self.target.again().at(&path)?;
         if target.kind == Kind::Missing {
-            return self.commit_new();
+            return self.install(false).map(drop);
         }
         let (mut file, before) = target.open_to_append().at(&path)?;
         let added = self.file.rewind().and_then(|()| io::copy(&mut self.file, &mut file));
@@ -149,7 +144,8 @@ impl Draft {
         }
     }
 
-    fn install(self, overwrite: bool) -> Result<Option<Item>, Failure> {
+    /// Like [`Self::commit`], but without `overwrite` it fails if the name is taken.
+    pub(crate) fn install(self, overwrite: bool) -> Result<Option<Item>, Failure> {
         let path = self.target.path();
         match self.target.again().at(path)?.kind {
             Kind::Missing => {}

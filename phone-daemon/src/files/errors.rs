@@ -77,3 +77,8 @@ pub(crate) fn size(bytes: u64) -> String {
         None => format!("{bytes} B"),
     }
 }
+
+pub(crate) fn local_time(time: std::time::SystemTime) -> String {
+    let time = jiff::Timestamp::try_from(time).unwrap_or_default();
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}

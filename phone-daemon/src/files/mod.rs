@@ -4,14 +4,20 @@
 //! With its permit the path is opened as a [`Node`], which fails if it now leads elsewhere.
 //! Everything here blocks.
 
+pub(crate) mod archive;
 mod change;
+mod checksum;
 mod draft;
+pub(crate) mod edit;
 pub(crate) mod encoding;
 mod errors;
 mod limits;
+pub(crate) mod lines;
 mod node;
 mod pace;
+pub(crate) mod photo;
 mod resolve;
+pub(crate) mod search;
 mod settings;
 mod storage;
 pub(crate) mod trash;
@@ -32,9 +38,10 @@ use crate::bridge::Bridge;
 use crate::gate::{Effect, Permit, Place, Switch};
 use crate::store::Store;
 pub(crate) use change::Target;
+pub(crate) use checksum::{Hasher, checksum};
 pub(crate) use draft::Draft;
 pub(crate) use encoding::decode_text;
-pub(crate) use errors::{At, already_exists, shown, size};
+pub(crate) use errors::{At, already_exists, local_time, shown, size};
 use limits::Limits;
 pub(crate) use node::{Facts, Kind, Node};
 pub(crate) use pace::Pace;
@@ -188,6 +195,19 @@ impl Files {
         Ok(Located { place, access })
     }
 
+    /// Where `source` lands when it is sent to `destination`: a folder receives it by name.
+    pub(crate) fn landing(&self, destination: &str, source: &Path) -> Result<Located, Failure> {
+        let named = self.locate(destination, Access::Write)?;
+        let is_source = storage::holds(source, named.path(), named.place.ignores_case)
+            && storage::holds(named.path(), source, named.place.ignores_case);
+        match source.file_name() {
+            Some(name) if !is_source && (named.is_folder() || destination.ends_with('/')) => {
+                self.locate_exact(&named.path().join(name), Access::Write)
+            }
+            _ => Ok(named),
+        }
+    }
+
     /// The path as calls will be judged, whether or not an agent may go there.
     pub(crate) fn resolve_for_rule(&self, path: &str) -> Result<PathBuf, Failure> {
         Ok(resolve::place(&self.limits()?.absolute(path)?, true)?.path)
@@ -206,6 +226,13 @@ impl Files {
     /// A file as it is before the gate has spoken. For the owner's prompt, never for the agent.
     pub(crate) fn preview(&self, located: &Located, max_bytes: u64) -> Result<Vec<u8>, Failure> {
         read_whole(&Node::at(&located.place).at(located.path())?, max_bytes)
+    }
+
+    /// The encoding of a text file, by its start.
+    pub(crate) fn spelling_of(&self, located: &Located) -> Option<encoding::Spelling> {
+        let ((file, _), mut start) = (Node::at(&located.place).ok()?.open().ok()?, Vec::new());
+        file.take(1_000_000).read_to_end(&mut start).ok()?;
+        encoding::Spelling::detect(&start)
     }
 
     fn limits(&self) -> Result<Limits, Failure> {

@@ -1,5 +1,6 @@
 //! What the owner can set about files.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -34,7 +35,7 @@ impl Default for Settings {
             trash: true,
             trash_quota_mb: 4_000,
             max_upload_mb: 64_000,
-            upload_stall_seconds: 60,
+            upload_stall_seconds: 30,
         }
     }
 }
@@ -83,6 +84,8 @@ impl Files {
                 }
                 *root = real_root(root)?;
             }
+            let mut seen = HashSet::new();
+            settings.roots.retain(|root| seen.insert(root.clone()));
             let ranges = [
                 ("The number of roots", settings.roots.len() as u64, 0..=MAX_ROOTS as u64),
                 ("trash_quota_mb", settings.trash_quota_mb, 1..=MAX_MEGABYTES),

@@ -13,7 +13,7 @@ use rusqlite::Row;
 use super::change::{Copier, survey, transposed, vacancy};
 use super::draft::stored_place;
 use super::limits::is_private;
-use super::{Access, At, Files, Kind, Node, Pace, Target, View, shown, size};
+use super::{Access, At, Files, Kind, Located, Node, Pace, Target, View, shown, size};
 use crate::changes::Topic;
 use crate::gate::Place;
 
@@ -112,6 +112,19 @@ impl Files {
             self.items("SELECT * FROM trash WHERE id = ? AND reason != 'replacing'", [id])?;
         let detail = "The trash has no item with that id. List it again.";
         found.into_iter().next().ok_or_else(|| Failure::new(NOT_FOUND, detail))
+    }
+
+    /// Where an item would be restored to: its old place, unless another is named.
+    pub(crate) fn restored_place(
+        &self,
+        item: &Item,
+        named: Option<&str>,
+    ) -> Result<Located, Failure> {
+        let located = match named.filter(|it| !it.is_empty()) {
+            Some(destination) => self.landing(destination, &item.path)?,
+            None => self.locate_exact(&item.path, Access::Write)?,
+        };
+        Ok(located.for_folder(item.is_folder))
     }
 
     /// Every entry is judged as a read at its old place and a write at its new one. Returns what

@@ -1,0 +1,155 @@
+//! `/download`: a file, or a folder as a zip.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, Bytes};
+use axum::extract::State;
+use axum::http::request::Parts;
+use axum::http::response::Builder;
+use axum::http::{Method, header};
+use axum::response::Response;
+use huahua_protocol::Failure;
+use huahua_protocol::tools::files::Algorithm;
+use tokio::runtime::Handle;
+use tokio::sync::{SemaphorePermit, mpsc};
+use tokio_stream::wrappers::ReceiverStream;
+use tokio_util::sync::CancellationToken;
+
+use super::{DOWNLOAD, Options, Transfer, encoded, send, take_seat};
+use crate::access::Caller;
+use crate::daemon::Daemon;
+use crate::files::{Access, At, Facts, Kind, Node, Pace, archive, checksum};
+use crate::gate::{Intent, Permit};
+use crate::platform::blocking;
+
+/// The checksum goes in a header, so a larger file would wait for a whole pass before its first byte.
+const MAX_HASHED_BYTES: u64 = 16_000_000;
+/// A zip holds a thread, which a client that has stopped reading may not keep.
+const READER_TIMEOUT: Duration = Duration::from_secs(120);
+
+enum Content {
+    File(File, Facts),
+    Folder(Node, Permit),
+}
+
+pub(super) async fn serve(
+    State(daemon): State<Arc<Daemon>>,
+    caller: Caller,
+    request: Parts,
+) -> Response {
+    let mut transfer = Transfer::begin(daemon, caller, DOWNLOAD);
+    match open(&mut transfer, &request).await {
+        Ok((response, Content::File(file, facts))) => {
+            send::file(transfer, &request, (file, facts), response).await
+        }
+        Ok((response, _)) if request.method == Method::HEAD => send::bodiless(transfer, response),
+        Ok((response, Content::Folder(folder, permit))) => match take_seat().await {
+            Ok(seat) => send::with_body(response, zip(transfer, folder, permit, seat)),
+            Err(failure) => transfer.refuse(failure),
+        },
+        Err(failure) => transfer.refuse(failure),
+    }
+}
+
+async fn open(transfer: &mut Transfer, request: &Parts) -> Result<(Builder, Content), Failure> {
+    let options = Options(&request.uri, &request.headers);
+    let path = options.text("path").ok_or_else(|| Failure::invalid("Name the file: ?path=…"))?;
+    let (zips, md5) = (options.flag("zip")? == Some(true), options.flag("md5")?);
+    let is_partial = request.headers.contains_key(header::RANGE);
+    let planning = transfer.authorize(move |files| {
+        let located = files.locate(&path, Access::Read)?;
+        let all = if located.is_folder() { " and all in it" } else { "" };
+        let intent = Intent::new(format!("Download {located}{all}"), [located.effect()]);
+        Ok((located, intent))
+    });
+    let (located, permit) = planning.await?;
+    let (files, pace) =
+        (transfer.call.daemon.files.clone(), Pace::new(transfer.call.ended.clone(), |_| {}));
+    blocking(move || {
+        let view = files.view(&permit)?;
+        let node = view.open(&located)?;
+        let mut name = node.name().to_owned();
+        let response = Response::builder().header("x-file-path", encoded(node.path()));
+        if node.kind == Kind::Folder {
+            if !zips || !located.is_folder() {
+                return Err(Failure::invalid(format!(
+                    "{located} is a folder. Add zip=1 to get it."
+                )));
+            }
+            archive::check_packable(&view, &node)?;
+            name.push(".zip");
+            let response = attachment(response, &name).header("x-files-withheld", view.withheld());
+            return Ok((response, Content::Folder(node, permit)));
+        }
+        let (file, facts) = node.open().at(node.path())?;
+        let mut response = attachment(response, &name);
+        if md5.unwrap_or(facts.bytes <= MAX_HASHED_BYTES && !is_partial) {
+            response = response
+                .header("x-file-md5", checksum(Algorithm::Md5, &file, &pace).at(node.path())?);
+        }
+        Ok((response, Content::File(file, facts)))
+    })
+    .await
+}
+
+/// A browser saves it and never runs it: the token may be in its address.
+fn attachment(response: Builder, name: &std::ffi::OsStr) -> Builder {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || " .-_()".contains(c);
+    let plain = name.to_string_lossy().replace(|c| !is_plain(c), "_");
+    let disposition =
+        format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{}", encoded(name));
+    response
+        .header(header::CONTENT_TYPE, mime_guess::from_path(name).first_or_octet_stream().as_ref())
+        .header(header::CONTENT_DISPOSITION, disposition)
+        .header(header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'")
+        .header(header::X_CONTENT_TYPE_OPTIONS, "nosniff")
+        .header(header::CACHE_CONTROL, "private, no-cache")
+}
+
+/// Packs on a thread while the client reads. A failure breaks the connection, so that part of an
+/// archive never passes for all of it.
+fn zip(
+    mut transfer: Transfer,
+    folder: Node,
+    permit: Permit,
+    seat: SemaphorePermit<'static>,
+) -> Body {
+    let (chunks, receiver) = mpsc::channel(4);
+    let outlet = Outlet { chunks: chunks.clone(), ended: transfer.call.ended.clone() };
+    let files = transfer.call.daemon.files.clone();
+    tokio::spawn(async move {
+        let out = BufWriter::with_capacity(128_000, outlet);
+        let packed = blocking(move || archive::pack(&files.view(&permit)?, &folder, out)).await;
+        drop(seat);
+        transfer.finish(packed.as_ref().err());
+        if let Err(failure) = packed {
+            let _ = chunks.send(Err(io::Error::other(failure))).await;
+        }
+    });
+    Body::from_stream(ReceiverStream::new(receiver))
+}
+
+struct Outlet {
+    chunks: mpsc::Sender<io::Result<Bytes>>,
+    ended: CancellationToken,
+}
+
+impl Write for Outlet {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let sending = self.chunks.send_timeout(Ok(Bytes::copy_from_slice(bytes)), READER_TIMEOUT);
+        match Handle::current().block_on(self.ended.run_until_cancelled(sending)) {
+            Some(Ok(())) => Ok(bytes.len()),
+            _ => {
+                self.ended.cancel();
+                Err(io::ErrorKind::BrokenPipe.into())
+            }
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! Sends an open file: whole, in part, or not at all if the client's copy is current.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::time::UNIX_EPOCH;
+
+use axum::body::{Body, Bytes};
+use axum::http::request::Parts;
+use axum::http::response::Builder;
+use axum::http::{Method, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use futures_util::stream;
+use tokio::task::{JoinHandle, spawn_blocking};
+
+use super::{Transfer, take_seat};
+use crate::files::Facts;
+use crate::http::guard;
+
+const CHUNK_BYTES: u64 = 512 << 10;
+
+/// Completes a response that already has its type and other headers.
+pub(super) async fn file(
+    transfer: Transfer,
+    request: &Parts,
+    (file, facts): (File, Facts),
+    response: Builder,
+) -> Response {
+    let asked = |name| guard::text(&request.headers, name);
+    let age = facts.modified.duration_since(UNIX_EPOCH).unwrap_or_default();
+    let tag = format!("\"{:x}-{:x}-{:x}\"", facts.inode, age.as_nanos(), facts.bytes);
+    // HTTP has no dates beyond the year 9999.
+    let date = httpdate::fmt_http_date(facts.modified.min(std::time::SystemTime::now()));
+    let is_current = asked(header::IF_NONE_MATCH).is_some_and(|it| it == "*" || it.contains(&tag));
+    let same_file = asked(header::IF_RANGE).is_none_or(|it| it == tag || it == date);
+    let range = asked(header::RANGE).filter(|_| same_file).and_then(|it| range(it, facts.bytes));
+    let response = (response.header(header::ETAG, tag).header(header::LAST_MODIFIED, date))
+        .header(header::ACCEPT_RANGES, "bytes");
+    let (response, part) = match range {
+        _ if is_current => return bodiless(transfer, response.status(StatusCode::NOT_MODIFIED)),
+        None => (response, 0..facts.bytes),
+        Some(part) if part.is_empty() => {
+            let response =
+                response.header(header::CONTENT_RANGE, format!("bytes */{}", facts.bytes));
+            (response.status(StatusCode::RANGE_NOT_SATISFIABLE), 0..0)
+        }
+        Some(part) => {
+            let which = format!("bytes {}-{}/{}", part.start, part.end - 1, facts.bytes);
+            (
+                response.status(StatusCode::PARTIAL_CONTENT).header(header::CONTENT_RANGE, which),
+                part,
+            )
+        }
+    };
+    let response = response.header(header::CONTENT_LENGTH, part.end - part.start);
+    if part.is_empty() || request.method == Method::HEAD {
+        return bodiless(transfer, response);
+    }
+    let seat = match part.end - part.start {
+        ..=CHUNK_BYTES => None,
+        _ => match take_seat().await {
+            Ok(seat) => Some(seat),
+            Err(failure) => return transfer.refuse(failure),
+        },
+    };
+    // The next chunk is read while the last one is on its way.
+    let start = (read_ahead(file, part), transfer, seat);
+    let chunks = stream::try_unfold(Some(start), |state| async move {
+        let Some((reading, mut transfer, seat)) = state else { return Ok(None) };
+        let (chunk, file, rest) = reading.await??;
+        if transfer.call.ended.is_cancelled() {
+            return Err(io::Error::other("the client was revoked"));
+        }
+        if rest.is_empty() {
+            transfer.finish(None);
+            return Ok(Some((chunk, None)));
+        }
+        Ok(Some((chunk, Some((read_ahead(file, rest), transfer, seat)))))
+    });
+    with_body(response, Body::from_stream(chunks))
+}
+
+pub(super) fn bodiless(mut transfer: Transfer, response: Builder) -> Response {
+    transfer.finish(None);
+    with_body(response, Body::empty())
+}
+
+pub(super) fn with_body(response: Builder, body: Body) -> Response {
+    response.body(body).unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+}
+
+/// The first chunk of a part, and the rest of the part.
+fn read_ahead(
+    mut file: File,
+    part: Range<u64>,
+) -> JoinHandle<io::Result<(Bytes, File, Range<u64>)>> {
+    let length = CHUNK_BYTES.min(part.end - part.start);
+    let mut chunk = Vec::with_capacity(length as usize);
+    spawn_blocking(move || {
+        file.seek(SeekFrom::Start(part.start))?;
+        if ((&file).take(length).read_to_end(&mut chunk)? as u64) < length {
+            return Err(io::Error::other("the file has shrunk"));
+        }
+        Ok((chunk.into(), file, part.start + length..part.end))
+    })
+}
+
+/// One range of bytes, empty if it is beyond the end. Any other header is ignored, as HTTP allows.
+fn range(header: &str, length: u64) -> Option<Range<u64>> {
+    use http_range_header::{EndPosition, StartPosition};
+    let [one] = http_range_header::parse_range_header(header).ok()?.ranges[..] else { return None };
+    let start = match one.start {
+        StartPosition::Index(start) => start,
+        StartPosition::FromLast(bytes) => length.saturating_sub(bytes),
+    };
+    Some(match one.end {
+        EndPosition::Index(last) => start..length.min(last.saturating_add(1)),
+        EndPosition::LastByte => start..length,
+    })
+}

@@ -1,0 +1,248 @@
+//! `/upload`: the body becomes a file, or the end of one, or is unpacked.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
+use axum::extract::State;
+use axum::http::{HeaderMap, Method, Uri, header};
+use axum::response::{Html, IntoResponse, Response};
+use futures_util::StreamExt;
+use huahua_protocol::failure::TIMEOUT;
+use huahua_protocol::tools::files::{Algorithm, TOO_LARGE};
+use huahua_protocol::{Failure, secret};
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::{Options, Transfer, UPLOAD, revoked, take_seat};
+use crate::access::Caller;
+use crate::daemon::Daemon;
+use crate::files::{Access, At, Files, Hasher, Located, Pace, Settings, already_exists, size};
+use crate::gate::Intent;
+use crate::http::respond::Json;
+use crate::platform::blocking;
+
+/// A sender that brings less than this within the stall time is cut off.
+const HEADWAY_BYTES: u64 = 16_000;
+/// A client that is still sending would lose its refusal to a reset.
+const LINGER: Duration = Duration::from_secs(5);
+
+pub(super) async fn form(_: Caller) -> Response {
+    let policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; \
+                  connect-src 'self'; frame-ancestors 'none'";
+    let headers = [
+        (header::CONTENT_SECURITY_POLICY, policy),
+        (header::REFERRER_POLICY, "no-referrer"),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
+    (headers, Html(include_str!("upload.html"))).into_response()
+}
+
+pub(super) async fn receive(
+    State(daemon): State<Arc<Daemon>>,
+    caller: Caller,
+    method: Method,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Body,
+) -> Response {
+    let mut transfer = Transfer::begin(daemon, caller, UPLOAD);
+    let order = Order::read(&Options(&uri, &headers), &method, body.size_hint().exact());
+    let mut body = body.into_data_stream();
+    match async { store(&mut transfer, order?, &mut body).await }.await {
+        Ok(receipt) => {
+            transfer.finish(None);
+            Json(receipt).into_response()
+        }
+        Err(failure) => {
+            tokio::spawn(timeout(
+                LINGER,
+                async move { while let Some(Ok(_)) = body.next().await {} },
+            ));
+            transfer.refuse(failure)
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Order {
+    path: String,
+    name: Option<String>,
+    length: Option<u64>,
+    append: bool,
+    extract: bool,
+    overwrite: bool,
+    md5: bool,
+    may_be_empty: bool,
+}
+
+impl Order {
+    fn read(options: &Options, method: &Method, length: Option<u64>) -> Result<Self, Failure> {
+        let kind = options.1.get(header::CONTENT_TYPE);
+        if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/form-data")) {
+            return Err(Failure::invalid("Send the file as the raw body: curl -T FILE, not -F."));
+        }
+        let order = Self {
+            path: options.text("path").unwrap_or_default(),
+            name: options.text("name").filter(|name| !name.is_empty()),
+            length,
+            append: options.flag("append")? == Some(true),
+            extract: options.flag("extract")?.or(options.flag("zip")?).or(options.flag("unzip")?)
+                == Some(true),
+            overwrite: options.flag("overwrite")? != Some(false),
+            md5: options.flag("md5")? != Some(false),
+            may_be_empty: method == Method::PUT,
+        };
+        if order.append && order.extract {
+            return Err(Failure::invalid("Set append or extract, not both."));
+        }
+        length.map_or(Ok(()), |bytes| order.check_not_empty(bytes))?;
+        Ok(order)
+    }
+
+    /// A POST without a body is most often a slip, which should not cost a file its content.
+    fn check_not_empty(&self, bytes: u64) -> Result<(), Failure> {
+        if bytes == 0 && !self.may_be_empty {
+            return Err(Failure::invalid("The body is empty. To make an empty file, use PUT."));
+        }
+        Ok(())
+    }
+
+    fn plan(&self, files: &Files) -> Result<(Located, Intent), Failure> {
+        check_size(self.length.unwrap_or(0), &*files.settings()?)?;
+        let mut located = files.locate(&self.path, Access::Write)?.for_folder(self.extract);
+        if !self.extract && (located.is_folder() || self.path.ends_with('/')) {
+            let name =
+                self.name.as_ref().filter(|it| !it.contains('/') && *it != ".." && *it != ".");
+            let detail = "The path names a folder. Add the file's bare name as `name`.";
+            let name = name.ok_or_else(|| Failure::invalid(detail))?;
+            located = files.locate_exact(&located.path().join(name), Access::Write)?;
+        }
+        let amount = self.length.map_or("a stream of unknown size".into(), size);
+        let summary = match self {
+            Self { extract: true, overwrite: true, .. } => {
+                format!("Unpack {amount} into {located}, replacing files of the same names")
+            }
+            Self { extract: true, .. } => format!("Unpack {amount} into {located}"),
+            Self { append: true, .. } => format!("Append {amount} to {located}"),
+            Self { overwrite: true, .. } if located.path().exists() => {
+                format!("Replace {located} with an upload of {amount}")
+            }
+            _ => format!("Upload {amount} to {located}"),
+        };
+        let intent = Intent::new(summary, [located.effect()]);
+        Ok((located, intent))
+    }
+}
+
+async fn store(
+    transfer: &mut Transfer,
+    order: Order,
+    body: &mut BodyDataStream,
+) -> Result<Value, Failure> {
+    let planned = order.clone();
+    let (located, permit) = transfer.authorize(move |files| planned.plan(files)).await?;
+    let _seat = take_seat().await?;
+    let (files, ended) = (transfer.call.daemon.files.clone(), transfer.call.ended.clone());
+    let Order { length, append, extract, overwrite, .. } = order;
+
+    let (draft, files, located, permit) = blocking(move || {
+        // An archive is never put in place: its draft is only somewhere to keep it.
+        let spare = || files.locate_exact(&located.path().join(secret::id()), Access::Write);
+        let draft = files.create(&permit, &if extract { spare()? } else { located.clone() })?;
+        if !(overwrite || append || extract) && located.path().exists() {
+            return Err(already_exists(located.path()));
+        }
+        draft.check_room(length.unwrap_or(0), !append)?;
+        Ok((draft, files, located, permit))
+    })
+    .await?;
+
+    let (writer, hasher) =
+        (Sink::new(draft), order.md5.then(|| Sink::new(Hasher::new(Algorithm::Md5))));
+    let inlets = [Some(&writer.inlet), hasher.as_ref().map(|it| &it.inlet)];
+    let received = ended.run_until_cancelled(pump(body, inlets, &*files.settings()?)).await;
+    let mut draft = writer.finish().await.at(located.path())?;
+    let bytes = received.ok_or_else(revoked)??;
+    order.check_not_empty(bytes)?;
+    let path = located.path().to_string_lossy();
+    let mut receipt = json!({ "ok": true, "path": path, "bytes": bytes, "append": append });
+    if let Some(hasher) = hasher {
+        receipt["md5"] = hasher.finish().await.map_err(Failure::internal)?.finish().into();
+    }
+
+    blocking(move || {
+        if extract {
+            let (view, pace) = (files.view(&permit)?, Pace::new(ended, |_| {}));
+            receipt["files"] = files.unpack(&view, &mut draft, &located, overwrite, &pace)?.into();
+        } else if append {
+            draft.append()?;
+        } else if let Some(replaced) = draft.install(overwrite)? {
+            receipt["replaced"] = replaced.id.into();
+        }
+        Ok(receipt)
+    })
+    .await
+}
+
+/// Feeds the body to the sinks, and returns its length. It stops early if one of them has failed.
+async fn pump(
+    body: &mut BodyDataStream,
+    inlets: [Option<&mpsc::Sender<Bytes>>; 2],
+    settings: &Settings,
+) -> Result<u64, Failure> {
+    let patience = Duration::from_secs(settings.upload_stall_seconds);
+    let (mut bytes, mut milestone, mut deadline) = (0, HEADWAY_BYTES, Instant::now() + patience);
+    let stalled =
+        |_| Failure::new(TIMEOUT, "The upload stalled, and nothing was changed. Send it again.");
+    while let Some(chunk) = timeout_at(deadline, body.next()).await.map_err(stalled)? {
+        let broken =
+            |_| Failure::invalid("The upload broke off, and nothing was changed. Send it again.");
+        let chunk = chunk.map_err(broken)?;
+        bytes += chunk.len() as u64;
+        check_size(bytes, settings)?;
+        for inlet in inlets.into_iter().flatten() {
+            inlet.send(chunk.clone()).await.map_err(Failure::internal)?;
+        }
+        if bytes >= milestone {
+            (milestone, deadline) = (bytes + HEADWAY_BYTES, Instant::now() + patience);
+        }
+    }
+    Ok(bytes)
+}
+
+fn check_size(bytes: u64, settings: &Settings) -> Result<(), Failure> {
+    if bytes > settings.max_upload() {
+        let detail =
+            format!("An upload may be {}. The owner can raise that.", size(settings.max_upload()));
+        return Err(Failure::new(TOO_LARGE, detail));
+    }
+    Ok(())
+}
+
+/// A writer on a thread of its own, so that receiving, hashing and writing overlap.
+struct Sink<W> {
+    inlet: mpsc::Sender<Bytes>,
+    thread: JoinHandle<std::io::Result<W>>,
+}
+
+impl<W: Write + Send + 'static> Sink<W> {
+    fn new(mut writer: W) -> Self {
+        let (inlet, mut chunks) = mpsc::channel::<Bytes>(4);
+        let thread = tokio::task::spawn_blocking(move || {
+            while let Some(chunk) = chunks.blocking_recv() {
+                writer.write_all(&chunk)?;
+            }
+            Ok(writer)
+        });
+        Self { inlet, thread }
+    }
+
+    async fn finish(self) -> std::io::Result<W> {
+        drop(self.inlet);
+        self.thread.await?
+    }
+}

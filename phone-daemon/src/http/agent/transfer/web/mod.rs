@@ -1,0 +1,176 @@
+//! `/web`: the first root as a static site.
+//!
+//! A page here may have been written by anyone, and it shares its origin with the tools. So it never
+//! sees the token, its cookie opens `/web` only, and the browser confines it to its own folder.
+
+mod index;
+mod visits;
+
+use std::fs::File;
+use std::io::Read;
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::{FromRequestParts, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use axum::{Extension, Router};
+use huahua_protocol::Failure;
+use huahua_protocol::failure::FORBIDDEN;
+use percent_encoding::percent_decode_str;
+
+use super::{DOWNLOAD, Options, Transfer, encoded, send};
+use crate::access::Caller;
+use crate::daemon::Daemon;
+use crate::files::encoding::Spelling;
+use crate::files::{Access, At, Facts, Kind, Node};
+use crate::gate::Intent;
+use crate::http::guard;
+use crate::platform::blocking;
+use visits::Visits;
+
+pub(super) fn routes() -> Router<Arc<Daemon>> {
+    Router::new()
+        .route("/web", get(serve))
+        .route("/web/", get(serve))
+        .route("/web/{*path}", get(serve))
+        .layer(Extension(Arc::<Visits>::default()))
+}
+
+enum Content {
+    File(File, Facts, String),
+    Index(String),
+    /// A folder was named without the slash that relative links need.
+    Slashless,
+}
+
+async fn serve(
+    State(daemon): State<Arc<Daemon>>,
+    Extension(visits): Extension<Arc<Visits>>,
+    mut request: Parts,
+) -> Response {
+    let token_in_url = Options(&request.uri, &request.headers).text("token").is_some();
+    let has_token = token_in_url
+        || ["authorization", "x-mcp-token"].iter().any(|name| request.headers.contains_key(*name));
+    let (caller, cookie) = match visits.caller(&daemon, &request.headers).filter(|_| !has_token) {
+        Some(caller) => (caller, None),
+        None => match Caller::from_request_parts(&mut request, &daemon).await {
+            Ok(caller) => (caller.clone(), Some(visits.begin(caller))),
+            Err(refusal) => return refusal.into_response(),
+        },
+    };
+    let policy = confinement(&caller.endpoint, request.uri.path());
+    let accepted = guard::text(&request.headers, header::ACCEPT).unwrap_or_default();
+    let mut response = if token_in_url && accepted.contains("text/html") {
+        // A page can read its own address.
+        send::with_body(redirect(&request, ""), Body::empty())
+    } else {
+        respond(Transfer::begin(daemon, caller, DOWNLOAD), &request).await
+    };
+    let headers = [
+        (header::CONTENT_SECURITY_POLICY, Some(policy)),
+        (header::SET_COOKIE, cookie),
+        (header::X_CONTENT_TYPE_OPTIONS, Some("nosniff".into())),
+        (header::REFERRER_POLICY, Some("no-referrer".into())),
+        (header::CACHE_CONTROL, Some("private, no-cache".into())),
+    ];
+    for (name, value) in headers.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+        match HeaderValue::try_from(value) {
+            Ok(value) => response.headers_mut().insert(name, value),
+            Err(_) => return StatusCode::BAD_REQUEST.into_response(),
+        };
+    }
+    response
+}
+
+async fn respond(mut transfer: Transfer, request: &Parts) -> Response {
+    let typed = |mime: &str| Response::builder().header(header::CONTENT_TYPE, mime);
+    match open(&mut transfer, request).await {
+        Ok(Content::File(file, facts, mime)) => {
+            send::file(transfer, request, (file, facts), typed(&mime)).await
+        }
+        Ok(Content::Index(page)) => {
+            transfer.finish(None);
+            send::with_body(typed("text/html; charset=utf-8"), page.into())
+        }
+        Ok(Content::Slashless) => send::bodiless(transfer, redirect(request, "/")),
+        Err(failure) => transfer.refuse(failure),
+    }
+}
+
+async fn open(transfer: &mut Transfer, request: &Parts) -> Result<Content, Failure> {
+    let below = request.uri.path().strip_prefix("/web").unwrap_or_default();
+    let below = percent_decode_str(below).decode_utf8_lossy().into_owned();
+    // A service worker would see later visits, and the token in their address.
+    if below.split('/').any(|name| name == "..") || request.headers.contains_key("service-worker") {
+        return Err(Failure::new(FORBIDDEN, "/web serves neither `..` nor service workers."));
+    }
+    let path = format!(".{below}");
+    let planning = transfer.authorize(move |files| {
+        let located = files.locate(&path, Access::Read)?;
+        let intent = Intent::new(format!("Show {located} in a browser"), [located.effect()]);
+        Ok((located, intent))
+    });
+    let (located, permit) = planning.await?;
+    let files = transfer.call.daemon.files.clone();
+    blocking(move || {
+        let view = files.view(&permit)?;
+        let node = view.open(&located)?;
+        if node.kind != Kind::Folder {
+            return file(&node);
+        }
+        if !below.ends_with('/') {
+            return Ok(Content::Slashless);
+        }
+        let entries = view.children(&node, false)?;
+        let is_start = |it: &&Node| {
+            it.kind == Kind::File && (it.name() == "index.html" || it.name() == "index.htm")
+        };
+        entries
+            .iter()
+            .rfind(is_start)
+            .map_or_else(|| Ok(Content::Index(index::page(&below, &entries))), file)
+    })
+    .await
+}
+
+/// Browsers take text that names no encoding for a legacy one.
+fn file(node: &Node) -> Result<Content, Failure> {
+    let (file, facts) = node.open().at(node.path())?;
+    let mut mime = mime_guess::from_path(node.path()).first_or_octet_stream().to_string();
+    if mime.starts_with("text/") {
+        let mut start = Vec::new();
+        (&file).take(256_000).read_to_end(&mut start).at(node.path())?;
+        mime.extend([
+            "; charset=",
+            Spelling::detect(&start).unwrap_or(Spelling::UTF_8).encoding.name(),
+        ]);
+    }
+    Ok(Content::File(file, facts, mime))
+}
+
+/// To the same address with `suffix` on its path, and without a token.
+fn redirect(request: &Parts, suffix: &str) -> axum::http::response::Builder {
+    let query = url::form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
+    let mut kept = url::form_urlencoded::Serializer::new(String::new());
+    let kept = kept.extend_pairs(query.filter(|(key, _)| key != "token")).finish();
+    let location =
+        format!("{}{suffix}{}{kept}", request.uri.path(), if kept.is_empty() { "" } else { "?" });
+    Response::builder().status(StatusCode::FOUND).header(header::LOCATION, location)
+}
+
+/// A page may use its top-level folder, and load scripts, styles and media over HTTPS. It gets no
+/// frames or windows, since one without this policy would lend it a way out.
+fn confinement(endpoint: &str, path: &str) -> String {
+    let top = path.strip_prefix("/web/").and_then(|below| below.split_once('/'));
+    let top = top.map(|(top, _)| encoded(&*percent_decode_str(top).decode_utf8_lossy()) + "/");
+    let site = format!("{endpoint}/web/{}", top.unwrap_or_default());
+    format!(
+        "sandbox allow-same-origin allow-scripts allow-forms allow-modals allow-downloads \
+         allow-pointer-lock; default-src {site} https: data: blob: 'unsafe-inline' 'unsafe-eval'; \
+         connect-src {site} data: blob:; form-action {site}; worker-src {site} blob:; \
+         frame-src 'none'; object-src 'none'; frame-ancestors 'none'"
+    )
+}

@@ -1,0 +1,60 @@
+//! A result of many lines that stays within the limit on a reply.
+
+use huahua_protocol::Reply;
+use huahua_protocol::reply::MAX_TEXT_BYTES;
+
+use crate::files::View;
+use crate::files::trash::Item;
+
+/// Kept free for the notes at the end.
+const NOTES_BYTES: usize = 1000;
+
+pub(super) struct Page {
+    text: String,
+    pub(super) lines: usize,
+}
+
+impl Page {
+    pub(super) fn new(heading: String) -> Self {
+        Self { text: heading, lines: 0 }
+    }
+
+    pub(super) fn room(&self) -> usize {
+        (MAX_TEXT_BYTES - NOTES_BYTES).saturating_sub(self.text.len() + 1)
+    }
+
+    /// Adds lines while they fit, `most` of them at most. Returns whether any were left over.
+    pub(super) fn fill(&mut self, most: usize, lines: impl IntoIterator<Item = String>) -> bool {
+        for line in lines {
+            if self.lines == most || line.len() > self.room() {
+                return true;
+            }
+            self.text.extend(["\n", &line]);
+            self.lines += 1;
+        }
+        false
+    }
+
+    pub(super) fn note_if(&mut self, applies: bool, note: impl AsRef<str>) {
+        if applies {
+            self.text.extend(["\n[", note.as_ref(), "]"]);
+        }
+    }
+
+    pub(super) fn note_withheld(&mut self, view: &View) {
+        let count = view.withheld();
+        self.note_if(count > 0, format!("{count} left out: protected, or not readable"));
+    }
+
+    pub(super) fn note_replaced(&mut self, replaced: Option<Item>) {
+        if let Some(Item { id, .. }) = replaced {
+            self.note_if(true, format!("What it replaced is in the trash, as {id}"));
+        }
+    }
+}
+
+impl From<Page> for Reply {
+    fn from(page: Page) -> Self {
+        Self::text(page.text)
+    }
+}

@@ -1,0 +1,109 @@
+//! The trash, as an agent sees it: each item is judged by where it was.
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use huahua_protocol::Failure;
+use huahua_protocol::failure::NOT_FOUND;
+use huahua_protocol::tools::files::{EmptyTrash, ListTrash, RestoreTrash};
+
+use super::Job;
+use super::arrange::replacing;
+use super::page::Page;
+use crate::files::trash::Item;
+use crate::files::{Access, Files, Target, local_time, shown, size};
+use crate::gate::{Effect, Intent, Switch};
+
+pub(super) fn list_trash(_: &Files, asked: ListTrash) -> Result<Job, Failure> {
+    Job::new(Intent::new("List the trash", [Effect::Use(Switch::FsRead)]), move |it| {
+        let (items, offset) = (it.files.trash()?, asked.offset.unwrap_or(0));
+        let mut rows =
+            items.iter().filter(|item| it.view.sees(item)).skip(offset).map(row).peekable();
+        let heading = rows.peek().map_or("The trash is empty", |_| "id\twhen\twhy\tsize\tpath");
+        let mut page = Page::new(heading.into());
+        let more = page.fill(200, rows);
+        page.note_if(more, format!("For more, set offset={}", offset.saturating_add(page.lines)));
+        Ok(page.into())
+    })
+}
+
+pub(super) fn restore_trash(files: &Files, asked: RestoreTrash) -> Result<Job, Failure> {
+    let candidates = candidates(files, &asked)?;
+    // Versions of one file are no choice to make: the newest is meant.
+    let only = candidates.first().filter(|first| candidates.iter().all(|it| it.path == first.path));
+    let Some(item) = only.cloned() else { return ask_to_choose(candidates) };
+    // Refused without its path, which the client may have no right to know.
+    let unseen = |_| Failure::new(NOT_FOUND, "No such item is within the roots. Use list_trash.");
+    files.locate_exact(&item.path, Access::Delete).map_err(unseen)?;
+    let to = files.restored_place(&item, asked.destination.as_deref())?;
+    let summary = format!("Restore {} to {to}{}", item.id, replacing(&to, asked.overwrite));
+    Job::new(Intent::new(summary, [Access::Read.at(item.origin()), to.effect()]), move |it| {
+        let target = Target { located: &to, overwrite: asked.overwrite };
+        let replaced = it.files.restore(&it.view, &item, &target, &it.pace)?;
+        let mut page = Page::new(format!("Restored {to}"));
+        page.note_replaced(replaced);
+        Ok(page.into())
+    })
+}
+
+fn candidates(files: &Files, asked: &RestoreTrash) -> Result<Vec<Item>, Failure> {
+    let given = |text: &Option<String>| text.clone().filter(|it| !it.is_empty());
+    match (given(&asked.id), given(&asked.name)) {
+        (Some(_), Some(_)) => Err(Failure::invalid("Give `id` or `name`, not both.")),
+        (Some(id), None) => Ok(vec![files.trash_item(id.trim())?]),
+        (None, None) => files.trash(),
+        (None, Some(name)) => {
+            let (exact, mut others): (Vec<_>, _) =
+                files.trash()?.into_iter().partition(|item| item.path.ends_with(&name));
+            others.retain(|item| {
+                let own = item.path.file_name().unwrap_or_default().to_string_lossy();
+                own.to_lowercase().contains(&name.to_lowercase())
+            });
+            Ok(if exact.is_empty() { others } else { exact })
+        }
+    }
+}
+
+/// Naming the candidates is a listing, and takes its permit.
+fn ask_to_choose(candidates: Vec<Item>) -> Result<Job, Failure> {
+    Job::new(
+        Intent::new("Look for an item in the trash", [Effect::Use(Switch::FsRead)]),
+        move |it| {
+            let rows: Vec<_> =
+                candidates.iter().filter(|item| it.view.sees(item)).take(10).map(row).collect();
+            Err(match rows[..] {
+                [] => Failure::new(NOT_FOUND, "The trash has no such item. Use list_trash."),
+                _ => Failure::invalid(format!("Choose one by its id:\n{}", rows.join("\n"))),
+            })
+        },
+    )
+}
+
+pub(super) fn empty_trash(files: &Files, asked: EmptyTrash) -> Result<Job, Failure> {
+    if !asked.confirm {
+        return Err(Failure::invalid("This cannot be undone. Set confirm to true to go on."));
+    }
+    // What arrives while the owner is asked is not theirs to have approved.
+    let items = files.trash()?;
+    let bytes = size(items.iter().map(|item| item.bytes).sum());
+    let summary = format!("Empty the trash for good: {} items, {bytes}", items.len());
+    let paths: Vec<_> = items.iter().take(100).map(|item| shown(&item.path)).collect();
+    let intent =
+        Intent::new(summary, [Effect::Use(Switch::FsDelete)]).with_detail(paths.join("\n"));
+    Job::new(intent, move |it| {
+        let mut purged = 0;
+        for item in items.iter().filter(|item| it.view.may_purge(item)) {
+            it.pace.check()?;
+            it.files.purge(item)?;
+            purged += 1;
+        }
+        let mut page = Page::new(format!("Deleted {purged} items for good"));
+        page.note_if(purged < items.len(), format!("{} stay: protected", items.len() - purged));
+        Ok(page.into())
+    })
+}
+
+fn row(item: &Item) -> String {
+    let when = local_time(UNIX_EPOCH + Duration::from_millis(item.at_ms.unsigned_abs()));
+    let path = shown(&item.path) + if item.is_folder { "/" } else { "" };
+    format!("{}\t{when}\t{}\t{}\t{path}", item.id, item.reason.as_str(), size(item.bytes))
+}

@@ -1,0 +1,11 @@
+<?xml version="1.0" encoding="utf-8"?>
+<ripple xmlns:android="http://schemas.android.com/apk/res/android"
+    android:color="?android:attr/colorControlHighlight">
+    <item>
+        <shape>
+            <solid android:color="@color/card" />
+            <stroke android:width="1dp" android:color="@color/line" />
+            <corners android:radius="12dp" />
+        </shape>
+    </item>
+</ripple>

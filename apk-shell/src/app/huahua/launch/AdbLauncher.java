@@ -1,0 +1,93 @@
+package app.huahua.launch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import app.huahua.R;
+import app.huahua.bridge.Connection;
+import app.huahua.bridge.Handshake;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.function.Consumer;
+
+/** Runs commands as the shell user, each time the owner runs {@link AdbDesk#COMMAND}. */
+final class AdbLauncher implements Launcher {
+    private final AdbDesk desk;
+    private final Preferences preferences;
+    private final Consumer<Status.Phase> report;
+    private final File ownInput;
+    private final File ownOutput;
+    private final String log;
+
+    AdbLauncher(AdbDesk desk, Layout layout, Preferences preferences, Consumer<Status.Phase> report) {
+        this.desk = desk;
+        this.preferences = preferences;
+        this.report = report;
+        ownInput = new File(layout.scratch(), "adb.in");
+        ownOutput = new File(layout.scratch(), "adb.out");
+        log = Layout.quote(layout.shellState() + ".log");
+    }
+
+    @Override
+    public User acquire() {
+        return User.SHELL;
+    }
+
+    @Override
+    public void run(String command, File input, File output)
+            throws LaunchFailure, InterruptedException {
+        if (input == null) {
+            write(ownInput, "");
+        }
+        submit(command, input == null ? ownInput : input, output == null ? ownOutput : output, false);
+    }
+
+    @Override
+    public Daemon serve(String command) throws LaunchFailure, InterruptedException {
+        Daemon former = preferences.adbDaemon();
+        try (Connection alive = former == null ? null : former.connect()) {
+            if (alive != null) {
+                return former;
+            }
+        }
+        // The secret goes by pipes and the shell's own `echo`, so no process list shows it.
+        String script = "read -r secret; "
+                + "ready=$( (echo \"$secret\" | setsid " + command + " 2>" + log + " &) 2>/dev/null"
+                + " | head -n 1); "
+                + "[ -n \"$ready\" ] || { cat " + log + " >&2; exit 1; }; echo \"$ready\"";
+        String secret = Handshake.token();
+        write(ownInput, secret + "\n");
+        submit(script, ownInput, ownOutput, true);
+        try {
+            String ready = new String(Files.readAllBytes(ownOutput.toPath()), UTF_8);
+            Daemon daemon = Daemon.parse(ready, secret);
+            preferences.setAdbDaemon(daemon);
+            return daemon;
+        } catch (IOException error) {
+            throw LaunchFailure.passing(R.string.failure_start, error.toString());
+        }
+    }
+
+    /** There is no pipe to close: this daemon ends only when the app asks it to on the bridge. */
+    @Override
+    public String release() {
+        return "";
+    }
+
+    private void submit(String command, File input, File output, boolean last)
+            throws LaunchFailure, InterruptedException {
+        report.accept(Status.Phase.WAITING_FOR_ADB);
+        Runnable onTaken = () -> report.accept(Status.Phase.STARTING);
+        if (!"0".equals(desk.submit(command, input, output, last, onTaken))) {
+            throw LaunchFailure.lasting(R.string.failure_adb, "");
+        }
+    }
+
+    private static void write(File file, String text) throws LaunchFailure {
+        try {
+            Files.write(file.toPath(), text.getBytes(UTF_8));
+        } catch (IOException error) {
+            throw LaunchFailure.lasting(R.string.failure_command, error.toString());
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package app.huahua.launch;
+
+import android.net.Uri;
+import app.huahua.R;
+import app.huahua.bridge.Connection;
+import java.io.IOException;
+import org.json.JSONException;
+import org.json.JSONObject;
+
+/** How to reach a daemon that has started. */
+record Daemon(int port, String secret, String deviceId) {
+    /** Reads the line that {@code serve --json} prints. */
+    static Daemon parse(String ready, String secret) throws LaunchFailure {
+        try {
+            JSONObject json = new JSONObject(ready);
+            int port = Uri.parse(json.getString("console_url")).getPort();
+            return new Daemon(port, secret, json.getString("device_id"));
+        } catch (JSONException garbled) {
+            throw LaunchFailure.passing(R.string.failure_start, ready);
+        }
+    }
+
+    /** Null if the daemon has gone, or if something else holds its port. */
+    Connection connect() {
+        try {
+            return new Connection(port, secret);
+        } catch (IOException gone) {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,157 @@
+package app.huahua.launch;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import android.content.Context;
+import android.util.Log;
+import app.huahua.R;
+import app.huahua.bridge.Bridge;
+import app.huahua.bridge.Connection;
+import app.huahua.bridge.Json;
+import app.huahua.common.Signal;
+import app.huahua.launch.Preferences.Holder;
+import app.huahua.launch.Status.Phase;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+
+/** Keeps the daemon running in the mode that the owner picked, and the bridge attached to it. */
+public final class Supervisor {
+    private static final int MAX_BACK_OFF_SECONDS = 60;
+    private static final int QUIT_SECONDS = 10;
+
+    public final Signal<Status> status = new Signal<>(Status.of(Phase.STOPPED));
+
+    /** One thread, so that a daemon has ended before the next one starts. */
+    private final ExecutorService thread = Executors.newSingleThreadExecutor();
+
+    private final Layout layout;
+    private final Preferences preferences;
+    private final Bridge bridge;
+    private final Map<Mode, Launcher> launchers;
+    private final StateMove move;
+    private Future<?> session;
+    /** Whether the state is on its way from another user. */
+    private volatile boolean moving;
+
+    public Supervisor(
+            Context context, Layout layout, Preferences preferences, Bridge bridge, AdbDesk desk) {
+        this.layout = layout;
+        this.preferences = preferences;
+        this.bridge = bridge;
+        launchers = Map.of(
+                Mode.APP, new AppLauncher(),
+                Mode.SHIZUKU, new ShizukuLauncher(context),
+                Mode.ROOT, new RootLauncher(layout.su()),
+                Mode.ADB, new AdbLauncher(desk, layout, preferences, this::reportAdb));
+        move = new StateMove(layout, preferences, launchers);
+    }
+
+    /** Starts the daemon, after ending the one that runs. */
+    public void start() {
+        Mode mode = preferences.mode();
+        replaceSession(() -> supervise(mode));
+    }
+
+    public void stop() {
+        replaceSession(() -> status.set(Status.of(Phase.STOPPED)));
+    }
+
+    /** Runs a command as the chosen mode's user, which must be root or Shizuku's. It blocks. */
+    public void runPrivileged(String command) throws LaunchFailure, InterruptedException {
+        Launcher launcher = launchers.get(preferences.mode());
+        launcher.acquire();
+        launcher.run(command, null, null);
+    }
+
+    private void replaceSession(Runnable next) {
+        if (session != null) {
+            session.cancel(true);
+        }
+        session = thread.submit(next);
+    }
+
+    private void supervise(Mode mode) {
+        status.set(Status.of(Phase.STARTING));
+        try {
+            for (long pause = 1; ; pause = Math.min(2 * pause, MAX_BACK_OFF_SECONDS)) {
+                long started = System.nanoTime();
+                LaunchFailure end = runOnce(mode);
+                Phase phase = end.retry ? Phase.RETRYING : Phase.FAILED;
+                status.set(new Status(phase, end.reason, end.getMessage(), moving));
+                if (!end.retry) {
+                    return;
+                }
+                if (NANOSECONDS.toSeconds(System.nanoTime() - started) > MAX_BACK_OFF_SECONDS) {
+                    pause = 1;
+                }
+                SECONDS.sleep(pause);
+            }
+        } catch (InterruptedException replaced) {
+            Log.i("HuAHua", "the daemon was stopped");
+        }
+    }
+
+    /** One life of the daemon. Returns why it ended. */
+    private LaunchFailure runOnce(Mode mode) throws InterruptedException {
+        Launcher launcher = launchers.get(mode);
+        moving = false;
+        try {
+            Holder holder = new Holder(launcher.acquire(), mode);
+            moving = move.isNeeded(holder.user());
+            if (moving) {
+                move.bringTo(holder);
+                moving = false;
+            }
+            Daemon daemon = launcher.serve(layout.serveCommand(holder.user()));
+            move.note(holder);
+            attend(daemon);
+            return LaunchFailure.passing(R.string.failure_ended, launcher.release());
+        } catch (LaunchFailure failure) {
+            return failure;
+        } catch (RuntimeException fault) {
+            return LaunchFailure.lasting(R.string.failure_start, fault.toString());
+        } finally {
+            launcher.release();
+        }
+    }
+
+    /** Serves the bridge for as long as the daemon answers. */
+    private void attend(Daemon daemon) throws InterruptedException {
+        int notice = preferences.identityChanged(daemon.deviceId()) ? R.string.status_new_state : 0;
+        for (Connection next; (next = daemon.connect()) != null; ) {
+            try (Connection connection = next) {
+                Future<?> served = bridge.attach(connection);
+                status.set(new Status(Phase.RUNNING, notice, "", false));
+                await(served);
+            }
+            // A daemon that is going down may still accept for a moment.
+            Thread.sleep(200);
+        }
+    }
+
+    private void await(Future<?> served) throws InterruptedException {
+        try {
+            served.get();
+        } catch (ExecutionException fault) {
+            Log.w("HuAHua", "the bridge failed", fault);
+        } catch (InterruptedException stopped) {
+            bridge.send("owner.quit", Json.of());
+            try {
+                served.get(QUIT_SECONDS, SECONDS);
+            } catch (ExecutionException | TimeoutException stuck) {
+                Log.w("HuAHua", "the daemon did not quit", stuck);
+            }
+            throw stopped;
+        }
+    }
+
+    private void reportAdb(Phase phase) {
+        boolean stranded = moving && preferences.mode() != Mode.ADB;
+        status.set(new Status(phase, 0, "", stranded));
+    }
+}

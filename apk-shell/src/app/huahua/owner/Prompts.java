@@ -1,0 +1,91 @@
+package app.huahua.owner;
+
+import android.app.KeyguardManager;
+import android.app.PendingIntent;
+import android.content.Context;
+import android.net.Uri;
+import android.view.ContextThemeWrapper;
+import android.view.View;
+import android.view.WindowManager.LayoutParams;
+import app.huahua.R;
+import app.huahua.bridge.Json;
+import app.huahua.bridge.OwnerApi;
+import app.huahua.common.Notices;
+import app.huahua.common.Signal;
+import app.huahua.screen.Gestures;
+import app.huahua.screen.Overlays;
+import java.util.List;
+import org.json.JSONArray;
+
+/** Puts the oldest of the daemon's prompts before the owner: over all apps, or as a notification. */
+public final class Prompts {
+    private static final float DIM = 0.5f;
+
+    /** Null when nothing waits. */
+    public final Signal<Prompt> oldest = new Signal<>(null);
+
+    private final Context context;
+    private final OwnerApi api;
+    private final Overlays overlays;
+    private final Gestures gestures;
+    private final PendingIntent fallback;
+    private View overlay;
+
+    /** {@code fallback} opens an activity that shows {@link #view}. */
+    public Prompts(
+            Context app, OwnerApi api, Overlays overlays, Gestures gestures, PendingIntent fallback) {
+        this.context = new ContextThemeWrapper(app, R.style.Theme);
+        this.api = api;
+        this.overlays = overlays;
+        this.gestures = gestures;
+        this.fallback = fallback;
+        api.watch("/api/approvals", List.of("approvals"), this::update);
+        overlays.observeHost(this::present);
+    }
+
+    public View view(Context themed, Prompt prompt) {
+        String path = "/api/approvals/" + Uri.encode(prompt.id());
+        return PromptCard.inflate(
+                themed, prompt, gestures, decision -> api.post(path, Json.of("decision", decision)));
+    }
+
+    /** Shows the prompt in the best way that is open now. Call it when the phone locks or unlocks. */
+    public void present() {
+        if (overlay != null) {
+            overlays.hide(overlay);
+            overlay = null;
+        }
+        Prompt prompt = oldest.get();
+        // The service's overlay would cover the lock screen, where anyone could answer it.
+        if (prompt != null && !context.getSystemService(KeyguardManager.class).isKeyguardLocked()) {
+            overlay = view(context, prompt);
+            LayoutParams params =
+                    Overlays.params(LayoutParams.MATCH_PARENT, LayoutParams.FLAG_DIM_BEHIND);
+            params.dimAmount = DIM;
+            overlays.show(overlay, params);
+        }
+        if (prompt == null || (overlay != null && overlays.isShown(overlay) && overlays.areTrusted())) {
+            Notices.PROMPT.cancel(context);
+            return;
+        }
+        // It has no Allow action, because any app that may read notifications could fire that.
+        Notices.PROMPT.post(
+                context,
+                null,
+                Notices.PROMPT
+                        .build(context, PromptCard.title(context, prompt), prompt.summary())
+                        .setContentIntent(fallback)
+                        .setOngoing(true));
+    }
+
+    private void update(Object body) {
+        Prompt next = body instanceof JSONArray prompts && prompts.length() > 0
+                ? Prompt.parse(prompts.optJSONObject(0))
+                : null;
+        Prompt shown = oldest.get();
+        if (next == null ? shown != null : !next.equals(shown)) {
+            oldest.set(next);
+            present();
+        }
+    }
+}

@@ -44,7 +44,13 @@ pub(super) async fn accept(socket: &mut Framed<TcpStream, Codec>, secret: &str) 
 }
 
 /// The port is in the proof so that an app which holds another port cannot relay the exchange.
-fn proof(secret: &str, role: &str, port: u16, app_nonce: &str, daemon_nonce: &str) -> String {
+pub(super) fn proof(
+    secret: &str,
+    role: &str,
+    port: u16,
+    app_nonce: &str,
+    daemon_nonce: &str,
+) -> String {
     let key = hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes());
     let message = format!("huahua bridge {role} {port} {app_nonce} {daemon_nonce}");
     BASE64_URL_SAFE_NO_PAD.encode(hmac::sign(&key, message.as_bytes()))

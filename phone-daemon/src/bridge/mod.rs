@@ -2,6 +2,8 @@
 //!
 //! The daemon sends requests and the app answers them; both send events. See `docs/bridge.md`.
 
+#[cfg(test)]
+mod examples;
 mod frame;
 mod handshake;
 

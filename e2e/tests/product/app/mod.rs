@@ -1,1 +1,4 @@
-//! Tests of app.
+//! What the daemon does for the app. The app itself is tested by `apk-shell/test`.
+
+mod owner;
+mod state;

@@ -1,11 +1,12 @@
 //! HuAHua's daemon: all policy and all tools.
 //!
 //! The modules are layers, and each uses only those that stand after it:
-//! `cli`, `http`, `tools`, `daemon`, the services (`access`, `screen`, …), `gate`, then `store`,
+//! `cli`, `http`, `tools`, `backup`, `daemon`, the services (`access`, `screen`, …), `gate`, then `store`,
 //! `bridge` and `platform`.
 
 mod access;
 mod announce;
+mod backup;
 mod bridge;
 mod browser;
 mod changes;

@@ -17,7 +17,7 @@ use rusqlite::{Connection, Transaction};
 
 use crate::changes::Changes;
 pub(crate) use open::OpenError;
-pub(crate) use settings::Setting;
+pub(crate) use settings::{Setting, Staged};
 
 pub(crate) struct Store {
     dir: PathBuf,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use huahua_protocol::Failure;
-use rusqlite::OptionalExtension;
+use rusqlite::{OptionalExtension, Transaction};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -16,6 +16,22 @@ pub(crate) trait Setting:
     Clone + Default + Serialize + DeserializeOwned + Send + Sync + 'static
 {
     const KEY: &'static str;
+}
+
+/// Settings that wait to be stored together, as JSON by key.
+#[derive(Default)]
+pub(crate) struct Staged(Vec<(&'static str, String)>);
+
+impl Staged {
+    pub(crate) fn put<S: Setting>(&mut self, setting: &S) -> Result<(), Failure> {
+        self.0.push((S::KEY, serde_json::to_string(setting).map_err(Failure::internal)?));
+        Ok(())
+    }
+
+    fn write(&self, db: &Transaction) -> rusqlite::Result<()> {
+        let mut replace = db.prepare_cached("REPLACE INTO settings VALUES (?, ?)")?;
+        self.0.iter().try_for_each(|(key, json)| replace.execute((key, json)).map(drop))
+    }
 }
 
 impl Store {
@@ -38,10 +54,26 @@ impl Store {
         let mut cache = self.settings.write();
         let mut setting = self.load::<S>()?;
         let value = change(&mut setting)?;
-        let json = serde_json::to_string(&setting).map_err(Failure::internal)?;
-        self.write(|db| db.execute("REPLACE INTO settings VALUES (?, ?)", (S::KEY, json)))?;
+        let mut staged = Staged::default();
+        staged.put(&setting)?;
+        self.write(|db| staged.write(db))?;
         cache.insert(S::KEY, Arc::new(setting));
         self.changes.announce(Topic(S::KEY));
+        Ok(value)
+    }
+
+    /// Stores the settings and makes the other change, all or nothing.
+    pub(crate) fn write_with<T>(
+        &self,
+        staged: &Staged,
+        change: impl FnOnce(&Transaction) -> rusqlite::Result<T>,
+    ) -> Result<T, Failure> {
+        let mut cache = self.settings.write();
+        let value = self.write(|db| staged.write(db).and_then(|()| change(db)))?;
+        for (key, _) in &staged.0 {
+            cache.remove(key);
+            self.changes.announce(Topic(key));
+        }
         Ok(value)
     }
 

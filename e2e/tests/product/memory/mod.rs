@@ -1,3 +1,4 @@
+mod backup;
 mod files;
 mod graph;
 mod store;

@@ -1,0 +1,146 @@
+//! The backup file: a zip with one JSON file for each part, or one such file alone.
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Read, Write};
+
+use huahua_protocol::{Failure, now_ms};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use super::{VERSION, unfit};
+use crate::files::decode_text;
+use crate::text::shortened;
+
+/// Of the file, and of its parts once unpacked.
+pub(crate) const MAX_BYTES: usize = 256 * 1024 * 1024;
+/// Of any part but the memory.
+const MAX_SMALL_PART_BYTES: usize = 16 * 1024 * 1024;
+const MAX_ENTRIES: usize = 1_000;
+const MANIFEST: &str = "manifest.json";
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "snake_case")]
+#[value(rename_all = "snake_case")]
+pub(crate) enum Part {
+    Memory,
+    Settings,
+    CustomTools,
+    Stats,
+    /// The device key and the clients
+    Secrets,
+}
+
+impl Part {
+    /// Every part but the secrets, which come only when asked for.
+    pub(crate) const USUAL: [Self; 4] =
+        [Self::Memory, Self::Settings, Self::CustomTools, Self::Stats];
+
+    pub(super) fn file(self) -> &'static str {
+        match self {
+            Self::Memory => "memory.json",
+            Self::Settings => "settings.json",
+            Self::CustomTools => "custom-tools.json",
+            Self::Stats => "stats.json",
+            Self::Secrets => "secrets.json",
+        }
+    }
+
+    /// By the last component, since MCPBox's later zips have a folder for each part.
+    fn of_file(path: &str) -> Option<Self> {
+        let name = path.rsplit(['/', '\\']).next()?.replace("graph.json", "memory.json");
+        Self::USUAL.into_iter().chain([Self::Secrets]).find(|part| part.file() == name)
+    }
+
+    /// By its `_type`, or else by its shape.
+    fn of_content(text: &str) -> Option<Self> {
+        let value: Value = serde_json::Deserializer::from_str(text).into_iter().next()?.ok()?;
+        let kind = value["_type"].as_str().and_then(|kind| kind.split_once('.'));
+        let shapes = [
+            ("entities", Self::Memory),
+            ("type", Self::Memory),
+            ("values", Self::Settings),
+            ("tools", Self::CustomTools),
+            ("requests", Self::Stats),
+        ];
+        let by_shape =
+            || shapes.into_iter().find(|(key, _)| value.get(key).is_some()).map(|(_, part)| part);
+        let by_type = kind.and_then(|(_, kind)| Self::of_file(&format!("{kind}.json")));
+        by_type.or_else(by_shape).or(value.is_array().then_some(Self::CustomTools))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Archive {
+    pub(super) parts: BTreeMap<Part, String>,
+    /// A line for each entry that is no part.
+    pub(super) ignored: Vec<String>,
+}
+
+impl Archive {
+    pub(crate) fn read(file: &[u8]) -> Result<Self, Failure> {
+        let mut archive = Self::default();
+        if file.starts_with(b"PK") {
+            archive.unpack(file)?;
+        } else {
+            let text = decode_text(file);
+            archive.parts.extend(Part::of_content(&text).map(|part| (part, text)));
+        }
+        if archive.parts.is_empty() {
+            return Err(unfit(
+                "it is neither a backup of HuAHua or MCPBox, nor a JSON part of one",
+            ));
+        }
+        Ok(archive)
+    }
+
+    fn unpack(&mut self, file: &[u8]) -> Result<(), Failure> {
+        let damaged =
+            |error: &dyn std::error::Error| unfit(format!("the zip is damaged ({error})"));
+        let mut zip = ZipArchive::new(Cursor::new(file)).map_err(|error| damaged(&error))?;
+        if zip.len() > MAX_ENTRIES {
+            return Err(unfit(format!("the zip has over {MAX_ENTRIES} entries")));
+        }
+        for index in 0..zip.len() {
+            let entry = zip.by_index(index).map_err(|error| damaged(&error))?;
+            let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+            let Some(part) = Part::of_file(&name).filter(|part| !self.parts.contains_key(part))
+            else {
+                if !entry.is_dir() && !name.ends_with(MANIFEST) {
+                    self.ignored
+                        .push(format!("{}: HuAHua has no such part", shortened(&name, 100)));
+                }
+                continue;
+            };
+            let (limit, mut bytes) =
+                (if part == Part::Memory { MAX_BYTES } else { MAX_SMALL_PART_BYTES }, Vec::new());
+            let declared = entry.size().min(limit as u64 + 1) as usize;
+            if declared <= limit {
+                entry
+                    .take(limit as u64 + 1)
+                    .read_to_end(&mut bytes)
+                    .map_err(|error| damaged(&error))?;
+            }
+            if declared.max(bytes.len()) > limit {
+                return Err(unfit(format!("{} is over {} MB", part.file(), limit >> 20)));
+            }
+            self.parts.insert(part, decode_text(&bytes));
+        }
+        Ok(())
+    }
+
+    pub(super) fn to_zip(&self) -> zip::result::ZipResult<Vec<u8>> {
+        let parts: Vec<_> = self.parts.keys().collect();
+        let manifest = json!({ "_type": "huahua.backup", "version": VERSION, "exportedAt": now_ms(), "parts": parts });
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        let files = self.parts.iter().map(|(part, text)| (part.file(), text));
+        for (name, text) in [(MANIFEST, &manifest.to_string())].into_iter().chain(files) {
+            zip.start_file(name, SimpleFileOptions::default())?;
+            zip.write_all(text.as_bytes())?;
+        }
+        Ok(zip.finish()?.into_inner())
+    }
+}

@@ -1,11 +1,100 @@
-//! The owner's routes for browser.
+//! The browser's pages, pause and settings.
 
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::{Path, State};
+use axum::routing::{delete, get, patch, put};
+use huahua_protocol::Failure;
+use huahua_protocol::failure::NOT_FOUND;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
+use crate::browser::PageRow;
+use crate::browser::engines::{Engine, Engines};
+use crate::browser::network::Allowance;
+use crate::browser::settings::{Paused, Settings};
 use crate::daemon::Daemon;
+use crate::http::respond::{Answer, Json};
+use crate::store::audit;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
+        .route("/browser", get(overview))
+        .route("/browser/paused", put(pause))
+        .route("/browser/settings", patch(change_settings))
+        .route("/browser/allowed/{host}", put(allow).delete(block))
+        .route("/browser/pages/{page}", delete(close))
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Overview {
+    pub(crate) paused: bool,
+    pub(crate) pages: Vec<PageRow>,
+    pub(crate) settings: Settings,
+    pub(crate) engines: Vec<Engine>,
+}
+
+async fn overview(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Overview>> {
+    Ok(Json(Overview {
+        pages: daemon.browser.pages().await?,
+        paused: daemon.store.setting::<Paused>()?.0,
+        settings: Settings::clone(&*daemon.store.setting()?),
+        engines: daemon.store.setting::<Engines>()?.all(),
+    }))
+}
+
+async fn pause(State(daemon): State<Arc<Daemon>>, Json(paused): Json<bool>) -> Answer<Json<()>> {
+    Ok(Json(Paused::set(&daemon.store, paused)?))
+}
+
+/// Changes the fields that the body has.
+async fn change_settings(
+    State(daemon): State<Arc<Daemon>>,
+    Json(changes): Json<Map<String, Value>>,
+) -> Answer<Json<()>> {
+    let engines = daemon.store.setting::<Engines>()?;
+    daemon.store.update(|settings: &mut Settings| {
+        let mut fields = json!(settings);
+        for (name, value) in &changes {
+            let unknown = || Failure::invalid(format!("The browser has no setting {name:?}."));
+            *fields.get_mut(name).ok_or_else(unknown)? = value.clone();
+        }
+        *settings =
+            serde_json::from_value(fields).map_err(|it| Failure::invalid(it.to_string()))?;
+        settings.chromium.take_if(|path| path.as_os_str().is_empty());
+        settings.default_engine = engines.find(&settings.default_engine)?.id;
+        settings.check()
+    })?;
+    audit::owner_did(&daemon.store, "browser_settings", json!(changes).to_string());
+    Ok(Json(()))
+}
+
+async fn allow(State(daemon): State<Arc<Daemon>>, Path(host): Path<String>) -> Answer<Json<()>> {
+    let allowance: Allowance = host.parse().map_err(Failure::invalid)?;
+    daemon.store.update(|settings: &mut Settings| {
+        settings.allowed.retain(|other| *other != allowance);
+        settings.allowed.push(allowance);
+        settings.check()
+    })?;
+    audit::owner_did(&daemon.store, "browser_allow", host);
+    Ok(Json(()))
+}
+
+async fn block(State(daemon): State<Arc<Daemon>>, Path(host): Path<String>) -> Answer<Json<()>> {
+    let allowance: Allowance = host.parse().map_err(Failure::invalid)?;
+    daemon.store.update(|settings: &mut Settings| {
+        let position = settings.allowed.iter().position(|other| *other == allowance);
+        let detail = format!("{allowance} is not in the list. See `huahua-daemon browser`.");
+        Ok(settings.allowed.remove(position.ok_or(Failure::new(NOT_FOUND, detail))?))
+    })?;
+    audit::owner_did(&daemon.store, "browser_block", host);
+    Ok(Json(()))
+}
+
+async fn close(State(daemon): State<Arc<Daemon>>, Path(page): Path<String>) -> Answer<Json<()>> {
+    let session = daemon.browser.running().ok_or(Failure::new(NOT_FOUND, "No page is open."))?;
+    session.close(&*session.find(Some(&page))?).await;
+    audit::owner_did(&daemon.store, "close_page", page);
+    Ok(Json(()))
 }

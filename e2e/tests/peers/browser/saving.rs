@@ -1,0 +1,65 @@
+//! Screenshots, saved pages and downloads.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::bench::{Bench, assert_has};
+use super::site::FILE_BYTES;
+
+pub const CHECKS: &[fn(&Bench)] =
+    &[writing_needs_both_permissions, saves_pages_and_pictures, downloads];
+
+fn writing_needs_both_permissions(it: &Bench) {
+    it.open("article");
+    let arguments = json!({ "path": "refused", "url": it.site.url("file/a") });
+    for (denied, allowed) in [("fs.write", "browser.control"), ("browser.control", "fs.write")] {
+        it.daemon.owner(&["policy", "set", denied, "deny"]);
+        it.daemon.owner(&["policy", "set", allowed, "allow"]);
+        for tool in ["save", "screenshot", "download"] {
+            it.fails("DENIED_BY_POLICY", tool, arguments.clone());
+        }
+    }
+    it.daemon.owner(&["policy", "set", "browser.control", "allow"]);
+    assert!(it.call("save", json!({ "path": it.daemon.state_dir().join("a") })).is_error());
+    assert_eq!(fs::read_dir(it.daemon.root()).unwrap().count(), 0);
+}
+
+fn saves_pages_and_pictures(it: &Bench) {
+    let root = it.daemon.root();
+    it.open("article");
+    it.ok("save", json!({ "path": root }));
+    assert!(fs::read_to_string(root.join("Tea_ a_b.md")).unwrap().starts_with("# Tea\n"));
+    it.go("gbk");
+    it.ok("save", json!({ "path": "gbk.html", "format": "html" }));
+    let html = fs::read_to_string(root.join("gbk.html")).unwrap();
+    assert!(html.starts_with('\u{feff}') && html.contains("你好"), "{html}");
+
+    it.eval("document.body.style.background = 'red'");
+    let shot =
+        it.ok("screenshot", json!({ "path": "shots/", "maxBytes": 10_000 })).image().unwrap();
+    assert!(shot.len() <= 10_000);
+    for picture in [image::load_from_memory(&shot), image::open(root.join("shots/花花.png"))] {
+        let [red, green, _] = picture.unwrap().to_rgb8().get_pixel(100, 200).0;
+        assert!(red > 240 && green < 15);
+    }
+}
+
+fn downloads(it: &Bench) {
+    let folder = it.daemon.root().join("downloads");
+    let url = it.site.url("file/..%2Fup%20.bin");
+    it.ok("download", json!({ "url": url, "path": "downloads/" }));
+    let url = it.site.url("redirect?to=/file/a");
+    it.ok("download", json!({ "url": url, "path": folder, "filename": "kept" }));
+
+    for (path, code) in
+        [("file/a", "LIMIT_EXCEEDED"), ("endless", "LIMIT_EXCEEDED"), ("no", "LOAD_FAILED")]
+    {
+        let arguments = json!({ "url": it.site.url(path), "path": "downloads/kept", "max_mb": 1 });
+        assert_has(it.fails(code, "download", arguments), "Nothing was saved");
+    }
+    for name in ["_up .bin", "kept"] {
+        assert!(fs::read(folder.join(name)).unwrap() == [7; FILE_BYTES]);
+    }
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 2);
+}

@@ -1,0 +1,227 @@
+//! What agents do on ordinary sites.
+
+use huahua_e2e::harness::Client;
+use serde_json::json;
+
+use super::bench::{Bench, WAIT_MS, assert_has};
+
+pub const CHECKS: &[fn(&Bench)] = &[
+    reads_an_article_in_every_mode,
+    fills_in_a_form,
+    drives_a_single_page_app,
+    refuses_stale_numbers,
+    reads_an_endless_list,
+    signs_in_without_showing_the_password,
+    keeps_pages_and_their_user_agents_apart,
+    searches_with_an_added_engine,
+    runs_scripts,
+];
+
+fn reads_an_article_in_every_mode(it: &Bench) {
+    assert_eq!(it.open("article")["title"], "Tea: a/b");
+    let shop = it.site.url("form");
+    assert_eq!(
+        it.read("text"),
+        "Tea\nUse fresh water, see the shop.\nBoil\nslowly\nPour\nif hot:\n  wait()\n\
+         Kind | Minutes\nGreen | 2"
+    );
+    assert_eq!(
+        it.read("markdown"),
+        format!(
+            "# Tea\n\nUse **fresh** water, see [the shop]({shop}).\n\n1. Boil\n   - slowly\n2. Pour\n\n\
+             ```\nif hot:\n  wait()\n```\n\n| Kind | Minutes |\n| --- | --- |\n| Green | 2 |"
+        )
+    );
+    assert_eq!(it.read("links"), format!("\"the shop\" {shop}"));
+    assert_has(it.read("meta"), "description: All about tea");
+    assert_has(it.read("html"), "<p hidden=\"\">Unseen</p>");
+    assert_eq!(it.ok("content", json!({ "filter": "GREEN" })).rows(), "Green | 2");
+    let all = json!({ "mode": "elements", "onlyInteractive": false, "maxItems": 1 });
+    let first = it.ok("content", all);
+    assert_eq!((first.rows(), &first.json()["next_offset"]), ("0 h1 \"Tea\"", &json!(1)));
+
+    assert_eq!(it.go("gbk")["title"], "花花");
+    assert_eq!(it.read("text"), "你好，世界");
+    let travel = |action| it.ok("history", json!({ "action": action })).json()["title"].take();
+    assert_eq!(travel("back"), "Tea: a/b");
+    it.fails("NOT_FOUND", "history", json!({ "action": "back" }));
+    assert_eq!(travel("forward"), "花花");
+    it.eval("document.title = 'changed'");
+    assert_eq!(travel("reload"), "花花");
+    assert_eq!(it.go("missing")["http_status"], 404);
+}
+
+fn fills_in_a_form(it: &Bench) {
+    it.open("form");
+    let entries = [
+        ("Name", "Li 花."),
+        ("Notes", "a\nb"),
+        ("Size", "large"),
+        ("Gift", "true"),
+        ("Day", "2030-01-31"),
+    ];
+    for (label, text) in entries {
+        it.ok("input", json!({ "value": it.number(label), "text": text }));
+    }
+    it.ok("input", json!({ "value": it.number("Mail"), "text": "@b.c", "clear_first": false }));
+    assert_has(it.read("elements"), "checkbox \"Gift\" checked");
+    let detail = it.fails("NOT_FOUND", "input", json!({ "value": it.number("Size"), "text": "x" }));
+    assert_has(detail, r#"["Small","Large"]"#);
+    it.fails("ELEMENT_UNUSABLE", "click", json!({ "by": "text", "value": "Later" }));
+    it.fails("INVALID_ARGUMENTS", "click", json!({ "by": "selector", "value": "')" }));
+
+    it.ok("click", json!({ "value": it.number("Send") }));
+    assert_has(
+        it.read("text"),
+        "name=Li+%E8%8A%B1.&mail=ann%40b.c&notes=a%0D%0Ab&size=l&gift=on&day=2030-01-31&trusted=true",
+    );
+}
+
+fn drives_a_single_page_app(it: &Bench) {
+    it.open("app");
+    assert_eq!(it.click("Load")["url"], it.site.url("app?loaded"));
+    it.click("In the shadow");
+    it.ok("click", json!({ "value": it.number("In a frame") }));
+    assert_has(it.read("text"), "Twelve pears\nShadow true\nFramed true");
+    assert_has(it.read("html"), "Shadow true");
+    let covered = it.fails("ELEMENT_UNUSABLE", "click", json!({ "by": "text", "value": "Behind" }));
+    assert_has(covered, "Cookie banner");
+    it.ok("click", json!({ "by": "point", "value": "225, 2025" }));
+    assert_eq!(it.eval("out.textContent"), "Hit");
+    assert_eq!(it.ok("history", json!({ "action": "back" })).json()["url"], it.site.url("app"));
+
+    it.eval("setTimeout(() => { out.textContent = 'Ready'; load.remove() }, 300)");
+    it.ok("wait", json!({ "text": "ready", "timeoutMs": WAIT_MS }));
+    it.ok("wait", json!({ "selector": "#load", "disappear": true }));
+    it.fails("TIMEOUT", "wait", json!({ "selector": "#load", "timeoutMs": 500 }));
+}
+
+fn refuses_stale_numbers(it: &Bench) {
+    it.open("app");
+    let remove = json!({ "value": it.number("Remove") });
+    let other = it.daemon.client("other", "browser");
+    assert_eq!(other.call("browser_click", remove.clone()).code(), "STALE_ELEMENT");
+
+    it.eval("item.textContent = 'Plums'");
+    let refusal = it.call("click", remove.clone());
+    assert_eq!(
+        (refusal.code().as_str(), it.eval("out.textContent").as_str()),
+        ("STALE_ELEMENT", "")
+    );
+    assert_has(refusal.rows(), "button \"Remove\"");
+    it.ok("click", remove.clone());
+    assert_eq!(it.eval("out.textContent"), "Removed Plums");
+
+    it.go("app");
+    it.fails("STALE_ELEMENT", "click", remove);
+}
+
+fn reads_an_endless_list(it: &Bench) {
+    it.open("list");
+    assert!(it.read("text").ends_with("Row 20."));
+    let first = it.ok("content", json!({ "scroll_rounds": 2, "maxChars": 200 }));
+    assert_eq!((first.rows().len(), it.eval("scrollY").as_str()), (200, "0"));
+    it.ok("wait", json!({ "text": "Row 40.", "timeoutMs": WAIT_MS }));
+    let rest = it.ok("content", json!({ "offset": first.json()["next_offset"] }));
+    let whole = format!("{}{}", first.rows(), rest.rows());
+    assert!(whole.lines().zip(1..).all(|(line, row)| line == format!("Row {row}.")), "{whole}");
+
+    let scroll = |arguments| it.ok("scroll", arguments).json()["scroll"]["y"].as_u64().unwrap();
+    assert_eq!(scroll(json!({ "to": "y", "value": 300 })), 300);
+    assert!(scroll(json!({})) > 600);
+    assert_eq!(scroll(json!({ "to": "top" })), 0);
+    assert!(scroll(json!({ "to": "element", "value": "p:nth-of-type(20)" })) > 1500);
+    assert!(scroll(json!({ "to": "bottom" })) > 3500);
+}
+
+fn signs_in_without_showing_the_password(it: &Bench) {
+    it.open("sign-in");
+    let field = json!({ "by": "selector", "value": "input", "text": "hunter2" });
+    it.ok("input", field);
+    it.click("Show");
+    assert_has(it.read("elements"), "password \"password\" filled");
+    for mode in ["text", "markdown", "elements", "html"] {
+        assert!(!it.read(mode).contains("hunter2"), "{mode}");
+    }
+    it.fails("SCRIPT_FAILED", "eval", json!({ "js": "btoa(document.forms[0].password.value)" }));
+    let submit = json!({ "value": "0", "text": "", "clear_first": false, "submit": true });
+    it.ok("input", submit);
+    assert_has(it.read("text"), "cookie [user=ann]");
+    assert!(!it.daemon.owner(&["log"]).to_string().contains("hunter2"));
+
+    it.ok("close", json!({}));
+    let storage = |action: &str, url: &str| {
+        it.ok("storage", json!({ "action": action, "url": url, "cookie": "a=1; Path=/x" })).json()
+    };
+    let (here, there) = (it.site.url("echo"), "https://site.example/x");
+    assert_eq!(storage("get_cookies", &here)["cookies"][0]["httpOnly"], true);
+    storage("set_cookie", there);
+    storage("set_cookie", &here);
+    assert_eq!(storage("clear_site_cookies", &here)["deleted"], 2);
+    assert_eq!(storage("get_cookies", there)["count"], 1);
+    storage("clear_cookies", "");
+    storage("clear_cache", "");
+    assert_eq!(storage("get_cookies", there)["count"], 0);
+    assert_eq!(it.titles(), [""; 0]);
+}
+
+fn keeps_pages_and_their_user_agents_apart(it: &Bench) {
+    let url = it.site.url("echo");
+    let first = it.ok("open", json!({ "url": url, "ua": "desktop", "cookies": "a=1; b=2" })).json();
+    let sent = it.read("text");
+    assert_has(&sent, "Windows NT");
+    assert_has(&sent, "cookie [a=1; b=2]");
+    it.open("echo");
+    assert_has(it.read("text"), "Android");
+    it.ok("storage", json!({ "action": "set_ua", "value": "Mine/1" }));
+    it.go("echo");
+    assert_has(it.read("text"), "agent [Mine/1]");
+    let own = it.ok("storage", json!({ "action": "get_ua", "page": 1 }));
+    assert_has(own.text(), "Windows NT");
+
+    it.ok("switch", json!({ "page": first["page"].as_str().unwrap()[..6] }));
+    it.go("article");
+    assert_eq!(it.titles()[0], "Tea: a/b");
+    it.daemon.owner(&["browser", "set", "--max-pages", "2"]);
+    it.fails("LIMIT_EXCEEDED", "open", json!({ "url": url }));
+    it.fails("NOT_FOUND", "close", json!({ "page": "3" }));
+    it.ok("close", json!({ "page": "2" }));
+    assert_eq!(it.daemon.owner(&["browser"])["pages"][0]["title"], "Tea: a/b");
+    it.daemon.owner(&["browser", "close", "1"]);
+    it.fails("NOT_FOUND", "content", json!({}));
+}
+
+fn searches_with_an_added_engine(it: &Bench) {
+    let url = it.site.url("search?q=%s");
+    it.ok("engines", json!({ "action": "add", "title": "My Site", "url": url }));
+    it.daemon.owner(&["browser", "set", "--default-engine", "my-site"]);
+    let found = it.ok("search", json!({ "query": "茶 & #1", "limit": 2 }));
+    assert_eq!(
+        found.json()["results"],
+        json!([
+            { "title": "茶 & #1 1", "url": "https://site1.example/", "snippet": "Snippet 1" },
+            { "title": "茶 & #1 2", "url": "https://site2.example/", "snippet": "Snippet 2" },
+        ])
+    );
+    assert_has(found.rows(), "Snippet 3");
+    it.fails("INVALID_ARGUMENTS", "engines", json!({ "action": "remove", "id": "bing" }));
+    let left = it.ok("engines", json!({ "action": "remove", "id": "my-site" })).json();
+    assert_eq!((&left["default"], left["engines"].as_array().unwrap().len()), (&json!("bing"), 9));
+}
+
+fn runs_scripts(it: &Bench) {
+    it.open("article");
+    for (js, value) in [
+        ("const a = 1; ({ a, b: [2n] })", r#"{"a":1,"b":["2"]}"#),
+        ("const a = await fetch('/late'); return a.text()", "Twelve pears"),
+        ("Promise.resolve(document.querySelector('h1'))", "<h1>Tea</h1>"),
+        ("'😀'.slice(0, 1)", "\u{fffd}"),
+        ("window", "[object Window]"),
+        ("void 0", "undefined"),
+    ] {
+        assert_eq!(it.eval(js), value);
+    }
+    assert_has(it.fails("SCRIPT_FAILED", "eval", json!({ "js": "nothing()" })), "ReferenceError");
+    let long = it.ok("eval", json!({ "js": "'花'.repeat(3e5)", "maxChars": 100_000 }));
+    assert!(long.text().len() < 60_000 && long.json()["cut"].is_string());
+}

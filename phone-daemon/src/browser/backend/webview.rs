@@ -1,0 +1,146 @@
+//! The app's WebViews. The app makes and closes them, and relays the bytes of their DevTools
+//! socket, which SELinux keeps from the daemon.
+
+use std::future::ready;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::{SinkExt, StreamExt};
+use huahua_protocol::{Failure, secret};
+use serde_json::{Value, json};
+use tokio::io::{AsyncWriteExt, DuplexStream};
+use tokio::sync::mpsc;
+use tokio::time::{sleep, timeout};
+use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use tokio_tungstenite::tungstenite::{self, Message};
+use tokio_util::io::ReaderStream;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::bridge::{self, Bridge, BridgeError, Event};
+use crate::browser::devtools::{DevTools, Fault, MAX_MESSAGE_BYTES, PATIENCE};
+use crate::browser::settings::Paused;
+use crate::browser::{PAGES, unavailable};
+use crate::changes::Watcher;
+use crate::store::Store;
+
+const CHUNK_BYTES: usize = 64 * 1024;
+
+pub(in crate::browser) struct WebViews {
+    bridge: Arc<Bridge>,
+    _relay: AbortOnDropHandle<()>,
+}
+
+impl WebViews {
+    pub(super) async fn start(
+        store: &Arc<Store>,
+        bridge: &Arc<Bridge>,
+        proxy: SocketAddr,
+    ) -> Result<(Self, DevTools), Failure> {
+        let (near, far) = tokio::io::duplex(CHUNK_BYTES);
+        let relay = Relay { link: secret::id(), store: store.clone(), bridge: bridge.clone() };
+        let (events, changes) = (bridge.subscribe("browser"), store.changes.watch());
+        let order = json!({ "link": relay.link, "proxy": format!("socks5://{proxy}") });
+        bridge.request::<Value>("browser.start", order, PATIENCE).await.map_err(failed)?;
+        let _relay = AbortOnDropHandle::new(tokio::spawn(relay.run(far, events, changes)));
+
+        let limit = Some(MAX_MESSAGE_BYTES);
+        let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
+        let url = "ws://localhost/devtools/browser";
+        let handshake = tokio_tungstenite::client_async_with_config(url, near, Some(config));
+        let socket = timeout(PATIENCE, handshake).await.map_err(|_| Fault::Silent)?;
+        let (socket, _) = socket.map_err(|error| Fault::Refused(error.to_string()))?;
+        let (commands, answers) = socket.split();
+        let devtools = DevTools::over(
+            commands.with(|text: String| ready(Ok::<_, tungstenite::Error>(Message::text(text)))),
+            answers.filter_map(|message| ready(message.ok().map(Message::into_data))),
+        );
+        Ok((Self { bridge: bridge.clone(), _relay }, devtools))
+    }
+
+    /// The app cannot learn a WebView's target id, so the page is known by its first URL.
+    pub(super) async fn create(&self, devtools: &DevTools, id: &str) -> Result<String, Failure> {
+        self.ask("browser.open", id).await?;
+        let url = format!("about:blank#{id}");
+        let listed = async {
+            loop {
+                match devtools.targets().await?.into_iter().find(|target| target.url == url) {
+                    Some(target) => return Ok(target.target_id),
+                    None => sleep(Duration::from_millis(20)).await,
+                }
+            }
+        };
+        timeout(PATIENCE, listed).await.map_err(|_| Fault::Silent)?
+    }
+
+    /// Calls one of the app's methods for a page, and returns the blob.
+    pub(super) async fn ask(&self, method: &str, page: &str) -> Result<Bytes, Failure> {
+        let answer = self.bridge.request::<Value>(method, json!({ "page": page }), PATIENCE).await;
+        Ok(answer.map_err(failed)?.1)
+    }
+}
+
+struct Relay {
+    /// Tells this connection's bytes from those of one before it.
+    link: String,
+    store: Arc<Store>,
+    bridge: Arc<Bridge>,
+}
+
+impl Relay {
+    /// Runs until either end closes, or the app leaves.
+    async fn run(self, pipe: DuplexStream, mut events: mpsc::Receiver<Event>, changes: Watcher) {
+        let (reader, mut writer) = tokio::io::split(pipe);
+        let to_app = async {
+            let mut chunks = ReaderStream::with_capacity(reader, CHUNK_BYTES);
+            while let Some(Ok(chunk)) = chunks.next().await
+                && self
+                    .bridge
+                    .notify("browser.data", json!({ "link": self.link }), chunk)
+                    .await
+                    .is_ok()
+            {}
+        };
+        let from_app = async {
+            while let Some(Event { name, params, blob }) = events.recv().await {
+                let ours = params["link"] == self.link;
+                match name.as_str() {
+                    "browser.data" if ours && writer.write_all(&blob).await.is_err() => break,
+                    "browser.closed" if ours => break,
+                    "browser.pause" => {
+                        if let Err(failure) = Paused::set(&self.store, params["paused"] == true) {
+                            tracing::warn!("the browser's pause was not saved: {failure}");
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        };
+        tokio::select! { () = to_app => {}, () = from_app => {}, () = self.follow(changes) => {} }
+        self.store.changes.announce(PAGES);
+    }
+
+    /// Keeps the bubble told of the pause, for as long as the app stays.
+    async fn follow(&self, mut changes: Watcher) {
+        loop {
+            match changes.next().await {
+                Some(bridge::ATTACHMENT) => return,
+                None if !self.bridge.is_attached() => return,
+                Some(Paused::TOPIC) | None => {
+                    let paused = self.store.setting::<Paused>().is_ok_and(|paused| paused.0);
+                    let state = json!({ "paused": paused });
+                    let _ = self.bridge.notify("browser.paused", state, Bytes::new()).await;
+                }
+                Some(_) => {}
+            }
+        }
+    }
+}
+
+fn failed(error: BridgeError) -> Failure {
+    match error {
+        BridgeError::Refused { code, .. } if code == "not_found" => Fault::Gone.into(),
+        error => unavailable(format!("The app's browser failed: {error}")),
+    }
+}

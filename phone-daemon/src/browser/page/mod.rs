@@ -1,0 +1,187 @@
+//! One page, and what can be done to it. No command waits longer than the owner's time limit.
+
+mod activity;
+mod eval;
+mod input;
+mod navigate;
+mod read;
+mod script;
+mod storage;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use huahua_protocol::Failure;
+use huahua_protocol::failure::TIMEOUT;
+use serde_json::{Value, json};
+use tokio::sync::{MutexGuard, watch};
+use url::Url;
+
+use super::devtools::{DevTools, Fault, PATIENCE};
+use super::network::Guard;
+use super::settings::Settings;
+use crate::store::Store;
+use activity::{Activity, Observer};
+pub(crate) use input::Locator;
+
+/// What all pages of one browser have in common.
+pub(super) struct Shared {
+    pub(super) devtools: DevTools,
+    pub(super) store: Arc<Store>,
+    pub(super) guard: Arc<Guard>,
+    pub(super) own_user_agent: String,
+}
+
+pub(crate) struct Page {
+    pub(crate) id: String,
+    pub(super) target: String,
+    session: String,
+    shared: Arc<Shared>,
+    activity: watch::Sender<Activity>,
+    turn: tokio::sync::Mutex<()>,
+}
+
+/// A call's turn on a page.
+pub(crate) struct Turn<'a> {
+    page: &'a Page,
+    _held: MutexGuard<'a, ()>,
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        self.page.accept_dialogs(false);
+    }
+}
+
+impl Page {
+    pub(super) async fn attach(
+        shared: &Arc<Shared>,
+        id: &str,
+        target: &str,
+    ) -> Result<Arc<Self>, Failure> {
+        let flat = json!({ "targetId": target, "flatten": true });
+        let attached = shared.devtools.call("Target.attachToTarget", flat).await?;
+        let page = Arc::new(Self {
+            id: id.to_owned(),
+            target: target.to_owned(),
+            session: attached["sessionId"].as_str().unwrap_or_default().to_owned(),
+            shared: shared.clone(),
+            // A page's main frame has the id of its target.
+            activity: watch::Sender::new(Activity::of_frame(target)),
+            turn: tokio::sync::Mutex::default(),
+        });
+        let observer = Observer(Arc::downgrade(&page));
+        shared.devtools.listen(&page.session, move |event, params| observer.hear(event, params));
+        for (method, params) in [
+            ("Inspector.enable", json!({})),
+            ("Page.enable", json!({})),
+            // No body is ever asked for, so none is kept.
+            ("Network.enable", json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1 })),
+            ("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })),
+            ("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script::PRELUDE })),
+        ] {
+            page.call_within(PATIENCE, method, params).await?;
+        }
+        page.apply_user_agent().await?;
+        Ok(page)
+    }
+
+    /// Calls on one page run one after the other.
+    pub(crate) async fn take_turn(&self) -> Turn<'_> {
+        Turn { page: self, _held: self.turn.lock().await }
+    }
+
+    /// Says yes to the page's questions until the turn ends.
+    pub(crate) fn accept_dialogs(&self, accept: bool) {
+        self.activity.send_modify(|it| it.accepts_dialogs = accept);
+    }
+
+    /// Where the document came from, if from the web.
+    pub(crate) fn url(&self) -> Option<Url> {
+        self.activity.borrow().url.clone()
+    }
+
+    /// The HTTP status of the document.
+    pub(crate) fn status(&self) -> Option<u64> {
+        self.activity.borrow().status
+    }
+
+    /// What has happened since the last reply: dialogs, downloads, blocked requests.
+    pub(crate) fn take_notes(&self) -> Vec<String> {
+        self.change(|it| std::mem::take(&mut it.notes))
+    }
+
+    pub(super) fn take_opened_window(&self) -> bool {
+        self.change(|it| std::mem::take(&mut it.opened_window))
+    }
+
+    pub(super) fn note(&self, note: String) {
+        self.change(|it| it.note(note));
+    }
+
+    pub(crate) fn is_gone(&self) -> bool {
+        self.activity.borrow().gone
+    }
+
+    /// A command to the page. If the page holds it up, whatever the page is doing is stopped.
+    pub(super) async fn call(&self, method: &str, params: Value) -> Result<Value, Failure> {
+        Ok(self.try_call(method, params).await??)
+    }
+
+    /// The inner error is the browser's refusal, which some callers expect.
+    async fn try_call(&self, method: &str, params: Value) -> Result<Result<Value, Fault>, Failure> {
+        match self.call_within(self.time_limit()?, method, params).await {
+            Err(Fault::Silent) => Err(self.interrupt().await),
+            Err(Fault::Gone) => Err(Fault::Gone.into()),
+            answer => Ok(answer),
+        }
+    }
+
+    async fn call_within(
+        &self,
+        limit: Duration,
+        method: &str,
+        params: Value,
+    ) -> Result<Value, Fault> {
+        tokio::select! {
+            biased;
+            () = self.until(|it| it.gone) => Err(Fault::Gone),
+            answer = self.shared.devtools.call_in(Some(&self.session), method, params, limit) => answer,
+        }
+    }
+
+    async fn interrupt(&self) -> Failure {
+        let limit = self.time_limit().unwrap_or_default();
+        self.send("Page.stopLoading", json!({}));
+        self.send("Runtime.terminateExecution", json!({}));
+        // If no script was running, the next one is ended instead: let it be this one.
+        let _ = self.call_within(limit, "Runtime.evaluate", json!({ "expression": "0" })).await;
+        self.change(Activity::stop_waiting);
+        let detail = format!(
+            "The page did not finish within {} s, so its loading and its script were stopped. Read \
+             it as it is, reload it or close it.",
+            limit.as_secs()
+        );
+        Failure::new(TIMEOUT, detail)
+    }
+
+    fn send(&self, method: &str, params: Value) {
+        // If the browser has ended, the next call says so.
+        let _ = self.shared.devtools.send(Some(&self.session), method, params);
+    }
+
+    async fn until(&self, condition: impl Fn(&Activity) -> bool) {
+        // The sender lives as long as `self`.
+        let _ = self.activity.subscribe().wait_for(|it| it.gone || condition(it)).await;
+    }
+
+    fn change<T: Default>(&self, change: impl FnOnce(&mut Activity) -> T) -> T {
+        let mut result = T::default();
+        self.activity.send_modify(|it| result = change(it));
+        result
+    }
+
+    fn time_limit(&self) -> Result<Duration, Failure> {
+        Ok(self.shared.store.setting::<Settings>()?.timeout())
+    }
+}

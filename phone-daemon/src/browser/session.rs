@@ -1,0 +1,271 @@
+//! A running browser and its list of pages.
+
+use std::sync::Arc;
+
+use huahua_protocol::failure::{LIMIT_EXCEEDED, NOT_FOUND};
+use huahua_protocol::{Failure, secret};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::backend::Backend;
+use super::devtools::{DevTools, Fault, Target};
+use super::network::{Guard, Proxy};
+use super::page::{Page, Shared};
+use super::settings::Settings;
+use super::{PAGES, unavailable};
+use crate::bridge::Bridge;
+use crate::store::Store;
+use crate::text::shortened;
+
+pub(crate) struct Session {
+    shared: Arc<Shared>,
+    backend: Arc<Backend>,
+    pages: Mutex<Pages>,
+    /// Held while pages are added, so that the limit holds and none is taken for a new window.
+    adding: tokio::sync::Mutex<()>,
+    proxy: Proxy,
+}
+
+#[derive(Default)]
+struct Pages {
+    open: Vec<Arc<Page>>,
+    current: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PageRow {
+    pub(crate) page: String,
+    pub(crate) url: String,
+    pub(crate) title: String,
+    pub(crate) current: bool,
+}
+
+impl Session {
+    pub(super) async fn start(
+        store: &Arc<Store>,
+        bridge: &Arc<Bridge>,
+        guard: &Arc<Guard>,
+    ) -> Result<Self, Failure> {
+        let proxy = Proxy::start(guard.clone()).await.map_err(Failure::internal)?;
+        let (backend, devtools) = Backend::start(store, bridge, proxy.address).await?;
+        let version = devtools.call("Browser.getVersion", json!({})).await?;
+        let own_user_agent = version["userAgent"].as_str().unwrap_or_default().to_owned();
+        let session = Self {
+            shared: Arc::new(Shared {
+                devtools,
+                store: store.clone(),
+                guard: guard.clone(),
+                own_user_agent,
+            }),
+            backend: Arc::new(backend),
+            pages: Mutex::default(),
+            adding: tokio::sync::Mutex::default(),
+            proxy,
+        };
+        session.prove_proxy().await?;
+        Ok(session)
+    }
+
+    /// Has the browser ask for the proxy's own port. Only if the request comes through the proxy is
+    /// a refusal noted; and loopback is what a browser is keenest to reach directly.
+    async fn prove_proxy(&self) -> Result<(), Failure> {
+        let url = format!("http://{}/", self.proxy.address);
+        let probed = url.clone();
+        self.on_scratch_page(async move |page| page.probe(&probed).await).await?;
+        self.shared.guard.failure_for(&url).map(drop).ok_or_else(|| {
+            unavailable(
+                "The browser does not send its traffic through HuAHua's address block, so it is \
+                 not used. Update Android System WebView, or remove the proxy policy of Chromium.",
+            )
+        })
+    }
+
+    /// Opens a blank page and makes it the current one.
+    pub(crate) async fn open(&self) -> Result<Arc<Page>, Failure> {
+        let _alone = self.adding.lock().await;
+        self.require_room().await?;
+        let (page, unlisted) = self.create().await?;
+        unlisted.keep();
+        self.pages.lock().open.push(page.clone());
+        self.switch(&page).await?;
+        Ok(page)
+    }
+
+    /// For work on cookies, which WebView offers only through a page.
+    pub(crate) async fn on_scratch_page<T, F: Future<Output = Result<T, Failure>>>(
+        &self,
+        work: impl FnOnce(Arc<Page>) -> F,
+    ) -> Result<T, Failure> {
+        let _alone = self.adding.lock().await;
+        let (page, _unlisted) = self.create().await?;
+        work(page).await
+    }
+
+    /// By id, by position from 1, or by the start of an id. Without a name, the current page.
+    pub(crate) fn find(&self, name: Option<&str>) -> Result<Arc<Page>, Failure> {
+        let Pages { open, current } = &*self.pages.lock();
+        let Some(name) = name.map(str::trim).filter(|name| !name.is_empty()) else {
+            return open.iter().find(|page| page.id == *current).cloned().ok_or_else(no_page);
+        };
+        let matches: Vec<_> = match name.parse::<usize>() {
+            Ok(position) => open.get(position.wrapping_sub(1)).into_iter().collect(),
+            Err(_) => open.iter().filter(|page| page.id.starts_with(name)).collect(),
+        };
+        let [page] = matches[..] else {
+            let name = shortened(name, 40);
+            let detail = format!("{name:?} does not name one page. Call browser_pages.");
+            return Err(Failure::new(NOT_FOUND, detail));
+        };
+        Ok(page.clone())
+    }
+
+    pub(crate) fn all(&self) -> Vec<Arc<Page>> {
+        self.pages.lock().open.clone()
+    }
+
+    pub(crate) async fn switch(&self, page: &Page) -> Result<(), Failure> {
+        self.pages.lock().current.clone_from(&page.id);
+        self.show(page).await
+    }
+
+    /// Brings the page to the front, where it draws, and where the owner sees what the agent does.
+    pub(crate) async fn show(&self, page: &Page) -> Result<(), Failure> {
+        self.backend.show(page).await
+    }
+
+    pub(crate) async fn screenshot(&self, page: &Page) -> Result<Vec<u8>, Failure> {
+        self.backend.screenshot(page).await
+    }
+
+    pub(crate) async fn close(&self, page: &Page) {
+        {
+            let Pages { open, current } = &mut *self.pages.lock();
+            open.retain(|other| other.id != page.id);
+            if *current == page.id {
+                *current = open.last().map(|page| page.id.clone()).unwrap_or_default();
+            }
+        }
+        self.backend.close(self.devtools(), &page.id, &page.target).await;
+        self.shared.store.changes.announce(PAGES);
+    }
+
+    pub(crate) async fn rows(&self) -> Result<Vec<PageRow>, Failure> {
+        self.close_the_dead().await;
+        let targets = self.devtools().targets().await?;
+        let pages = self.pages.lock();
+        let row = |page: &Arc<Page>| {
+            let target = targets.iter().find(|target| target.target_id == page.target)?;
+            Some(PageRow {
+                page: page.id.clone(),
+                url: shortened(&target.url, 2000),
+                title: shortened(&target.title, 300),
+                current: page.id == pages.current,
+            })
+        };
+        Ok(pages.open.iter().filter_map(row).collect())
+    }
+
+    pub(crate) async fn row(&self, page: &Page) -> Result<PageRow, Failure> {
+        let row = self.rows().await?.into_iter().find(|row| row.page == page.id);
+        Ok(row.ok_or(Fault::Gone)?)
+    }
+
+    /// Lists the windows that a page has opened in Chromium. A WebView loads them in place.
+    pub(crate) async fn adopt_windows(&self, opener: &Page) -> Result<(), Failure> {
+        if !opener.take_opened_window() || !matches!(*self.backend, Backend::Chromium { .. }) {
+            return Ok(());
+        }
+        let _alone = self.adding.lock().await;
+        let known = self.all();
+        let mut targets = self.devtools().targets().await?;
+        targets.retain(|it| {
+            it.opener_id.is_some() && known.iter().all(|page| page.target != it.target_id)
+        });
+        for Target { target_id, .. } in targets {
+            let unlisted = self.unlisted(new_id(), target_id);
+            let adopted = async {
+                self.require_room().await?;
+                Page::attach(&self.shared, &unlisted.id, &unlisted.target).await
+            };
+            opener.note(match adopted.await {
+                Ok(page) => {
+                    unlisted.keep();
+                    self.pages.lock().open.push(page.clone());
+                    format!("A new window opened as page {}. Name it in `page` to use it.", page.id)
+                }
+                Err(failure) => format!("A new window was closed. {}", failure.detail),
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.devtools().has_ended()
+    }
+
+    pub(super) async fn stop(&self) {
+        self.backend.stop(self.devtools()).await;
+    }
+
+    async fn create(&self) -> Result<(Arc<Page>, Unlisted), Failure> {
+        let mut unlisted = self.unlisted(new_id(), String::new());
+        unlisted.target = self.backend.create(self.devtools(), &unlisted.id).await?;
+        Ok((Page::attach(&self.shared, &unlisted.id, &unlisted.target).await?, unlisted))
+    }
+
+    fn unlisted(&self, id: String, target: String) -> Unlisted {
+        Unlisted { owner: Some((self.backend.clone(), self.shared.clone())), id, target }
+    }
+
+    async fn require_room(&self) -> Result<(), Failure> {
+        self.close_the_dead().await;
+        let most = self.shared.store.setting::<Settings>()?.max_pages;
+        if self.pages.lock().open.len() < most {
+            return Ok(());
+        }
+        let detail = format!("The limit is {most} open pages. Close one, or use browser_navigate.");
+        Err(Failure::new(LIMIT_EXCEEDED, detail))
+    }
+
+    async fn close_the_dead(&self) {
+        for page in self.all().iter().filter(|page| page.is_gone()) {
+            self.close(page).await;
+        }
+    }
+
+    fn devtools(&self) -> &DevTools {
+        &self.shared.devtools
+    }
+}
+
+/// Closes a page that never made it to the list, even if the call is cancelled.
+struct Unlisted {
+    owner: Option<(Arc<Backend>, Arc<Shared>)>,
+    id: String,
+    target: String,
+}
+
+impl Unlisted {
+    fn keep(mut self) {
+        self.owner = None;
+    }
+}
+
+impl Drop for Unlisted {
+    fn drop(&mut self) {
+        if let Some((backend, shared)) = self.owner.take() {
+            let (id, target) = (self.id.clone(), self.target.clone());
+            tokio::spawn(async move { backend.close(&shared.devtools, &id, &target).await });
+        }
+    }
+}
+
+pub(super) fn no_page() -> Failure {
+    Failure::new(NOT_FOUND, "No page is open. Call browser_open.")
+}
+
+/// It starts with a letter, so that it is never read as a position.
+fn new_id() -> String {
+    format!("p{:06x}", u32::from_be_bytes(secret::random()) >> 8)
+}

@@ -24,14 +24,14 @@ impl Frame {
         Self { json: json.to_string().into(), blob }
     }
 
-    pub(super) fn parse<T: DeserializeOwned>(&self) -> io::Result<T> {
+    pub(crate) fn parse<T: DeserializeOwned>(&self) -> io::Result<T> {
         Ok(serde_json::from_slice(&self.json)?)
     }
 }
 
 #[derive(Default)]
-pub(super) struct Codec {
-    pub(super) trusted: bool,
+pub(crate) struct Codec {
+    pub(crate) trusted: bool,
 }
 
 impl Decoder for Codec {

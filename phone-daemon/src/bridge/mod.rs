@@ -4,7 +4,7 @@
 
 #[cfg(test)]
 mod examples;
-mod frame;
+pub(crate) mod frame;
 mod handshake;
 
 use std::collections::HashMap;

@@ -1,0 +1,135 @@
+package app.huahua.screen;
+
+import static android.accessibilityservice.AccessibilityService.ERROR_TAKE_SCREENSHOT_SECURE_WINDOW;
+import static android.view.accessibility.AccessibilityWindowInfo.TYPE_APPLICATION;
+import static android.view.accessibility.AccessibilityWindowInfo.TYPE_INPUT_METHOD;
+import static android.view.accessibility.AccessibilityWindowInfo.TYPE_SYSTEM;
+import static app.huahua.Expect.ask;
+import static app.huahua.Expect.assertRefused;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertTrue;
+import static org.robolectric.Shadows.shadowOf;
+
+import android.accessibilityservice.AccessibilityService;
+import android.app.KeyguardManager;
+import android.os.Build;
+import android.view.KeyEvent;
+import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityWindowInfo;
+import app.huahua.ScreenService;
+import app.huahua.bridge.Json;
+import app.huahua.common.Signal;
+import java.util.List;
+import org.json.JSONArray;
+import org.json.JSONObject;
+import org.junit.Test;
+import org.junit.runner.RunWith;
+import org.robolectric.Robolectric;
+import org.robolectric.RobolectricTestRunner;
+
+/** What the module asks of Android and makes of its answers, with nodes linked by hand. */
+@RunWith(RobolectricTestRunner.class)
+@SuppressWarnings("deprecation") // API 28 has only `obtain`.
+public class ScreenModuleTest {
+    private final AccessibilityService service = Robolectric.setupService(ScreenService.class);
+    private final Signal<AccessibilityService> bound = new Signal<>(service);
+    private final ScreenModule screen =
+            new ScreenModule(bound, new Overlays(service, bound), (name, params, blob) -> {});
+
+    @Test
+    public void aCaptureHidesPasswordsAndTheAppsOwnWindows() throws Exception {
+        AccessibilityNodeInfo form = node("com.example.bank", "Sign in");
+        AccessibilityNodeInfo password = node("com.example.bank", "hunter2");
+        password.setPassword(true);
+        password.setRangeInfo(AccessibilityNodeInfo.RangeInfo.obtain(1, 0, Float.NaN, 0));
+        AccessibilityNodeInfo hidden = node("com.example.bank", "Hidden");
+        hidden.setVisibleToUser(false);
+        shadowOf(form).addChild(password);
+        shadowOf(form).addChild(hidden);
+        shadowOf(service).setWindows(List.of(
+                window(TYPE_SYSTEM, node("app.huahua", "Allow")),
+                window(TYPE_INPUT_METHOD, null),
+                window(TYPE_APPLICATION, form)));
+
+        JSONObject capture = ask(screen, "screen.capture");
+        assertFalse(capture.toString(), capture.toString().matches(".*(Allow|hunter2|Hidden).*"));
+        JSONArray windows = capture.getJSONArray("windows");
+        assertEquals("overlay", windows.getJSONObject(0).getString("kind"));
+        assertFalse(windows.getJSONObject(0).getBoolean("active"));
+        assertEquals("input_method", windows.getJSONObject(1).getString("kind"));
+        JSONArray nodes = windows.getJSONObject(2).getJSONArray("nodes");
+        assertEquals("Sign in", nodes.getJSONObject(0).getString("text"));
+        assertEquals(1, nodes.getJSONObject(1).getInt("depth"));
+        assertEquals(1 << 8, nodes.getJSONObject(1).getInt("flags"));
+        assertEquals(786, capture.getInt("width"));
+
+        assertFalse(capture.getBoolean("locked"));
+        shadowOf(service.getSystemService(KeyguardManager.class)).setKeyguardLocked(true);
+        assertTrue(ask(screen, "screen.capture").getBoolean("locked"));
+    }
+
+    @Test(timeout = 90_000)
+    public void settlingWaitsForQuietButNotForEver() throws Exception {
+        long start = System.nanoTime();
+        ask(screen, "screen.capture", "settle", Json.of("quiet_ms", 600_000, "max_ms", 50));
+        ask(screen, "screen.capture", "settle", Json.of("quiet_ms", 50, "max_ms", 600_000));
+        assertTrue(NANOSECONDS.toMillis(System.nanoTime() - start) >= 100);
+    }
+
+    @Test
+    public void keysAreGlobalActionsWhereAndroidHasThem() throws Exception {
+        ask(screen, "screen.key", "code", KeyEvent.KEYCODE_HOME);
+        assertEquals(
+                List.of(AccessibilityService.GLOBAL_ACTION_HOME),
+                shadowOf(service).getGlobalActionsPerformed());
+        assertRefused("unsupported", screen, "screen.key", "code", KeyEvent.KEYCODE_CAMERA);
+        if (Build.VERSION.SDK_INT < 33) {
+            assertRefused("unsupported", screen, "screen.key", "code", KeyEvent.KEYCODE_DPAD_UP);
+        } else {
+            ask(screen, "screen.key", "code", KeyEvent.KEYCODE_DPAD_UP);
+        }
+    }
+
+    @Test
+    public void screenshotsKeepTheirDistance() throws Exception {
+        if (Build.VERSION.SDK_INT < 30) {
+            assertRefused("unsupported", screen, "screen.screenshot");
+            return;
+        }
+        shadowOf(service).setTakeScreenshotErrorCode(ERROR_TAKE_SCREENSHOT_SECURE_WINDOW);
+        long start = System.nanoTime();
+        assertRefused("secure_window", screen, "screen.screenshot");
+        assertRefused("secure_window", screen, "screen.screenshot");
+        assertTrue(NANOSECONDS.toMillis(System.nanoTime() - start) >= 333);
+    }
+
+    @Test
+    public void whatAndroidRefusesIsReported() {
+        JSONArray point = new JSONArray().put(-5).put(10);
+        shadowOf(service).setCanDispatchGestures(false);
+        assertRefused(
+                "cancelled", screen, "screen.gesture", "from", point, "to", point, "duration_ms", 0);
+        assertRefused("no_field", screen, "screen.type", "text", "a");
+        bound.set(null);
+        assertRefused("unavailable", screen, "screen.capture");
+    }
+
+    private static AccessibilityNodeInfo node(String app, String text) {
+        AccessibilityNodeInfo node = AccessibilityNodeInfo.obtain();
+        node.setPackageName(app);
+        node.setText(text);
+        node.setEnabled(true);
+        node.setVisibleToUser(true);
+        return node;
+    }
+
+    private static AccessibilityWindowInfo window(int type, AccessibilityNodeInfo root) {
+        AccessibilityWindowInfo window = AccessibilityWindowInfo.obtain();
+        shadowOf(window).setType(type);
+        shadowOf(window).setRoot(root);
+        shadowOf(window).setActive(true);
+        return window;
+    }
+}

@@ -21,6 +21,14 @@ crate::codes! {
     CAPTURE_FAILED,
     /// The action may or may not have run.
     OUTCOME_UNKNOWN,
+    /// The field does not hold what was typed.
+    TEXT_MISMATCH,
+    /// The app forbids screenshots.
+    SECURE_WINDOW,
+    /// No row fits the selector.
+    NO_MATCH,
+    /// Several rows fit the selector.
+    AMBIGUOUS_SELECTOR,
 }
 
 /// The `outcome` of a screen tool.

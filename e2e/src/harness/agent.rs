@@ -27,6 +27,7 @@ pub trait Client {
 pub struct Agent<'a> {
     client: &'a dyn Client,
     pub observation_id: String,
+    /// The whole screen, with every diff applied.
     pub rows: String,
 }
 
@@ -45,7 +46,8 @@ impl<'a> Agent<'a> {
     pub fn call(&mut self, tool: &str, arguments: Value) -> Reply {
         let reply = self.client.call(tool, arguments);
         if let Some(id) = reply.json()["observation_id"].as_str() {
-            (self.observation_id, self.rows) = (id.to_owned(), reply.rows().to_owned());
+            self.rows = reply.rows_after(&self.rows);
+            self.observation_id = id.to_owned();
         }
         reply
     }

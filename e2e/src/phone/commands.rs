@@ -104,6 +104,10 @@ fn run(state: &mut State, words: &[&str]) -> Output {
             out(INSTALLED.map(|(package, _)| format!("{package}/.Main\n")).concat())
         }
         ["am", "start", .., "-n", component] => start(state, component),
+        ["am", "start", .., "-d", url] => {
+            state.open_link(url);
+            out("Starting: Intent { act=android.intent.action.VIEW }\nStatus: ok\nComplete\n")
+        }
         ["pm", "list", "packages", ..] => {
             out(INSTALLED.map(|(package, _)| format!("package:{package}\n")).concat())
         }
@@ -144,9 +148,9 @@ fn input(state: &mut State, arguments: &[&str]) -> Output {
     }
     let number = |word: &str| word.parse::<f32>().unwrap_or(0.0) as i32;
     match *arguments {
-        ["tap", x, y] => state.stroke([number(x), number(y)], [number(x), number(y)]),
-        ["swipe", x1, y1, x2, y2, ..] => {
-            state.stroke([number(x1), number(y1)], [number(x2), number(y2)])
+        ["tap", x, y] => state.stroke([number(x), number(y)], [number(x), number(y)], 0),
+        ["swipe", x1, y1, x2, y2, millis] => {
+            state.stroke([number(x1), number(y1)], [number(x2), number(y2)], number(millis))
         }
         ["keyevent", ref codes @ ..] => {
             codes.iter().for_each(|code| state.key(code.parse().unwrap_or(0)))
@@ -161,11 +165,11 @@ fn input(state: &mut State, arguments: &[&str]) -> Output {
     Output { hangs: state.has(Fault::InputAnswerLost), ..Output::default() }
 }
 
-fn screencap(state: &State) -> Output {
+fn screencap(state: &mut State) -> Output {
     let mut output = match (state.has(Fault::SecureWindow), state.has(Fault::OldAndroid)) {
         (true, true) => err(1, ""),
         (true, false) => out(draw::black_png(&state.screen())),
-        (false, _) => out(draw::png(&state.screen())),
+        (false, _) => out(state.screenshot()),
     };
     if state.has(Fault::TwoDisplays) {
         output.stderr +=
@@ -183,9 +187,28 @@ fn window_state(state: &State) -> Output {
     };
     let keyguard =
         if state.has(Fault::OldAndroid) { "isStatusBarKeyguard" } else { "isKeyguardShowing" };
+    let (width, height, top) =
+        (screen.width, screen.height, state.keyboard.unwrap_or(screen.height));
+    let insets = format!(
+        "      InsetsSource id=3 type=ime frame=[0,{top}][{width},{height}] visible={} flags=\n",
+        state.keyboard.is_some()
+    );
+    let entry = |name: &str, package: &str, [left, top, right, bottom]: [i32; 4]| {
+        format!(
+            "  Window #0 Window{{{name}}}:\n    mOwnerUid=10123 package={package} appop=NONE\n    \
+             Frames: parent=[0,0][{width},{height}] frame=[{left},{top}][{right},{bottom}] last=[0,0][0,0]\n    \
+             isVisible=true\n"
+        )
+    };
+    let floating = state.floating.as_ref().map(|(package, bounds)| {
+        entry(&format!("77aa001 u0 {package}/.Floating"), package, *bounds)
+    });
+    let focused =
+        entry(&format!("5d1c9e2 u0 {}", screen.title), &screen.package, screen.root.bounds);
+    let windows = format!("WINDOW MANAGER WINDOWS\n{}{focused}", floating.unwrap_or_default());
     out(format!(
         "WINDOW MANAGER DISPLAY CONTENTS\n{idle_display}  mCurrentFocus=Window{{5d1c9e2 u0 {}}}\n  \
-         mFocusedApp=ActivityRecord{{8b0f3a1 u0 {}/.Main t12}}\n    mDreamingLockscreen=false {keyguard}={}\n",
+         mFocusedApp=ActivityRecord{{8b0f3a1 u0 {}/.Main t12}}\n    mDreamingLockscreen=false {keyguard}={}\n{insets}{windows}",
         screen.title,
         screen.package,
         state.has(Fault::Locked),

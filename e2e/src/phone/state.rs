@@ -4,13 +4,19 @@ use std::collections::HashSet;
 
 use super::apps::{self, Apps, Tap};
 use super::widget::{Screen, Widget};
-use super::{Fault, Replay};
+use super::{Fault, Replay, draw};
 
 #[derive(Default)]
 pub struct State {
     pub apps: Apps,
     /// The message of a dialog that covers the app.
     pub dialog: Option<String>,
+    /// The top edge of the keyboard, while it is up.
+    pub keyboard: Option<i32>,
+    /// The package and the bounds of a window that floats over the app without the focus.
+    pub floating: Option<(String, [i32; 4])>,
+    /// The app that is in front just as the next screenshot is taken, and the one right after.
+    pub at_screenshot: Option<(String, String)>,
     /// Recorded screens to show in place of the apps.
     pub replay: Option<Replay>,
     /// Every input that has reached the phone.
@@ -57,14 +63,31 @@ impl State {
         screen
     }
 
-    pub(super) fn stroke(&mut self, from: [i32; 2], to: [i32; 2]) {
+    pub(super) fn screenshot(&mut self) -> Vec<u8> {
+        let Some((during, after)) = self.at_screenshot.take() else {
+            return draw::png(&self.screen());
+        };
+        self.apps.open(&during);
+        let png = draw::png(&self.screen());
+        self.apps.open(&after);
+        png
+    }
+
+    pub(super) fn stroke(&mut self, from: [i32; 2], to: [i32; 2], millis: i32) {
         let screen = self.screen();
-        let entry = if from == to {
+        let held = from == to && millis >= 400;
+        let entry = if held {
+            format!("hold {} {}", to[0], to[1])
+        } else if from == to {
             format!("tap {} {}", to[0], to[1])
         } else {
             format!("swipe {from:?} {to:?}")
         };
-        if !self.receive(entry) {
+        let floats_there =
+            |(_, bounds): &(_, _)| Widget::new("View", *bounds).contains(from[0], from[1]);
+        let covered = self.keyboard.is_some_and(|top| from[1] >= top)
+            || self.floating.as_ref().is_some_and(floats_there);
+        if !self.receive(entry) || held || covered {
             return;
         }
         let widgets =
@@ -102,6 +125,10 @@ impl State {
             self.apps.open(package);
         }
         known
+    }
+
+    pub(super) fn open_link(&mut self, url: &str) {
+        self.receive(format!("open {url}"));
     }
 
     pub(super) fn can_launch(&self, package: &str) -> bool {

@@ -21,6 +21,9 @@ use crate::store::Store;
 const LEASE_IDLE: Duration = Duration::from_secs(120);
 /// A task that has been quiet for this long is over, and its approval with it.
 const TASK_IDLE: Duration = Duration::from_secs(30 * 60);
+/// How long after the owner's last touch an action waits, and for how long in all.
+const HANDS_OFF: Duration = Duration::from_millis(1500);
+const MAX_HANDS_OFF_WAIT: Duration = Duration::from_secs(20);
 const MAX_UNREAD_EVENTS: usize = 16;
 
 /// One reader of the screen: a token client, or one process of a paired computer.
@@ -48,6 +51,7 @@ struct State {
     tasks: HashMap<Seat, Task>,
     holder: Option<Seat>,
     paused: bool,
+    touched: Option<Instant>,
     /// The clients whose last task the owner stopped.
     stopped: HashSet<String>,
     /// How many event streams each host process has open.
@@ -169,6 +173,26 @@ impl Control {
         self.changes.announce(Topic::SCREEN);
     }
 
+    /// The owner has a finger on the screen, so what agents have seen of it no longer counts.
+    pub(super) fn note_touch(&self) {
+        let mut state = self.state.lock();
+        state.touched = Some(Instant::now());
+        let detail = "The owner touched the screen. Check what they changed before you go on.";
+        self.tell(&mut state, ControlKind::TaskPaused, detail, None);
+    }
+
+    pub(super) async fn wait_for_hands_off(&self) -> Result<(), Failure> {
+        let left = || HANDS_OFF.checked_sub(self.state.lock().touched?.elapsed());
+        let waited = async {
+            while let Some(left) = left() {
+                tokio::time::sleep(left).await;
+            }
+        };
+        tokio::time::timeout(MAX_HANDS_OFF_WAIT, waited).await.map_err(|_| {
+            Failure::new(PAUSED_BY_OWNER, "The owner is using the phone. Observe again later.")
+        })
+    }
+
     pub(crate) fn is_paused(&self) -> bool {
         self.state.lock().paused
     }
@@ -238,6 +262,9 @@ impl Control {
         let event =
             ControlEvent { kind, detail: detail.into(), text, requires_fresh_observation: true };
         for (seat, task) in &mut state.tasks {
+            if task.unread.last() == Some(&event) {
+                continue;
+            }
             if task.unread.len() == MAX_UNREAD_EVENTS {
                 task.unread.remove(0);
             }

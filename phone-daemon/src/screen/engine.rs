@@ -3,25 +3,28 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use huahua_protocol::observation::{
-    ACTION_FAILED, CAPTURE_FAILED, HANDOFF_REQUIRED, Outcome, STALE_OBSERVATION,
-};
+use bytes::Bytes;
+use huahua_protocol::failure::TIMEOUT;
+use huahua_protocol::observation::Outcome;
 use huahua_protocol::wire::Health;
-use huahua_protocol::{Failure, now_ms, secret};
-use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
+use huahua_protocol::{Failure, secret};
+use tokio::sync::{Mutex, MutexGuard};
 
+use super::action::{Basis, Request};
 use super::apps::App;
 use super::control::{Control, Seat};
-use super::driver::{Driver, Drivers, Input, Key, Settle};
-use super::picture;
-use super::report::{Observation, Report};
-use super::target::{Action, Comparison, Miss};
-use super::view::{Refs, View};
+use super::driver::{Drivers, Settle};
+use super::perform::Run;
+use super::picture::{self, Picture};
+use super::report::{Report, Rows};
+use super::selector::Selector;
+use super::target::stale;
+use super::turn::{Sight, Turn, off_limits};
+use super::view::View;
 use crate::access::Caller;
 use crate::gate::Permit;
-use crate::platform::APP_PACKAGE;
 use crate::store::Store;
 
 /// Past this many readers, the one that has been quiet longest has to observe anew.
@@ -30,33 +33,28 @@ const MAX_SEATS: usize = 128;
 pub(crate) struct Screen {
     drivers: Drivers,
     pub(crate) control: Arc<Control>,
-    /// Held for a whole call, so that calls run one at a time and in order of arrival.
+    pub(super) store: Arc<Store>,
+    /// Held for a whole turn, so that turns run one at a time and in order of arrival.
     sights: Mutex<HashMap<Seat, Sight>>,
     next_id: AtomicU32,
 }
 
-/// What one reader has been shown.
-#[derive(Default)]
-struct Sight {
-    refs: Refs,
-    latest: Option<Arc<Observation>>,
-    /// An action has used the latest observation's id.
-    spent: bool,
-}
-
-pub(crate) struct Step {
-    pub(crate) tool: &'static str,
-    pub(crate) action: Action,
-    pub(crate) observation_id: Option<String>,
-    pub(crate) summary: String,
+/// What `ui_wait` waits for.
+pub(crate) struct Wait {
+    pub(crate) selector: Selector,
+    pub(crate) disappear: bool,
+    pub(crate) timeout: Duration,
+    pub(crate) interval: Duration,
 }
 
 impl Screen {
     pub(crate) fn new(drivers: Drivers, store: Arc<Store>) -> Self {
         // A random start keeps an id from before a restart from being valid after it.
         let first_id = 100_000 + u32::from_le_bytes(secret::random()) % 800_000;
-        let control = Arc::new(Control::new(store));
-        Self { drivers, control, sights: Mutex::default(), next_id: first_id.into() }
+        let control = Arc::new(Control::new(store.clone()));
+        let told = control.clone();
+        drivers.on_owner_touch(move || told.note_touch());
+        Self { drivers, control, store, sights: Mutex::default(), next_id: first_id.into() }
     }
 
     pub(crate) fn health(&self) -> Health {
@@ -71,11 +69,20 @@ impl Screen {
 
     /// A JPEG of the screen, protected apps included.
     pub(crate) async fn picture_for_owner(&self) -> Result<Vec<u8>, Failure> {
-        screenshot(self.drivers.current()?).await
+        let screenshot = self.drivers.current()?.screenshot().await?;
+        Ok(Picture::of(screenshot, Vec::new(), picture::MAX_BYTES).await?.jpeg)
     }
 
     pub(crate) async fn apps_for_owner(&self) -> Result<Vec<App>, Failure> {
         self.drivers.current()?.apps().await
+    }
+
+    /// The apps that an agent may open.
+    pub(crate) async fn apps(&self, caller: &Caller, permit: &Permit) -> Result<Vec<App>, Failure> {
+        let turn = self.turn_to_look(caller, permit).await?;
+        let (mut apps, protected) = (turn.driver.apps().await?, turn.protected()?);
+        apps.retain(|app| !protected.covers(&app.package));
+        Ok(apps)
     }
 
     pub(crate) async fn start_task(
@@ -85,11 +92,10 @@ impl Screen {
         command: &str,
     ) -> Report {
         let started = async {
-            let mut sight = self.sight(caller).await;
-            let driver = self.drivers.current()?;
+            let mut turn = self.turn(caller, permit).await?;
             self.control.start(caller, permit, command)?;
-            let view = sight.look(driver, Settle::No).await?;
-            Ok(self.show(&mut sight, view, Outcome::Started))
+            let view = turn.look(Settle::No, None).await?;
+            Ok(turn.show(view, Outcome::Started))
         };
         self.conclude(caller, started.await)
     }
@@ -100,104 +106,128 @@ impl Screen {
         report
     }
 
-    pub(crate) async fn observe(&self, caller: &Caller, permit: &Permit, visual: bool) -> Report {
+    /// A new observation or, past its first page, more of the latest one.
+    pub(crate) async fn observe(&self, caller: &Caller, permit: &Permit, page: usize) -> Report {
         let observed = async {
-            let mut sight = self.sight(caller).await;
-            let driver = self.drivers.current()?;
-            self.control.admit(caller, permit, false)?;
-            // The picture comes first: it may be all that tells the driver how the display is turned.
-            let picture = if visual { Some(screenshot(driver).await) } else { None };
-            let view = sight.look(driver, Settle::No).await?;
-            let report = self.show(&mut sight, view, Outcome::Observed);
-            Ok(match picture.filter(|_| report.failure.is_none()) {
-                Some(Ok(jpeg)) => Report { jpeg: Some(jpeg), ..report },
-                Some(Err(failure)) => Report::from(failure).showing(report.observation),
-                None => report,
+            let mut turn = self.turn_to_look(caller, permit).await?;
+            let view = turn.look(Settle::No, None).await?;
+            let is_current = page > 1 && !turn.sight.spent && off_limits(&view.capture).is_none();
+            let latest =
+                turn.sight.latest.clone().filter(|it| is_current && it.view.window == view.window);
+            Ok(match latest {
+                Some(latest) => Report {
+                    rows: Rows::Page(page),
+                    ..Report::new(Outcome::Observed).showing(latest)
+                },
+                None => turn.show(view, Outcome::Observed),
             })
         };
         self.conclude(caller, observed.await)
     }
 
-    pub(crate) async fn act(&self, caller: &Caller, permit: &Permit, step: Step) -> Report {
+    /// A new observation, which `write` puts in words of its own.
+    pub(crate) async fn inspect(
+        &self,
+        caller: &Caller,
+        permit: &Permit,
+        write: impl FnOnce(&View) -> String,
+    ) -> Report {
+        let observed = async {
+            let mut turn = self.turn_to_look(caller, permit).await?;
+            let view = turn.look(Settle::No, None).await?;
+            let text = off_limits(&view.capture).is_none().then(|| write(&view));
+            let report = turn.show(view, Outcome::Observed);
+            turn.sight.has_rows = false;
+            Ok(Report { rows: Rows::Other(text), ..report })
+        };
+        self.conclude(caller, observed.await)
+    }
+
+    /// Names the app in front. It shows nothing, so it does not count as an observation.
+    pub(crate) async fn foreground(&self, caller: &Caller, permit: &Permit) -> Report {
+        let named = async {
+            let capture = self.turn_to_look(caller, permit).await?.driver.windows().await?;
+            let package = capture.active_window().map(|window| window.package.clone());
+            Ok(Report::new(Outcome::Observed).noting("foreground_app", package))
+        };
+        self.conclude(caller, named.await)
+    }
+
+    /// A new observation with its picture. Also returns the screenshot as the phone took it.
+    pub(crate) async fn photograph(
+        &self,
+        caller: &Caller,
+        permit: &Permit,
+        shot: picture::Shot,
+    ) -> (Report, Option<Bytes>) {
+        let mut original = None;
+        let observed = async {
+            let mut turn = self.turn_to_look(caller, permit).await?;
+            let (view, screenshot) = turn.look_with_picture().await?;
+            let marks = if shot.with_refs { picture::marks(&view) } else { Vec::new() };
+            let mut report = turn.show(view, Outcome::Observed);
+            turn.sight.has_rows = shot.with_rows;
+            if report.failure.is_none() {
+                let picture = async {
+                    let screenshot = screenshot?;
+                    let picture = Picture::of(screenshot.clone(), marks, shot.max_bytes).await?;
+                    picture.unless_blanked().inspect(|_| original = Some(screenshot))
+                };
+                report = match picture.await {
+                    Ok(it) => {
+                        Report { jpeg: Some(it.jpeg), ..report.noting("image_size", it.size) }
+                    }
+                    Err(failure) => Report { observation: report.observation, ..failure.into() },
+                };
+            }
+            Ok(if shot.with_rows { report } else { Report { rows: Rows::Other(None), ..report } })
+        };
+        (self.conclude(caller, observed.await), original)
+    }
+
+    /// Takes a turn for each look, so that others have the screen in between.
+    pub(crate) async fn wait(&self, caller: &Caller, permit: &Permit, wait: Wait) -> Report {
+        let started = Instant::now();
+        let waited = async {
+            loop {
+                let mut turn = self.turn_to_look(caller, permit).await?;
+                let view = turn.look(Settle::No, None).await?;
+                // A screen without rows proves nothing gone.
+                let absent = wait.selector.all(&view).is_empty();
+                let done = absent == wait.disappear && !view.rows.is_empty();
+                if done || off_limits(&view.capture).is_some() {
+                    return Ok(turn.show(view, Outcome::Succeeded));
+                }
+                let Some(left) = wait.timeout.checked_sub(started.elapsed()) else {
+                    let state = if wait.disappear { "has not gone" } else { "has not come" };
+                    let detail =
+                        format!("A row with {} {state} in {:?}.", wait.selector, wait.timeout);
+                    return Ok(
+                        Report::from(Failure::new(TIMEOUT, detail)).showing(turn.publish(view))
+                    );
+                };
+                drop(turn);
+                tokio::time::sleep(wait.interval.min(left)).await;
+            }
+        };
+        self.conclude(caller, waited.await)
+    }
+
+    pub(crate) async fn act(&self, caller: &Caller, permit: &Permit, request: Request) -> Report {
         let acted = async {
-            let mut sight = self.sight(caller).await;
-            let driver = self.drivers.current()?;
+            self.control.wait_for_hands_off().await?;
+            let mut turn = self.turn(caller, permit).await?;
             let task = self.control.admit(caller, permit, true)?;
-            let report = self.attempt(&mut sight, driver, caller, permit, &step).await;
-            let report = report.unwrap_or_else(Report::from);
+            let report = attempt(&mut turn, &request).await.unwrap_or_else(Report::from);
             let outcome = report.failure.as_ref().map_or("ok", |failure| failure.code.as_str());
-            self.control.history.step(task, step.tool, &step.summary, outcome);
+            self.control.history.step(task, request.tool, &request.summary, outcome);
             Ok(report)
         };
         self.conclude(caller, acted.await)
     }
 
-    async fn attempt(
-        &self,
-        sight: &mut Sight,
-        driver: Driver<'_>,
-        caller: &Caller,
-        permit: &Permit,
-        step: &Step,
-    ) -> Result<Report, Failure> {
-        let live = sight.look(driver, Settle::No).await?;
-        let Some(seen) = sight.spend(step.observation_id.as_deref()) else {
-            // An id that is still good stays, so that a stray call does not spoil the next one.
-            let still_good = sight.unspent().filter(|latest| latest.view.rows == live.rows);
-            let still_good = still_good.filter(|latest| latest.view.window == live.window);
-            let observation = still_good.unwrap_or_else(|| self.publish(sight, live));
-            let miss = Miss::Stale("The observation_id is missing, spent or not your latest");
-            return Ok(Report::from(refusal(miss)).showing(Some(observation)));
-        };
-        let comparison =
-            Comparison { seen: &seen.view, live: &live, elapsed: seen.captured.elapsed() };
-        let input = match self.aim(caller, &comparison, &step.action) {
-            Ok(input) => input,
-            Err(miss) => {
-                return Ok(Report::from(refusal(miss)).showing(Some(self.publish(sight, live))));
-            }
-        };
-        let performed = {
-            let _no_prompt = permit.keep_prompts_away().await?;
-            // Reading the screen can take seconds, in which the owner may have stepped in.
-            self.control.admit(caller, permit, true)?;
-            driver.perform(&input).await
-        };
-        let after = sight.look(driver, Settle::AfterInput).await.ok();
-        let report = performed.map_or_else(Report::from, |()| Report::new(Outcome::Succeeded));
-        Ok(report.showing(after.map(|view| self.publish(sight, view))))
-    }
-
-    fn aim(
-        &self,
-        caller: &Caller,
-        comparison: &Comparison,
-        action: &Action,
-    ) -> Result<Input, Miss> {
-        let leaves = matches!(action, Action::Press(Key::HOME) | Action::Launch(_));
-        match (off_limits(comparison.live), action) {
-            (_, Action::Launch(package)) if package == APP_PACKAGE => Err(Miss::Handoff(OWN_APP)),
-            (Some(reason), _) if comparison.live.locked || !leaves => Err(Miss::Handoff(reason)),
-            _ if self.control.was_interrupted(caller) => {
-                Err(Miss::Stale("The owner has stepped in, as control_events tells"))
-            }
-            _ => comparison.aim(action),
-        }
-    }
-
-    fn show(&self, sight: &mut Sight, view: View, outcome: Outcome) -> Report {
-        let report = off_limits(&view)
-            .map_or(Report::new(outcome), |reason| refusal(Miss::Handoff(reason)).into());
-        report.showing(Some(self.publish(sight, view)))
-    }
-
-    /// Gives the view an id, which makes every earlier id of this reader stale.
-    fn publish(&self, sight: &mut Sight, view: View) -> Arc<Observation> {
-        let id = format!("o{}", self.next_id.fetch_add(1, Ordering::Relaxed));
-        let observation =
-            Observation { id, view, captured_at_ms: now_ms(), captured: Instant::now() };
-        sight.spent = false;
-        sight.latest.insert(Arc::new(observation)).clone()
+    pub(super) fn new_id(&self) -> String {
+        format!("o{}", self.next_id.fetch_add(1, Ordering::Relaxed))
     }
 
     fn conclude(&self, caller: &Caller, result: Result<Report, Failure>) -> Report {
@@ -205,7 +235,20 @@ impl Screen {
         Report { events: self.control.take_events(caller), ..report }
     }
 
-    async fn sight(&self, caller: &Caller) -> MappedMutexGuard<'_, Sight> {
+    async fn turn_to_look<'a>(
+        &'a self,
+        caller: &'a Caller,
+        permit: &'a Permit,
+    ) -> Result<Turn<'a>, Failure> {
+        let turn = self.turn(caller, permit).await?;
+        self.control.admit(caller, permit, false).map(|_| turn)
+    }
+
+    async fn turn<'a>(
+        &'a self,
+        caller: &'a Caller,
+        permit: &'a Permit,
+    ) -> Result<Turn<'a>, Failure> {
         let (mut sights, seat) = (self.sights.lock().await, Seat::from(caller));
         if sights.len() >= MAX_SEATS && !sights.contains_key(&seat) {
             let oldest =
@@ -214,54 +257,56 @@ impl Screen {
                 sights.remove(&oldest);
             }
         }
-        MutexGuard::map(sights, |sights| sights.entry(seat).or_default())
+        let sight = MutexGuard::map(sights, |sights| sights.entry(seat).or_default());
+        Ok(Turn { screen: self, driver: self.drivers.current()?, caller, permit, sight })
     }
 }
 
-impl Sight {
-    async fn look(&mut self, driver: Driver<'_>, settle: Settle) -> Result<View, Failure> {
-        let mut view = View::of(&driver.capture(settle).await?);
-        if off_limits(&view).is_some() {
-            (view.rows, view.unreadable) = (Vec::new(), None);
+async fn attempt(turn: &mut Turn<'_>, request: &Request) -> Result<Report, Failure> {
+    let live = turn.look(Settle::No, None).await?;
+    let unspent = turn.sight.latest.clone().filter(|_| !turn.sight.spent);
+    let seen = match (&request.basis, unspent) {
+        (Basis::Live, _) => None,
+        (Basis::Latest, Some(latest)) => Some(latest),
+        (Basis::Id(Some(id)), Some(latest)) if *id == latest.id => Some(latest),
+        (basis, unspent) => {
+            // An id that is still good stays, so that a stray call does not spoil the next one.
+            let still_good =
+                unspent.filter(|it| it.view.rows == live.rows && it.view.window == live.window);
+            let refusal = stale(match basis {
+                Basis::Id(_) => "The observation_id is missing, spent or not your latest",
+                _ => "Coordinates need a dump or a screenshot first",
+            });
+            return Ok(
+                Report::from(refusal).showing(still_good.unwrap_or_else(|| turn.publish(live)))
+            );
         }
-        self.refs.assign(&mut view, self.latest.as_ref().map(|latest| &latest.view));
-        Ok(view)
-    }
-
-    fn unspent(&self) -> Option<Arc<Observation>> {
-        self.latest.clone().filter(|_| !self.spent)
-    }
-
-    fn spend(&mut self, id: Option<&str>) -> Option<Arc<Observation>> {
-        let seen = self.unspent().filter(|latest| Some(latest.id.as_str()) == id)?;
-        self.spent = true;
-        Some(seen)
-    }
-}
-
-const OWN_APP: &str = "HuAHua's own windows are for the owner alone";
-
-/// Why an agent may neither see nor touch this screen.
-fn off_limits(view: &View) -> Option<&'static str> {
-    if view.locked {
-        return Some("The screen is off or locked. Ask the user to unlock the phone");
-    }
-    (view.window.package == APP_PACKAGE).then_some(OWN_APP)
-}
-
-fn refusal(miss: Miss) -> Failure {
-    let (code, cause, remedy) = match miss {
-        Miss::Stale(cause) => (STALE_OBSERVATION, cause, " Decide again from this observation."),
-        Miss::Handoff(cause) => (HANDOFF_REQUIRED, cause, ""),
-        Miss::Pointless(cause) => (ACTION_FAILED, cause, ""),
     };
-    Failure::new(code, format!("{cause}. Nothing was touched.{remedy}"))
-}
-
-async fn screenshot(driver: Driver<'_>) -> Result<Vec<u8>, Failure> {
-    let image = driver.screenshot().await?;
-    let jpeg = tokio::task::spawn_blocking(move || picture::for_agent(&image)).await;
-    jpeg.map_err(Failure::internal)?.map_err(|error| {
-        Failure::new(CAPTURE_FAILED, format!("The screenshot is unreadable ({error}). Try again."))
-    })
+    turn.sight.spent = true;
+    // Only an id proves that the caller has the rows on which a diff would build.
+    turn.sight.has_rows &= matches!(request.basis, Basis::Id(_));
+    let (mut run, mut done, mut failure) = (Run::new(turn, seen.as_deref(), live), 0, None);
+    for action in &request.actions {
+        failure = run.perform(action).await.err();
+        if failure.is_some() {
+            break;
+        }
+        done += 1;
+    }
+    let Run { live, inputs, .. } = run;
+    let report = match (failure, live) {
+        (None, Some(view)) => turn.show_changes(view),
+        (None, None) => Report::new(Outcome::Succeeded),
+        (Some(mut failure), live) => {
+            if inputs > 0 {
+                failure.detail =
+                    failure.detail.replace("Nothing was touched", "Nothing more was touched");
+            }
+            if request.actions.len() > 1 {
+                failure.detail = format!("Stopped at step {}: {}", done + 1, failure.detail);
+            }
+            Report { observation: live.map(|view| turn.publish(view)), ..failure.into() }
+        }
+    };
+    Ok(if request.actions.len() > 1 { report.noting("steps_done", done) } else { report })
 }

@@ -3,17 +3,22 @@
 //! A driver yields a [`tree::Capture`], [`view`] turns that into the rows that an agent reads, and
 //! the engine acts only when `target` finds on the live screen what the agent saw.
 
+pub(crate) mod action;
 pub(crate) mod apps;
 pub(crate) mod control;
 pub(crate) mod driver;
 pub mod dump;
 mod engine;
 pub(crate) mod history;
-mod picture;
+pub mod observation;
+mod perform;
+pub(crate) mod picture;
 mod report;
+mod selector;
 mod target;
 pub mod tree;
+mod turn;
 pub mod view;
 
-pub(crate) use engine::{Screen, Step};
-pub(crate) use target::{Action, Spot};
+pub(crate) use engine::{Screen, Wait};
+pub(crate) use selector::Selector;

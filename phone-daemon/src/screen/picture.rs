@@ -3,26 +3,141 @@
 
 use std::io::Cursor;
 
+use bytes::Bytes;
+use huahua_protocol::Failure;
+use huahua_protocol::observation::{CAPTURE_FAILED, SECURE_WINDOW};
 use image::codecs::jpeg::JpegEncoder;
-use image::{ImageReader, ImageResult};
+use image::{DynamicImage, ImageFormat, ImageReader, ImageResult, Rgb, RgbImage};
+
+use super::view::View;
 
 const MAX_SIDE: u32 = 1280;
 /// 1 MB once it is in base64.
-const MAX_BYTES: usize = 740_000;
+pub(crate) const MAX_BYTES: usize = 740_000;
 
-/// A JPEG of a PNG or JPEG screenshot.
-pub(super) fn for_agent(screenshot: &[u8]) -> ImageResult<Vec<u8>> {
-    let mut image = ImageReader::new(Cursor::new(screenshot)).with_guessed_format()?.decode()?;
-    if image.width().max(image.height()) > MAX_SIDE {
-        image = image.thumbnail(MAX_SIDE, MAX_SIDE);
+const MARK: Rgb<u8> = Rgb([220, 0, 110]);
+const INK: Rgb<u8> = Rgb([255; 3]);
+/// The digits in 3 by 5 dots, an octal digit for each line.
+const DIGITS: [u16; 10] =
+    [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71111, 0o75757, 0o75717];
+/// Pixels to a dot.
+const DOT: u32 = 3;
+
+/// What a caller wants of a screenshot.
+pub(crate) struct Shot {
+    pub(crate) with_refs: bool,
+    pub(crate) with_rows: bool,
+    pub(crate) max_bytes: usize,
+}
+
+pub(super) struct Picture {
+    pub(super) jpeg: Vec<u8>,
+    pub(super) size: [u32; 2],
+    is_black: bool,
+}
+
+/// A ref's number, and its row's edges from 0 to 1.
+pub(super) struct Mark(u32, [f32; 4]);
+
+pub(super) fn marks(view: &View) -> Vec<Mark> {
+    let (width, height) = (view.width as f32, view.height as f32);
+    let marks = view.rows.iter().filter(|row| row.role.takes_taps()).map(|row| {
+        let it = row.bounds;
+        let edges = [(it.left, width), (it.top, height), (it.right, width), (it.bottom, height)];
+        Mark(row.reference, edges.map(|(edge, whole)| (edge as f32 / whole).clamp(0.0, 1.0)))
+    });
+    marks.collect()
+}
+
+impl Picture {
+    /// From a PNG or a JPEG.
+    pub(super) async fn of(
+        screenshot: Bytes,
+        marks: Vec<Mark>,
+        max_bytes: usize,
+    ) -> Result<Self, Failure> {
+        let made = tokio::task::spawn_blocking(move || Self::make(&screenshot, &marks, max_bytes));
+        made.await.map_err(Failure::internal)?.map_err(unreadable)
     }
-    let (pixels, mut jpeg) = (image.into_rgb8(), Vec::new());
-    for quality in [80, 55, 30, 10] {
-        jpeg.clear();
-        JpegEncoder::new_with_quality(&mut jpeg, quality).encode_image(&pixels)?;
-        if jpeg.len() <= MAX_BYTES {
-            break;
+
+    /// Newer Android hands out a secure window as a black one.
+    pub(super) fn unless_blanked(self) -> Result<Self, Failure> {
+        if self.is_black { Err(secure_window()) } else { Ok(self) }
+    }
+
+    fn make(screenshot: &[u8], marks: &[Mark], max_bytes: usize) -> ImageResult<Self> {
+        let mut image = decode(screenshot)?;
+        if image.width().max(image.height()) > MAX_SIDE {
+            image = image.thumbnail(MAX_SIDE, MAX_SIDE);
+        }
+        let mut pixels = image.into_rgb8();
+        // The system's bars are drawn even then.
+        let (width, height) = pixels.dimensions();
+        let mut middle =
+            pixels.rows().skip(height as usize / 10).take(height as usize * 4 / 5).flatten();
+        let is_black = middle.all(|pixel| pixel.0 == [0; 3]);
+        marks.iter().for_each(|mark| draw(&mut pixels, mark));
+        let mut jpeg = Vec::new();
+        for quality in [80, 55, 30, 10] {
+            jpeg.clear();
+            JpegEncoder::new_with_quality(&mut jpeg, quality).encode_image(&pixels)?;
+            if jpeg.len() <= max_bytes.min(MAX_BYTES) {
+                break;
+            }
+        }
+        Ok(Self { jpeg, size: [width, height], is_black })
+    }
+}
+
+/// The screenshot at its full size, as a PNG.
+pub(crate) fn as_png(screenshot: &[u8]) -> Result<Vec<u8>, Failure> {
+    if image::guess_format(screenshot).is_ok_and(|format| format == ImageFormat::Png) {
+        return Ok(screenshot.to_vec());
+    }
+    let mut png = Cursor::new(Vec::new());
+    decode(screenshot)
+        .and_then(|it| it.write_to(&mut png, ImageFormat::Png))
+        .map_err(unreadable)?;
+    Ok(png.into_inner())
+}
+
+pub(super) fn secure_window() -> Failure {
+    let detail = "The screenshot is refused or black, so the app forbids screenshots. \
+                  Go by the rows, or ask the user.";
+    Failure::new(SECURE_WINDOW, detail)
+}
+
+fn decode(screenshot: &[u8]) -> ImageResult<DynamicImage> {
+    ImageReader::new(Cursor::new(screenshot)).with_guessed_format()?.decode()
+}
+
+fn unreadable(error: image::ImageError) -> Failure {
+    Failure::new(CAPTURE_FAILED, format!("The screenshot is unreadable ({error}). Try again."))
+}
+
+/// A frame, with the number in its top left corner.
+fn draw(pixels: &mut RgbImage, Mark(number, [left, top, right, bottom]): &Mark) {
+    let (width, height) = pixels.dimensions();
+    let [left, right] = [left, right].map(|part| (part * width as f32) as u32);
+    let [top, bottom] = [top, bottom].map(|part| (part * height as f32) as u32);
+    let mut fill = |x: u32, y: u32, across: u32, down: u32, colour| {
+        for y in y..height.min(y + down) {
+            (x..width.min(x + across)).for_each(|x| pixels.put_pixel(x, y, colour));
+        }
+    };
+    let (across, down) = (right.saturating_sub(left), bottom.saturating_sub(top));
+    for y in [top, bottom.saturating_sub(1)] {
+        fill(left, y, across, 1, MARK);
+    }
+    for x in [left, right.saturating_sub(1)] {
+        fill(x, top, 1, down, MARK);
+    }
+    let digits = number.to_string();
+    fill(left, top, (digits.len() as u32 * 4 + 1) * DOT, 7 * DOT, MARK);
+    for (digit, place) in digits.bytes().zip(0..) {
+        let glyph = DIGITS[usize::from(digit - b'0')];
+        for dot in (0..15).filter(|dot| glyph >> (14 - dot) & 1 == 1) {
+            fill(left + (1 + place * 4 + dot % 3) * DOT, top + (1 + dot / 3) * DOT, DOT, DOT, INK);
         }
     }
-    Ok(jpeg)
 }

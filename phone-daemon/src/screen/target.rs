@@ -1,37 +1,34 @@
-//! The live re-check: turns an action on the screen that the agent saw into input for the screen
-//! that is there now, or refuses because they differ where it matters.
+//! The live re-check: finds, on the screen that is there now, what the agent chose on the screen
+//! that it saw, or refuses because they differ where it matters.
 
 use std::time::Duration;
 
-use super::driver::{Input, Key};
-use super::tree::Point;
-use super::view::ticking::same_but_for_ticks;
+use huahua_protocol::Failure;
+use huahua_protocol::observation::{ACTION_FAILED, HANDOFF_REQUIRED, STALE_OBSERVATION};
+
+use super::action::{Spot, Target};
+use super::tree::{Point, WindowKind};
+use super::view::ticking::{same_but_for_ticks, steady};
 use super::view::{Row, View};
 
-const TAP: Duration = Duration::from_millis(40);
-const SWIPE: Duration = Duration::from_millis(300);
+pub(super) const WITHHELD: &str =
+    "That is HuAHua's own window or an app that the owner protects. Ask the user to do this step";
+pub(super) const PASSWORD: &str = "This is a password field. Ask the user to type it themselves";
 
-#[derive(Clone, Debug)]
-pub(crate) enum Action {
-    Tap(Spot),
-    TapElement(String),
-    Swipe(Spot, Spot),
-    Press(Key),
-    Launch(String),
-    Type(String),
+/// The screen is not what the agent saw.
+pub(super) fn stale(cause: &str) -> Failure {
+    let detail = format!("{cause}. Nothing was touched. Decide again from this observation.");
+    Failure::new(STALE_OBSERVATION, detail)
 }
 
-/// A position from 0 to 1000 on both axes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Spot(pub(crate) u32, pub(crate) u32);
+/// Only the owner may do this.
+pub(super) fn handoff(cause: &str) -> Failure {
+    Failure::new(HANDOFF_REQUIRED, format!("{cause}. Nothing was touched."))
+}
 
-pub(super) enum Miss {
-    /// The screen is not what the agent saw.
-    Stale(&'static str),
-    /// Only the owner may do this.
-    Handoff(&'static str),
-    /// The screen is as it was seen, but the action makes no sense on it.
-    Pointless(&'static str),
+/// The screen is as it was seen, but the action makes no sense on it.
+pub(super) fn pointless(cause: &str) -> Failure {
+    Failure::new(ACTION_FAILED, format!("{cause}. Nothing was touched."))
 }
 
 /// The screen at two moments. A row that is in both has the same ref in both.
@@ -41,82 +38,138 @@ pub(super) struct Comparison<'a> {
     pub(super) elapsed: Duration,
 }
 
-impl Comparison<'_> {
-    pub(super) fn aim(&self, action: &Action) -> Result<Input, Miss> {
+impl<'a> Comparison<'a> {
+    pub(super) fn same_window(&self) -> Result<(), Failure> {
         let Self { seen, live, .. } = self;
         if seen.window != live.window || (seen.width, seen.height) != (live.width, live.height) {
-            return Err(Miss::Stale("Another window is in front, or the screen has turned"));
+            return Err(stale("Another window is in front, or the screen has turned"));
         }
-        let pixel = |Spot(x, y): Spot| live.pixel(x, y);
-        match action {
-            Action::Tap(spot) => {
-                self.same_at(pixel(*spot))?;
-                Ok(Input::Stroke { from: pixel(*spot), to: pixel(*spot), duration: TAP })
-            }
-            Action::TapElement(reference) => {
-                let point = self.locate(reference)?;
-                Ok(Input::Stroke { from: point, to: point, duration: TAP })
-            }
-            Action::Swipe(from, to) => {
-                let (from, to) = (pixel(*from), pixel(*to));
-                // A long upright swipe only scrolls; any other acts on the row under the finger.
-                let rise = (to.y - from.y).abs();
-                if rise <= (to.x - from.x).abs().max(live.height / 20) {
-                    self.same_at(from)?;
-                }
-                Ok(Input::Stroke { from, to, duration: SWIPE })
-            }
-            Action::Press(key) => Ok(Input::Key(*key)),
-            Action::Launch(package) => Ok(Input::Launch(package.clone())),
-            Action::Type(text) => self.same_field().map(|()| Input::Text(text.clone())),
-        }
+        Ok(())
     }
 
-    /// A point of the live row that no other control covers.
-    fn locate(&self, reference: &str) -> Result<Point, Miss> {
-        let number = reference.trim().strip_prefix('e').and_then(|digits| digits.parse().ok());
-        let seen = number.and_then(|number| self.seen.row(number));
-        let seen = seen.ok_or(Miss::Stale("That ref is not in the latest observation"))?;
+    /// Where to touch the target.
+    pub(super) fn point(&self, target: &Target) -> Result<Point, Failure> {
+        let Target::Spot(spot) = target else { return self.free_point(self.row(target)?) };
+        let point = self.reachable(*spot)?;
+        self.same_at(point)?;
+        Ok(point)
+    }
+
+    /// The ends of a drag.
+    pub(super) fn stroke(&self, from: Spot, to: Spot) -> Result<(Point, Point), Failure> {
+        let (from, to) = (self.reachable(from)?, self.pixel(to)?);
+        // A long upright swipe only scrolls; any other acts on the row under the finger.
+        if (to.y - from.y).abs() <= (to.x - from.x).abs().max(self.live.height / 20) {
+            self.same_at(from)?;
+        }
+        Ok((from, to))
+    }
+
+    /// The live row that a ref or a selector names.
+    pub(super) fn row(&self, target: &Target) -> Result<&'a Row, Failure> {
+        let seen = match target {
+            Target::Spot(spot) => self.seen.row_at(self.pixel(*spot)?),
+            Target::Ref(name) => by_ref(self.seen, name.trim()),
+            Target::Match(selector) => Some(selector.one(self.seen)?),
+        };
+        let seen = seen.ok_or_else(|| stale("That ref is not in the latest observation"))?;
         let live = self.live.row(seen.reference).filter(|live| self.same(seen, live));
-        let live = live.ok_or(Miss::Stale("That element has changed or gone"))?;
-        if live.disabled {
-            return Err(Miss::Pointless("That element is disabled"));
-        }
-        let spots = [50, 25, 75, 8, 92].into_iter();
-        let points = spots.clone().flat_map(|down| spots.clone().map(move |across| (across, down)));
-        let mut points = points.map(|(across, down)| live.bounds.at(across, down));
-        points
-            .find(|&point| self.live.row_at(point) == Some(live))
-            .ok_or(Miss::Pointless("Other elements cover that one, so tap one of them"))
+        live.ok_or_else(|| stale("That element has changed or gone"))
     }
 
-    fn same_at(&self, point: Point) -> Result<(), Miss> {
+    /// The field that typing would go to.
+    pub(super) fn field(&self) -> Result<&'a Row, Failure> {
+        match (self.seen.field(), self.live.field()) {
+            _ if self.live.awaits_password() => Err(handoff(PASSWORD)),
+            (Some(seen), Some(live)) if self.same(seen, live) => Ok(live),
+            (None, None) => Err(pointless("No text field has the focus, so tap one first")),
+            _ => Err(stale("Another field has the focus now")),
+        }
+    }
+
+    /// A point of the live row that no other control or window covers.
+    fn free_point(&self, row: &Row) -> Result<Point, Failure> {
+        if row.disabled {
+            return Err(pointless("That element is disabled"));
+        }
+        let parts = [50, 25, 75, 8, 92];
+        let points =
+            parts.into_iter().flat_map(|down| parts.map(|across| row.bounds.at(across, down)));
+        let on_screen = |it: &Point| self.pixel(Spot::Pixel(*it)).is_ok();
+        let mut points = points.filter(|&it| on_screen(&it) && self.live.row_at(it) == Some(row));
+        let point = points.next().ok_or_else(|| {
+            pointless(
+                "The keyboard, a window or other elements cover that one. Close them, or scroll",
+            )
+        })?;
+        self.nothing_new_at(point).map(|()| point)
+    }
+
+    fn pixel(&self, spot: Spot) -> Result<Point, Failure> {
+        let View { width, height, .. } = *self.live;
+        match spot {
+            Spot::Scaled(x, y) => Ok(self.live.pixel(x, y)),
+            Spot::Pixel(it) if (0..width).contains(&it.x) && (0..height).contains(&it.y) => Ok(it),
+            Spot::Pixel(_) => {
+                Err(pointless(&format!("The screen is only {width}x{height} pixels")))
+            }
+        }
+    }
+
+    /// The pixel, if it lies in the same window as before and the agent may touch that.
+    fn reachable(&self, spot: Spot) -> Result<Point, Failure> {
+        let point = self.pixel(spot)?;
+        let [seen, live] = [self.seen, self.live]
+            .map(|view| view.window_at(point).map(|index| &view.capture.windows[index]));
+        match live {
+            Some(window) if window.withheld => Err(handoff(WITHHELD)),
+            _ if seen.map(|it| (it.kind, &it.package)) != live.map(|it| (it.kind, &it.package)) => {
+                Err(stale("The keyboard or another window has come or gone at that point"))
+            }
+            Some(window) if window.kind == WindowKind::InputMethod => Err(pointless(
+                "The keyboard is at that point. Type with the text tool, or close it with Back",
+            )),
+            _ => Ok(point),
+        }
+    }
+
+    fn same_at(&self, point: Point) -> Result<(), Failure> {
         // An agent that saw no rows went by the picture, which only the window can vouch for.
         match (self.seen.row_at(point), self.live.row_at(point)) {
-            _ if self.seen.unreadable.is_some() => Ok(()),
+            _ if self.seen.rows.is_empty() => Ok(()),
             (None, None) => Ok(()),
-            (Some(seen), Some(live)) if self.same(seen, live) => Ok(()),
-            _ => Err(Miss::Stale("Something else is at that point now")),
+            (Some(seen), Some(live)) if self.same(seen, live) => self.nothing_new_at(point),
+            _ => Err(stale("Something else is at that point now")),
         }
     }
 
-    fn same_field(&self) -> Result<(), Miss> {
-        let [seen, live] =
-            [self.seen, self.live].map(|view| view.rows.iter().find(|row| row.focused));
-        match (seen, live) {
-            (_, Some(field)) if field.password => {
-                Err(Miss::Handoff("This is a password field. Ask the user to type it themselves"))
-            }
-            (Some(seen), Some(live)) if self.same(seen, live) => Ok(()),
-            (None, None) => Err(Miss::Pointless("No text field has the focus, so tap one first")),
-            _ => Err(Miss::Stale("Another field has the focus now")),
+    /// A dialog inside the window shows as a new control, its scrim, over the old ones.
+    fn nothing_new_at(&self, point: Point) -> Result<(), Failure> {
+        let is_new = |row: &Row| row.role.takes_taps() && self.seen.row(row.reference).is_none();
+        if self.live.rows_at(point).any(is_new) {
+            return Err(stale("Something new lies over that point"));
         }
+        Ok(())
     }
 
     fn same(&self, seen: &Row, live: &Row) -> bool {
+        // Where only a figure tells rows apart, as in "Tip 10%" and "Tip 20%", it is no progress.
+        let (label, context) = (steady(&seen.label), steady(&seen.context));
+        let is_twin = |row: &&Row| steady(&row.label) == label && steady(&row.context) == context;
+        let alone = self.seen.rows.iter().filter(is_twin).count() == 1;
         seen.reference == live.reference
             && seen.checked == live.checked
-            && same_but_for_ticks(&seen.label, &live.label, self.elapsed)
-            && same_but_for_ticks(&seen.context, &live.context, self.elapsed)
+            && same_but_for_ticks(&seen.label, &live.label, self.elapsed, alone)
+            && same_but_for_ticks(&seen.context, &live.context, self.elapsed, alone)
     }
+}
+
+/// `e7`, or a row of plain text as it is written, quotes and all.
+fn by_ref<'a>(view: &'a View, name: &str) -> Option<&'a Row> {
+    if let Some(digits) = name.strip_prefix('e') {
+        return view.row(digits.parse().ok()?);
+    }
+    let label: String = serde_json::from_str(name).ok()?;
+    let mut rows = view.rows.iter().filter(|row| row.label == label);
+    rows.next().filter(|_| rows.next().is_none())
 }

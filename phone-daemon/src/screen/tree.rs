@@ -40,6 +40,34 @@ pub struct Window {
     pub bounds: Rect,
     /// Each parent before its children.
     pub nodes: Vec<Node>,
+    /// An agent may neither see nor touch it.
+    #[serde(skip)]
+    pub withheld: bool,
+}
+
+impl Window {
+    /// Every driver does this first, so that no later step can let a password out.
+    pub(super) fn forget_passwords(&mut self) {
+        // The field that the node lies in, and its text, which may be unmasked.
+        let mut field: Option<(u16, String)> = None;
+        for node in &mut self.nodes {
+            field.take_if(|(depth, _)| node.depth <= *depth);
+            if node.is(Flags::PASSWORD) {
+                field = Some((node.depth, node.content().trim().to_owned()));
+                if !node.is(Flags::SHOWING_HINT) {
+                    node.text.clear();
+                }
+            }
+            let Some((_, secret)) = field.as_ref().filter(|(_, it)| !it.is_empty()) else {
+                continue;
+            };
+            for text in [&mut node.text, &mut node.desc, &mut node.state] {
+                if text.contains(secret) {
+                    text.clear();
+                }
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -65,11 +93,30 @@ pub struct Node {
     pub hint: String,
     pub bounds: Rect,
     pub flags: Flags,
+    /// Its state description.
+    pub state: String,
+    /// Its drawing order among its siblings, or 0.
+    pub order: i32,
+    /// Least, most and current.
+    pub range: Option<[f64; 3]>,
 }
 
 impl Node {
     pub fn is(&self, flag: Flags) -> bool {
         self.flags.0 & flag.0 != 0
+    }
+
+    /// A field's text, unless that is only its hint.
+    pub fn content(&self) -> &str {
+        if self.is(Flags::SHOWING_HINT) { "" } else { &self.text }
+    }
+
+    pub fn short_class(&self) -> &str {
+        self.class.rsplit('.').next().unwrap_or_default()
+    }
+
+    pub fn short_id(&self) -> &str {
+        self.id.rsplit('/').next().unwrap_or_default()
     }
 }
 
@@ -91,6 +138,8 @@ impl Flags {
     pub const SHOWING_HINT: Self = Self(1 << 11);
     pub const MORE_BEFORE: Self = Self(1 << 12);
     pub const MORE_AFTER: Self = Self(1 << 13);
+    /// The node comes from a dump without hints.
+    pub const HINT_UNKNOWN: Self = Self(1 << 31);
 }
 
 /// A pixel.
@@ -125,6 +174,43 @@ impl Rect {
 
     pub fn contains(self, Point { x, y }: Point) -> bool {
         (self.left..self.right).contains(&x) && (self.top..self.bottom).contains(&y)
+    }
+
+    pub fn area(self) -> i64 {
+        let Self { left, top, right, bottom } = self;
+        if self.is_empty() { 0 } else { i64::from(right - left) * i64::from(bottom - top) }
+    }
+
+    pub fn holds(self, other: Self) -> bool {
+        self.intersection(other) == other
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        !self.intersection(other).is_empty()
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self {
+            left: self.left.max(other.left),
+            top: self.top.max(other.top),
+            right: self.right.min(other.right),
+            bottom: self.bottom.min(other.bottom),
+        }
+    }
+
+    pub fn grown(self, by: i32) -> Self {
+        [self.left - by, self.top - by, self.right + by, self.bottom + by].into()
+    }
+
+    pub fn edges(self) -> [i32; 4] {
+        [self.left, self.top, self.right, self.bottom]
+    }
+
+    /// From `[left,top][right,bottom]`, which other text may follow.
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        let mut edges = text.split(['[', ']', ',']).filter(|part| !part.is_empty());
+        let mut next = || edges.next()?.trim().parse().ok();
+        Some([next()?, next()?, next()?, next()?].into())
     }
 
     /// The point at these percentages of the width and the height.

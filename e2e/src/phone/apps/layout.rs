@@ -142,6 +142,7 @@ impl Page<'_> {
             Widget::label(&time, self.slot(0)).id("time"),
             Widget::label(&format!("Laps: {}", self.apps.laps), self.slot(1)),
             self.button(2, "Lap", Tap::Lap),
+            self.row(3, "Timed lap", &format!("{time} · {}%", seconds % 100)).on_tap(Tap::Lap),
         ]
     }
 

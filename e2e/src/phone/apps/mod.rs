@@ -37,6 +37,8 @@ pub struct Apps {
     /// Each text field's content, by its hint.
     pub fields: HashMap<&'static str, String>,
     pub focus: Option<&'static str>,
+    /// How many characters a field takes.
+    pub max_length: Option<usize>,
     pub signed_in_as: Option<String>,
     /// The index of the topmost order on screen.
     pub first_order: usize,
@@ -112,7 +114,9 @@ impl Apps {
         if replace {
             content.clear();
         }
-        content.push_str(text);
+        let room =
+            self.max_length.map_or(usize::MAX, |most| most.saturating_sub(content.chars().count()));
+        content.extend(text.chars().take(room));
         true
     }
 

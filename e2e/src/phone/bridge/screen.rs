@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Frame, Refusal};
 use crate::phone::apps::INSTALLED;
 use crate::phone::widget::Widget;
-use crate::phone::{Fault, State, draw};
+use crate::phone::{Fault, State};
 
 /// In the order of their bits.
 const FLAGS: [&str; 14] = [
@@ -33,7 +33,7 @@ pub(super) fn answer(state: &mut State, method: &str, params: &Value) -> Result<
         "screen.screenshot" if state.has(Fault::SecureWindow) => {
             return Err(("secure_window", "the app forbids screenshots".into()));
         }
-        "screen.screenshot" => return Ok((json!({}), draw::png(&state.screen()))),
+        "screen.screenshot" => return Ok((json!({}), state.screenshot())),
         "app.list" => {
             let apps = INSTALLED.map(
                 |(package, label)| json!({ "package": package, "label": label, "system": false }),
@@ -43,7 +43,11 @@ pub(super) fn answer(state: &mut State, method: &str, params: &Value) -> Result<
         "screen.gesture" if state.has(Fault::InputDenied) => {
             return Err(("cancelled", "Android cancelled the gesture".into()));
         }
-        "screen.gesture" => state.stroke(point("from"), point("to")),
+        "screen.gesture" => {
+            let millis = params["duration_ms"].as_i64().unwrap_or(0) as i32;
+            state.stroke(point("from"), point("to"), millis);
+        }
+        "app.open_link" => state.open_link(text("url")),
         "screen.key" => match params["code"].as_u64() {
             Some(code @ (3 | 4 | 19..=23 | 66 | 83 | 187)) => state.key(code),
             _ => {
@@ -77,6 +81,16 @@ fn capture(state: &mut State, settled: bool) -> Value {
     let mut windows = vec![json!({
         "kind": "system", "package": "com.android.systemui", "bounds": [0, 0, screen.width, 80], "nodes": [clock],
     })];
+    windows.extend(state.keyboard.map(|top| {
+        json!({ "kind": "input_method", "package": "com.example.keyboard", "bounds": [0, top, screen.width, screen.height] })
+    }));
+    windows.extend(state.floating.as_ref().map(|(package, bounds)| match package.as_str() {
+        "app.huahua" => json!({ "kind": "overlay", "package": package, "bounds": bounds }),
+        _ => {
+            let label = Widget::label(&format!("Floating {package}"), *bounds);
+            json!({ "kind": "application", "package": package, "bounds": bounds, "nodes": [node((0, &label))] })
+        }
+    }));
     if !state.has(Fault::NullRoot) {
         let nodes: Vec<_> = screen.root.walk().into_iter().map(node).collect();
         windows.push(json!({

@@ -1,14 +1,26 @@
+mod actions;
+mod diffs;
 mod drivers;
+mod dumps;
+mod observations;
 mod owner;
+mod privacy;
 mod recorded;
+mod shortcuts;
 mod staleness;
 mod tasks;
+mod ui;
 
-use huahua_e2e::harness::{Agent, Client};
+use huahua_e2e::harness::{Agent, Client, Rig, Stdio};
 
 /// An agent in a new task, looking at an app.
 fn in_app<'a>(client: &'a dyn Client, package: &str) -> Agent<'a> {
     let mut agent = Agent::start(client, "Test the phone");
     agent.launch(package).ok();
     agent
+}
+
+/// A host that has all three screen packs.
+fn pair_for_all(rig: &Rig) -> Stdio {
+    rig.computer.pair(&rig.daemon, &rig.daemon.card(&["--packs", "device,device.extra,ui"]))
 }

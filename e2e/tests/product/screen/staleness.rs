@@ -13,6 +13,7 @@ huahua_e2e::on_both_drivers!(
     typing_is_refused_when_the_focus_has_moved,
     of_two_actions_with_one_id_exactly_one_runs,
     a_ticking_clock_refuses_nothing,
+    a_row_with_a_timer_and_a_progress_figure_can_be_tapped,
 );
 
 /// The action is refused with a fresh observation, and no input reaches the phone.
@@ -147,4 +148,15 @@ fn a_ticking_clock_refuses_nothing(driver: Driver) {
     let apps = rig.phone.state().apps.clone();
     assert_eq!(apps.laps, 200);
     assert!(apps.seconds >= 400, "the clock moved between every look and every tap");
+}
+
+fn a_row_with_a_timer_and_a_progress_figure_can_be_tapped(driver: Driver) {
+    let rig = Rig::start(driver);
+    let host = rig.pair();
+    let mut agent = in_app(&host, CLOCK);
+    let row = agent.find("Timed lap");
+    for _ in 0..5 {
+        agent.act("device_tap_element", json!({ "ref": row })).ok();
+    }
+    assert_eq!(rig.phone.state().apps.laps, 5);
 }

@@ -13,7 +13,8 @@ use serde_json::json;
 use super::input::{Input, Settle};
 use crate::bridge::{Bridge, BridgeError};
 use crate::screen::apps::App;
-use crate::screen::tree::{Capture, MAX_NODES};
+use crate::screen::picture::secure_window;
+use crate::screen::tree::{Capture, MAX_NODES, Rect, Window, WindowKind};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -31,7 +32,21 @@ pub(super) async fn capture(bridge: &Bridge, settle: Settle) -> Result<Capture, 
     for window in capture.windows.iter_mut().filter(|window| window.nodes.len() > MAX_NODES) {
         (window.nodes, capture.unreadable) = (Vec::new(), Some("UI_TREE_TOO_BIG"));
     }
+    let screen = Rect::from([0, 0, capture.width, capture.height]);
+    for window in &mut capture.windows {
+        window.forget_passwords();
+        if is_bar(window, screen) {
+            window.nodes = Vec::new();
+        }
+    }
     Ok(capture)
+}
+
+/// The status and navigation bars, which would add the same rows to every screen.
+fn is_bar(window: &Window, screen: Rect) -> bool {
+    let it = window.bounds;
+    let spans = it.right - it.left >= screen.right || it.bottom - it.top >= screen.bottom;
+    window.kind == WindowKind::System && !window.active && spans && it.area() < screen.area() / 10
 }
 
 pub(super) async fn perform(bridge: &Bridge, input: &Input) -> Result<(), Failure> {
@@ -41,7 +56,10 @@ pub(super) async fn perform(bridge: &Bridge, input: &Input) -> Result<(), Failur
             json!({ "from": [from.x, from.y], "to": [to.x, to.y], "duration_ms": duration.as_millis() }),
         ),
         Input::Key(key) => ("screen.key", json!({ "code": key.0 })),
-        Input::Text(text) => ("screen.type", json!({ "text": text, "replace": false })),
+        Input::Text { text, erase } => {
+            ("screen.type", json!({ "text": text, "replace": erase.is_some() }))
+        }
+        Input::Open(url) => ("app.open_link", json!({ "url": url })),
         Input::Launch(package) => ("app.launch", json!({ "package": package })),
     };
     match bridge.request::<IgnoredAny>(method, params, TIMEOUT).await {
@@ -63,7 +81,10 @@ pub(super) async fn perform(bridge: &Bridge, input: &Input) -> Result<(), Failur
 
 pub(super) async fn screenshot(bridge: &Bridge) -> Result<Bytes, Failure> {
     let answer = bridge.request::<IgnoredAny>("screen.screenshot", json!({}), TIMEOUT).await;
-    answer.map(|(_, image)| image).map_err(unreadable)
+    answer.map(|(_, image)| image).map_err(|error| match error {
+        BridgeError::Refused { code, .. } if code == "secure_window" => secure_window(),
+        error => unreadable(error),
+    })
 }
 
 pub(super) async fn apps(bridge: &Bridge) -> Result<Vec<App>, Failure> {

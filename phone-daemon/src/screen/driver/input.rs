@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use huahua_protocol::Failure;
+
 use crate::screen::tree::Point;
 
 #[derive(Clone, Debug)]
@@ -13,9 +15,13 @@ pub(crate) enum Input {
         duration: Duration,
     },
     Key(Key),
-    /// Added to the focused field.
-    Text(String),
+    /// Added to the focused field. With `erase`, it replaces the so many characters there.
+    Text {
+        text: String,
+        erase: Option<usize>,
+    },
     Launch(String),
+    Open(String),
 }
 
 /// An Android key code.
@@ -25,7 +31,35 @@ pub(crate) struct Key(pub(crate) u16);
 impl Key {
     pub(crate) const HOME: Self = Self(3);
     pub(crate) const BACK: Self = Self(4);
+    pub(crate) const ENTER: Self = Self(66);
+
+    /// From a name such as `back` or `KEYCODE_BACK`, or from a number.
+    pub(crate) fn named(name: &str) -> Result<Self, Failure> {
+        let name = name.trim().to_lowercase();
+        let name = name.trim_start_matches("keycode_").trim_start_matches("dpad_");
+        let known = NAMES.iter().find(|(known, _)| *known == name).map(|(_, code)| *code);
+        let code = known.or_else(|| name.parse().ok()).filter(|code| (1..1000).contains(code));
+        code.map(Self).ok_or_else(|| {
+            let names = NAMES.map(|(name, _)| name).join(", ");
+            Failure::invalid(format!("`key` must be an Android key code, or one of: {names}."))
+        })
+    }
+
+    /// Whether it leaves a password field's text alone, and does not send it.
+    pub(crate) fn is_harmless(self) -> bool {
+        matches!(self.0, 3 | 4 | 19..=22 | 24..=26 | 61 | 83 | 111 | 164 | 187)
+    }
 }
+
+#[rustfmt::skip]
+const NAMES: [(&str, u16); 29] = [
+    ("back", 4), ("home", 3), ("enter", 66), ("recent", 187), ("appswitch", 187), ("menu", 82),
+    ("delete", 67), ("del", 67), ("tab", 61), ("escape", 111), ("space", 62), ("up", 19),
+    ("down", 20), ("left", 21), ("right", 22), ("move_end", 123), ("move_home", 122),
+    ("page_up", 92), ("page_down", 93), ("volume_up", 24), ("volume_down", 25), ("mute", 164),
+    ("power", 26), ("wakeup", 224), ("sleep", 223), ("camera", 27), ("search", 84),
+    ("play_pause", 85), ("notification", 83),
+];
 
 /// Whether a capture first waits for the screen to come to rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

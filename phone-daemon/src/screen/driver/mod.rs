@@ -38,6 +38,18 @@ impl Drivers {
         Self { choice, bridge, commands: Commands::find() }
     }
 
+    /// Only the app can tell, so the commands driver never calls this.
+    pub(super) fn on_owner_touch(&self, react: impl Fn() + Send + 'static) {
+        let mut touches = self.bridge.subscribe("touch");
+        tokio::spawn(async move {
+            while let Some(event) = touches.recv().await {
+                if event.name == "touch.owner" {
+                    react();
+                }
+            }
+        });
+    }
+
     pub(super) fn current(&self) -> Result<Driver<'_>, Failure> {
         let missing = match (self.choice, self.bridge.serves_screen(), &self.commands) {
             // Running `uiautomator` would unbind the accessibility service.
@@ -80,6 +92,29 @@ impl Driver<'_> {
             Self::Bridge(app) => bridge::capture(app, settle).await,
             // `uiautomator` itself waits for a second without events.
             Self::Commands(commands) => commands.capture().await,
+        }
+    }
+
+    /// Which windows there are, perhaps without their nodes.
+    pub(super) async fn windows(self) -> Result<Capture, Failure> {
+        match self {
+            Self::Bridge(app) => bridge::capture(app, Settle::No).await,
+            Self::Commands(commands) => commands.windows().await,
+        }
+    }
+
+    pub(super) fn check_typable(self, text: &str) -> Result<(), Failure> {
+        match self {
+            Self::Bridge(_) => Ok(()),
+            Self::Commands(_) => commands::check_typable(text),
+        }
+    }
+
+    /// The parts of a text between which the focus may move: `input` types a newline as Enter.
+    pub(super) fn pieces(self, text: &str) -> Vec<&str> {
+        match self {
+            Self::Commands(_) if !text.is_empty() => text.split_inclusive('\n').collect(),
+            _ => vec![text],
         }
     }
 

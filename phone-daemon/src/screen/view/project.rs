@@ -1,150 +1,201 @@
 //! From a window's nodes to rows: labels fold into the control that holds them.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
-use super::{Role, Row};
-use crate::screen::tree::{Flags, Node, Window};
+use super::outline::Outline;
+use super::{Role, Row, cover, label, tidy};
+use crate::screen::tree::{Flags, Node, Rect};
+use crate::text::shortened;
 
-/// More text than this around a row is a page, not the row's own surroundings.
-const MAX_CONTEXT_LABELS: usize = 8;
+/// More labels than this make a page, not one control or its surroundings.
+const MAX_GROUP_LABELS: usize = 12;
+const MAX_CONTEXT_CHARS: usize = 2_000;
+const MAX_ID_CHARS: usize = 100;
+/// Lists nested deeper are not indented further.
+const MAX_INDENT: usize = 8;
 
-pub(super) fn rows(window: &Window, width: i32, height: i32) -> Vec<Row> {
-    let tree = Tree::of(&window.nodes);
+/// What a node hands down to its children.
+#[derive(Clone, Copy, Default)]
+struct Scope {
+    /// The row that takes their text.
+    owner: Option<usize>,
+    depth: usize,
+}
+
+pub(super) fn rows(outline: &Outline, window: Rect, screen: Rect) -> Vec<Row> {
     let mut rows: Vec<Row> = Vec::new();
-    let mut sources = Vec::new();
-    // For each node: the control row that takes its text, and how many lists it lies in.
-    let mut scopes: Vec<(Option<usize>, usize)> = Vec::with_capacity(window.nodes.len());
-    for (index, node) in window.nodes.iter().enumerate() {
-        let (mut owner, mut depth) = tree.parents[index].map_or((None, 0), |parent| scopes[parent]);
-        let role = role(node);
-        let is_toggle = node.is(Flags::CHECKABLE) && !node.is(Flags::CLICKABLE);
-        match owner.map(|owner| &mut rows[owner]) {
+    let mut scopes: Vec<Scope> = Vec::with_capacity(outline.nodes.len());
+    for (index, node) in outline.nodes.iter().enumerate() {
+        let mut scope = outline.parent(index).map_or_else(Scope::default, |parent| scopes[parent]);
+        let role = outline.roles[index];
+        match scope.owner.map(|owner| &mut rows[owner]) {
             _ if node.bounds.is_empty() => {}
-            Some(control) if role == Role::Text => append(control, node),
-            Some(control) if is_toggle && control.role == Role::Button => {
-                (control.role, control.checked) = (role, Some(node.is(Flags::CHECKED)));
-                append(control, node);
+            Some(control) if role == Role::Text => fold(control, index, node),
+            Some(control) if is_its_toggle(outline, control, index) => {
+                (control.role, control.checked) = (role, checked(node));
+                control.disabled |= node.is(Flags::DISABLED);
+                if node.is(Flags::CLICKABLE) {
+                    // The toggle is sure to take the tap, and the rest of the row may not be.
+                    control.bounds = node.bounds;
+                }
+                fold(control, index, node);
             }
-            None if role == Role::Text && labels(node).next().is_none() => {}
+            Some(wrapper) if role == Role::Button && only_wraps(wrapper, node) => {
+                wrapper.disabled = node.is(Flags::DISABLED);
+                fold(wrapper, index, node);
+            }
+            None if role == Role::Text && label::of(node).next().is_none() => {}
             _ => {
-                owner = role.takes_taps().then_some(rows.len());
-                rows.push(row(node, role, depth));
-                sources.push(index);
-                depth += usize::from(role == Role::List);
+                let is_page = outline.labelled(index).len() > MAX_GROUP_LABELS
+                    || node.bounds.area() > screen.area() / 2 && outline.labelled(index).len() > 2;
+                if role != Role::Progress {
+                    scope.owner = (role.takes_taps() && !is_page).then_some(rows.len());
+                }
+                rows.push(row(outline, index, scope.depth));
+                scope.depth = MAX_INDENT.min(scope.depth + usize::from(role == Role::List));
             }
         }
-        scopes.push((owner, depth));
+        scopes.push(scope);
     }
-
-    let area = |w: i32, h: i32| i64::from(w) * i64::from(h);
-    let frame = window.bounds;
-    let is_dialog =
-        area(frame.right - frame.left, frame.bottom - frame.top) < area(width, height) * 3 / 4;
-    let dialog_text = is_dialog.then(|| tree.text(0..window.nodes.len()));
-    let mut uses = HashMap::<String, usize>::new();
-    rows.iter().for_each(|row| *uses.entry(row.label.clone()).or_default() += 1);
-    for (row, source) in rows.iter_mut().zip(sources).filter(|(row, _)| row.role.takes_taps()) {
-        row.context = match &dialog_text {
-            Some(text) if row.depth == 0 => text.clone(),
-            _ if row.depth > 0 || uses[&row.label] > 1 => tree.surroundings(source),
-            _ => String::new(),
-        };
-    }
+    let hidden = cover::hidden(outline, screen);
+    let is_emptied = |row: &Row| {
+        let labelled = outline.labelled(row.nodes[0]);
+        row.role == Role::List && !labelled.is_empty() && labelled.iter().all(|&it| hidden[it])
+    };
+    rows.retain(|row| row.focused || !hidden[row.nodes[0]] && !is_emptied(row));
+    let mut rows = tidy::rows(rows);
+    add_context(outline, &mut rows, window.area() < screen.area() * 3 / 4);
     rows
 }
 
-fn role(node: &Node) -> Role {
-    match node.class.rsplit('.').next().unwrap_or_default() {
-        _ if node.is(Flags::EDITABLE) || node.is(Flags::PASSWORD) => Role::Textbox,
-        "RadioButton" => Role::Radio,
-        "CheckBox" | "CheckedTextView" => Role::Checkbox,
-        _ if node.is(Flags::CHECKABLE) => Role::Switch,
-        "SeekBar" | "RatingBar" => Role::Slider,
-        "RecyclerView" | "ListView" | "GridView" => Role::List,
-        _ if node.is(Flags::SCROLLABLE) => Role::List,
-        _ if node.is(Flags::CLICKABLE) || node.is(Flags::LONG_CLICKABLE) => Role::Button,
-        _ => Role::Text,
-    }
-}
-
-fn row(node: &Node, role: Role, depth: usize) -> Row {
-    let password = node.is(Flags::PASSWORD);
-    let has_value = role == Role::Textbox && !password && !shows_hint(node);
+fn row(outline: &Outline, index: usize, depth: usize) -> Row {
+    let (node, role) = (&outline.nodes[index], outline.roles[index]);
+    let value = match node.range {
+        _ if role == Role::Textbox => node.content().to_owned(),
+        Some([min, max, now]) if max > min => format!("{:.0}%", (now - min) / (max - min) * 100.0),
+        _ => String::new(),
+    };
     let mut row = Row {
         depth,
         role,
-        value: if has_value { node.text.clone() } else { String::new() },
-        id: node.id.rsplit('/').next().unwrap_or_default().to_owned(),
-        checked: node.is(Flags::CHECKABLE).then(|| node.is(Flags::CHECKED)),
+        may_be_hint: role == Role::Textbox && node.is(Flags::HINT_UNKNOWN),
+        value,
+        id: shortened(node.short_id(), MAX_ID_CHARS),
+        checked: checked(node),
         selected: node.is(Flags::SELECTED),
         disabled: node.is(Flags::DISABLED),
         focused: node.is(Flags::FOCUSED) && role == Role::Textbox,
-        password,
+        password: node.is(Flags::PASSWORD),
+        more: if role == Role::List { more(outline, index) } else { Vec::new() },
         bounds: node.bounds,
         ..Row::default()
     };
-    append(&mut row, node);
+    fold(&mut row, index, node);
     row
 }
 
-fn shows_hint(node: &Node) -> bool {
-    node.is(Flags::SHOWING_HINT) || node.text == node.hint
+/// Some makers' switches are not checkable, and tell their state in words.
+fn checked(node: &Node) -> Option<bool> {
+    node.is(Flags::CHECKABLE).then(|| node.is(Flags::CHECKED))
 }
 
-/// What names the node. A field's text is its value, not its name.
-fn labels(node: &Node) -> impl Iterator<Item = &str> {
-    let text = if role(node) == Role::Textbox { &node.hint } else { &node.text };
-    [text.trim(), node.desc.trim()].into_iter().filter(|label| !label.is_empty())
-}
-
-fn append(row: &mut Row, node: &Node) {
-    for label in labels(node) {
-        if !row.label.split(" · ").any(|part| part == label) {
-            row.label += if row.label.is_empty() { "" } else { " · " };
-            row.label += label;
-        }
+fn fold(row: &mut Row, index: usize, node: &Node) {
+    label::of(node).for_each(|name| label::join(&mut row.label, name));
+    if row.id.is_empty() {
+        row.id = shortened(node.short_id(), MAX_ID_CHARS);
     }
+    // Tabs often mark only their text as selected, but so does any text that scrolls as a marquee.
+    row.selected |= node.is(Flags::SELECTED) && row.role == Role::Button && !node.desc.is_empty();
+    row.nodes.push(index);
 }
 
-struct Tree<'a> {
-    nodes: &'a [Node],
-    parents: Vec<Option<usize>>,
-    /// Where each node's subtree ends.
-    ends: Vec<usize>,
-    /// How many nodes before each index have a label.
-    labelled: Vec<usize>,
+/// Whether a button and a toggle inside it are one control.
+fn is_its_toggle(outline: &Outline, control: &Row, toggle: usize) -> bool {
+    let (node, role) = (&outline.nodes[toggle], outline.roles[toggle]);
+    if control.role != Role::Button || !role.is_toggle() {
+        return false;
+    }
+    if !node.is(Flags::CLICKABLE) {
+        return true;
+    }
+    // A mail's star does something else than its row, and so does a switch behind a divider.
+    let has_more_to_tap = |other: usize| {
+        let divides = outline.nodes[other].short_id().contains("two_target_divider");
+        other != toggle && (divides || outline.roles[other].takes_taps())
+    };
+    let row_says = |name| {
+        let others = outline.labelled(control.nodes[0]).iter().filter(|&&other| other != toggle);
+        others.flat_map(|&it| label::of(&outline.nodes[it])).any(|it| label::says(it, name))
+    };
+    role != Role::Checkbox
+        && label::of(node).all(row_says)
+        && !outline.subtree(control.nodes[0]).skip(1).any(has_more_to_tap)
 }
 
-impl<'a> Tree<'a> {
-    fn of(nodes: &'a [Node]) -> Self {
-        let ends = vec![nodes.len(); nodes.len()];
-        let mut tree = Self { nodes, parents: Vec::new(), ends, labelled: vec![0] };
-        let mut open: Vec<usize> = Vec::new();
-        for (index, node) in nodes.iter().enumerate() {
-            while let Some(closed) = open.pop_if(|last| nodes[*last].depth >= node.depth) {
-                tree.ends[closed] = index;
-            }
-            tree.parents.push(open.last().copied());
-            tree.labelled.push(tree.labelled[index] + usize::from(labels(node).next().is_some()));
-            open.push(index);
-        }
-        tree
-    }
+/// Whether a button is no more than a frame around this one.
+fn only_wraps(wrapper: &Row, node: &Node) -> bool {
+    wrapper.role == Role::Button && wrapper.bounds == node.bounds
+}
 
-    /// The text of the smallest group that holds the node and some other label.
-    fn surroundings(&self, index: usize) -> String {
-        let count = |node: usize| self.labelled[self.ends[node]] - self.labelled[node];
-        let ancestors = std::iter::successors(self.parents[index], |&node| self.parents[node]);
-        let group = ancestors
-            .take_while(|&node| role(&self.nodes[node]) != Role::List)
-            .find(|&node| count(node) > count(index))
-            .filter(|&node| count(node) <= MAX_CONTEXT_LABELS);
-        group.map(|node| self.text(node..self.ends[node])).unwrap_or_default()
+/// Where a list goes on. A dump does not say, so there an item cut by the edge has to tell.
+fn more(outline: &Outline, list: usize) -> Vec<&'static str> {
+    let node = &outline.nodes[list];
+    let mut holder = list;
+    while let [only] = outline.children(holder).take(2).collect::<Vec<_>>()[..] {
+        holder = only;
     }
+    let items = outline.children(holder).map(|child| outline.nodes[child].bounds);
+    let items: Vec<_> = items.filter(|bounds| !bounds.is_empty()).collect();
+    let in_a_line = items.len() > 1 && items.windows(2).all(|it| it[0].right <= it[1].left);
+    let sideways = in_a_line || ["Horizontal", "Pager"].iter().any(|it| node.class.contains(it));
+    let span = |it: Rect| if sideways { (it.left, it.right) } else { (it.top, it.bottom) };
+    let mut ends = [node.is(Flags::MORE_BEFORE), node.is(Flags::MORE_AFTER)];
+    if let ([false, false], [first, .., last]) = (ends, &items[..]) {
+        let length = |it: Rect| span(it).1 - span(it).0;
+        let is_cut = |item: Rect, neighbour: Rect| length(item) < length(neighbour);
+        ends = [
+            span(*first).0 <= span(node.bounds).0
+                && items.len() > 2
+                && length(items[1]) == length(items[2])
+                && is_cut(*first, items[1]),
+            span(*last).1 >= span(node.bounds).1 && is_cut(*last, items[items.len() - 2]),
+        ];
+    }
+    let names = if sideways { ["left", "right"] } else { ["above", "below"] };
+    names.into_iter().zip(ends).filter_map(|(name, more)| more.then_some(name)).collect()
+}
 
-    fn text(&self, range: Range<usize>) -> String {
-        let labels = self.nodes[range].iter().flat_map(labels).take(4 * MAX_CONTEXT_LABELS);
-        labels.collect::<Vec<_>>().join("\n")
+fn add_context(outline: &Outline, rows: &mut [Row], is_dialog: bool) {
+    let text = |group: usize| {
+        let nodes = outline.labelled(group).iter().take(4 * MAX_GROUP_LABELS);
+        let names = nodes.flat_map(|&node| label::of(&outline.nodes[node]));
+        names
+            .flat_map(|name| name.chars().chain(['\n']))
+            .take(MAX_CONTEXT_CHARS)
+            .collect::<String>()
+    };
+    let mut uses = HashMap::<String, usize>::new();
+    let name = |row: &Row| if row.label.is_empty() { row.id.clone() } else { row.label.clone() };
+    rows.iter().for_each(|row| *uses.entry(name(row)).or_default() += 1);
+    for row in rows.iter_mut().filter(|row| row.role.takes_taps()) {
+        let (node, has_twin) = (row.nodes[0], uses[&name(row)] > 1);
+        row.needs_position = row.label.is_empty() && (row.id.is_empty() || has_twin);
+        let in_list = outline.ancestors(node).any(|it| outline.is_list(it));
+        let dialog =
+            || outline.ancestors(node).find(|&it| cover::is_named_as_sheet(&outline.nodes[it]));
+        // The smallest group that holds the control and some other label.
+        let surroundings = || {
+            let mut groups = outline.ancestors(node).take_while(|&it| !outline.is_list(it));
+            let group =
+                groups.find(|&it| outline.labelled(it).len() > outline.labelled(node).len());
+            group.filter(|&it| outline.labelled(it).len() <= MAX_GROUP_LABELS)
+        };
+        let group = match () {
+            () if in_list => surroundings(),
+            () if is_dialog => Some(0),
+            () if has_twin => surroundings(),
+            () => dialog().filter(|&it| outline.labelled(it).len() <= MAX_GROUP_LABELS),
+        };
+        row.context = group.map(text).unwrap_or_default();
     }
 }

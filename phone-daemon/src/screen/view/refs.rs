@@ -1,9 +1,11 @@
 //! Refs: a row keeps its number while it stays on screen, and no number is used twice.
 
-use std::collections::{HashMap, VecDeque};
+use std::borrow::Cow;
+use std::collections::HashMap;
 
-use super::ticking::without_clocks;
-use super::{Role, Row, View};
+use super::ticking::steady;
+use super::{Role, Row, View, label};
+use crate::screen::tree::Rect;
 
 /// One reader's supply of refs.
 #[derive(Debug, Default)]
@@ -14,10 +16,9 @@ pub struct Refs {
 impl Refs {
     pub fn assign(&mut self, view: &mut View, previous: Option<&View>) {
         if let Some(previous) = previous.filter(|previous| previous.window == view.window) {
-            let mut unmatched: Vec<&Row> = previous.rows.iter().collect();
-            // Twins such as each item's "Delete" are told apart by their context first.
-            for by_context in [true, false] {
-                unmatched = carry_over(&mut view.rows, unmatched, by_context);
+            let mut old: Vec<&Row> = previous.rows.iter().collect();
+            for likeness in Likeness::CLOSEST_FIRST {
+                carry_over(&mut view.rows, &mut old, likeness);
             }
         }
         for row in view.rows.iter_mut().filter(|row| row.reference == 0) {
@@ -27,17 +28,57 @@ impl Refs {
     }
 }
 
-/// Hands refs to equal rows, in order, and returns the old rows that are left.
-fn carry_over<'a>(rows: &mut [Row], old: Vec<&'a Row>, by_context: bool) -> Vec<&'a Row> {
-    let key = |row: &Row| -> (Role, String, String, String) {
-        let context = if by_context { without_clocks(&row.context) } else { String::new() };
-        (row.role, row.id.clone(), without_clocks(&row.label), context)
-    };
-    let mut waiting = HashMap::<_, VecDeque<&Row>>::new();
-    old.into_iter().for_each(|row| waiting.entry(key(row)).or_default().push_back(row));
-    for row in rows.iter_mut().filter(|row| row.reference == 0) {
-        let twin = waiting.get_mut(&key(row)).and_then(VecDeque::pop_front);
-        row.reference = twin.map_or(0, |twin| twin.reference);
+/// The ways in which a row can be the one that was there before.
+#[derive(Clone, Copy, PartialEq)]
+enum Likeness {
+    Unmoved,
+    Moved,
+    /// A clock or a progress figure in it has gone on.
+    Ticked,
+    /// Its title is the same. This one is a guess, so it is not made among twins such as each
+    /// item's "Delete".
+    Titled,
+    /// A field, whose label may go when it is filled.
+    Field,
+}
+
+type Key<'a> = (Role, &'a str, Cow<'a, str>, Cow<'a, str>, Rect);
+
+impl Likeness {
+    const CLOSEST_FIRST: [Self; 5] =
+        [Self::Unmoved, Self::Moved, Self::Ticked, Self::Titled, Self::Field];
+
+    fn key(self, row: &Row) -> Option<Key<'_>> {
+        let (none, nowhere) = (Cow::from(""), Rect::default());
+        let (label, context, bounds) = match self {
+            Self::Unmoved => (Cow::from(&row.label), Cow::from(&row.context), row.bounds),
+            Self::Moved => (Cow::from(&row.label), Cow::from(&row.context), nowhere),
+            Self::Ticked => (steady(&row.label), steady(&row.context), row.bounds),
+            Self::Titled => (steady(row.label.split(label::SEPARATOR).next()?), none, nowhere),
+            Self::Field if row.role == Role::Textbox => (none.clone(), none, row.bounds),
+            Self::Field => return None,
+        };
+        Some((row.role, &row.id, label, context, bounds))
     }
-    waiting.into_values().flatten().collect()
+}
+
+/// Hands the refs of old rows to new rows that are like them, in order.
+fn carry_over(rows: &mut [Row], old: &mut Vec<&Row>, likeness: Likeness) {
+    let mut groups = HashMap::<Key, (Vec<usize>, Vec<usize>)>::new();
+    for (index, row) in old.iter().enumerate() {
+        likeness.key(row).into_iter().for_each(|key| groups.entry(key).or_default().0.push(index));
+    }
+    for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.reference == 0) {
+        likeness.key(row).into_iter().for_each(|key| groups.entry(key).or_default().1.push(index));
+    }
+    let is_sure = |(was, is): &(Vec<usize>, Vec<usize>)| {
+        likeness != Likeness::Titled || was.len() == 1 && is.len() == 1
+    };
+    let pairs = groups.into_values().filter(is_sure).flat_map(|(was, is)| was.into_iter().zip(is));
+    let mut taken = vec![false; old.len()];
+    for (was, is) in pairs.collect::<Vec<_>>() {
+        (rows[is].reference, taken[was]) = (old[was].reference, true);
+    }
+    let mut taken = taken.into_iter();
+    old.retain(|_| taken.next() == Some(false));
 }

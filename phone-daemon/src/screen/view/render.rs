@@ -1,57 +1,90 @@
 //! Rows as text. All that comes from an app is quoted, so an app cannot forge a row.
 
-use std::fmt::{self, Write};
+use std::fmt::Write;
 
 use serde_json::Value;
 
 use super::{Role, Row, View};
 
-impl fmt::Display for View {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, row) in self.rows.iter().enumerate() {
-            if index > 0 {
-                f.write_char('\n')?;
-            }
-            write!(f, "{:1$}", "", row.depth)?;
-            self.write_row(f, row)?;
+impl View {
+    /// One line for each row.
+    pub fn lines(&self) -> Vec<String> {
+        self.rows.iter().map(|row| self.line(row)).collect()
+    }
+
+    fn line(&self, row: &Row) -> String {
+        let indent = " ".repeat(row.depth);
+        match row.shown_ref() {
+            Some(name) => format!("{indent}{name} {}", self.describe(row)),
+            None => indent + &self.describe(row),
         }
-        Ok(())
+    }
+
+    /// A row without its ref.
+    pub(crate) fn describe(&self, row: &Row) -> String {
+        let mut words = Vec::new();
+        if row.role != Role::Text {
+            words.push(row.role.name().to_owned());
+        }
+        if !row.label.is_empty() {
+            words.push(quoted(&row.label));
+        } else if row.role.takes_taps() && !row.id.is_empty() {
+            let is_plain = row.id.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+            words.push(format!("#{}", if is_plain { row.id.clone() } else { quoted(&row.id) }));
+        }
+        if row.needs_position {
+            let [x, y] = self.position(row);
+            words.push(format!("at {x},{y}"));
+        }
+        match row.role {
+            _ if row.value.is_empty() => {}
+            Role::Textbox if row.may_be_hint => words.push(format!("shows={}", quoted(&row.value))),
+            Role::Textbox => words.push(format!("value={}", quoted(&row.value))),
+            _ => words.push(row.value.clone()),
+        }
+        words.extend(row.checked.map(|on| if on { "on" } else { "off" }.to_owned()));
+        words.extend(row.states().map(str::to_owned));
+        words.extend(row.more.iter().map(|side| format!("more-{side}")));
+        words.join(" ")
     }
 }
 
-impl View {
-    fn write_row(&self, f: &mut fmt::Formatter<'_>, row: &Row) -> fmt::Result {
-        let quoted = |text: &str| Value::from(text);
-        let role = match row.role {
-            Role::Text => return write!(f, "{}", quoted(&row.label)),
-            Role::Button => "button",
-            Role::Textbox => "textbox",
-            Role::Switch => "switch",
-            Role::Checkbox => "checkbox",
-            Role::Radio => "radio",
-            Role::Slider => "slider",
-            Role::List => "list",
-        };
-        write!(f, "e{} {role}", row.reference)?;
-        if !row.label.is_empty() {
-            write!(f, " {}", quoted(&row.label))?;
-        } else if row.role != Role::List && !row.id.is_empty() {
-            write!(f, " id={}", quoted(&row.id))?;
-        } else if row.role != Role::List {
-            let centre = row.bounds.at(50, 50);
-            write!(f, " at {},{}", centre.x * 1000 / self.width, centre.y * 1000 / self.height)?;
-        }
-        if !row.value.is_empty() {
-            write!(f, " value={}", quoted(&row.value))?;
-        }
-        let states = [
-            (row.checked == Some(true), " on"),
-            (row.checked == Some(false), " off"),
-            (row.selected, " selected"),
-            (row.disabled, " disabled"),
-            (row.focused, " focused"),
-            (row.password, " password"),
-        ];
-        states.into_iter().filter(|(set, _)| *set).try_for_each(|(_, state)| f.write_str(state))
+impl Row {
+    /// In text, only what can be tapped or scrolled has its ref written out.
+    pub(crate) fn shown_ref(&self) -> Option<String> {
+        (self.role.takes_taps() || self.role == Role::List).then(|| format!("e{}", self.reference))
     }
+
+    pub(super) fn states(&self) -> impl Iterator<Item = &'static str> {
+        let states = [
+            (self.selected, "selected"),
+            (self.disabled, "disabled"),
+            (self.focused, "focused"),
+            (self.password, "password"),
+        ];
+        states.into_iter().filter_map(|(set, state)| set.then_some(state))
+    }
+}
+
+/// The text as a JSON string.
+pub(crate) fn quoted(text: &str) -> String {
+    escaped(&Value::from(text))
+}
+
+/// JSON in which no character can end a line, reorder text, or carry words that nobody sees.
+pub(crate) fn escaped(value: &Value) -> String {
+    let plain = value.to_string();
+    let mut json = String::with_capacity(plain.len());
+    for c in plain.chars() {
+        let hides = matches!(c, '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}'
+            | '\u{feff}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e0fff}');
+        if hides || c.is_control() {
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                let _ = write!(json, "\\u{unit:04x}");
+            }
+        } else {
+            json.push(c);
+        }
+    }
+    json
 }

@@ -1,6 +1,7 @@
 //! The tools that see and touch the screen.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use huahua_protocol::Failure;
 use huahua_protocol::tools::Arguments;
@@ -10,43 +11,45 @@ use huahua_protocol::tools::device::{
 };
 
 use crate::gate::{Consent, Effect, Intent};
+use crate::screen::action::{Action, Basis, Request, Spot, Target, Typing};
 use crate::screen::driver::Key;
-use crate::screen::{Action, Spot, Step};
+use crate::screen::picture::{self, Shot};
 use crate::tools::{Call, Plan, Tool};
+
+const SWIPE: Duration = Duration::from_millis(300);
 
 pub(super) fn tools() -> Vec<Arc<Tool>> {
     vec![
         Tool::new(task_start),
         Tool::new(task_complete),
-        Tool::new(async |call, _: Observe| observe(call, false)),
-        Tool::new(async |call, _: ObserveVisual| observe(call, true)),
+        Tool::new(observe),
+        Tool::new(observe_visual),
         Tool::new(async |call, it: Tap| {
-            act::<Tap>(call, Action::Tap(Spot(it.x, it.y)), it.observation_id, it.step_summary)
+            let tap = tap(Target::Spot(Spot::Scaled(it.x, it.y)), it.long_press);
+            act::<Tap>(call, [tap], Basis::Id(it.observation_id), it.step_summary)
         }),
         Tool::new(async |call, it: TapElement| {
-            act::<TapElement>(
-                call,
-                Action::TapElement(it.target),
-                it.observation_id,
-                it.step_summary,
-            )
+            let tap = tap(Target::Ref(it.target), it.long_press);
+            act::<TapElement>(call, [tap], Basis::Id(it.observation_id), it.step_summary)
         }),
         Tool::new(async |call, it: Swipe| {
-            let swipe = Action::Swipe(Spot(it.x, it.y), Spot(it.end_x, it.end_y));
-            act::<Swipe>(call, swipe, it.observation_id, it.step_summary)
+            let (from, to) = (Spot::Scaled(it.x, it.y), Spot::Scaled(it.end_x, it.end_y));
+            let swipe = Action::Swipe { from, to, duration: SWIPE };
+            act::<Swipe>(call, [swipe], Basis::Id(it.observation_id), it.step_summary)
         }),
         Tool::new(async |call, it: Back| {
-            act::<Back>(call, Action::Press(Key::BACK), it.observation_id, it.step_summary)
+            let back = Action::Press(Key::BACK);
+            act::<Back>(call, [back], Basis::Id(it.observation_id), it.step_summary)
         }),
         Tool::new(async |call, it: Home| {
-            act::<Home>(call, Action::Press(Key::HOME), it.observation_id, it.step_summary)
+            let home = Action::Press(Key::HOME);
+            act::<Home>(call, [home], Basis::Id(it.observation_id), it.step_summary)
         }),
         Tool::new(async |call, it: LaunchApp| {
-            act::<LaunchApp>(call, Action::Launch(it.package), it.observation_id, it.step_summary)
+            let launch = Action::Launch(it.package);
+            act::<LaunchApp>(call, [launch], Basis::Id(it.observation_id), it.step_summary)
         }),
-        Tool::new(async |call, it: InputText| {
-            act::<InputText>(call, Action::Type(it.text), it.observation_id, it.step_summary)
-        }),
+        Tool::new(input_text),
     ]
 }
 
@@ -57,7 +60,12 @@ async fn task_start(call: Call, args: TaskStart) -> Result<Plan, Failure> {
     let intent =
         Intent::new(format!("See and control the screen for the task: {command}"), [effect]);
     Plan::new(intent, async move |permit| {
-        Ok(call.daemon.screen.start_task(&call.caller, &permit, &command).await.into())
+        Ok(call
+            .daemon
+            .screen
+            .start_task(&call.caller, &permit, &command)
+            .await
+            .reply(call.observations))
     })
 }
 
@@ -66,32 +74,65 @@ async fn task_complete(call: Call, args: TaskComplete) -> Result<Plan, Failure> 
     Plan::new(
         Intent::new(format!("End the task: {}", args.summary), [effect]),
         async move |permit| {
-            Ok(call.daemon.screen.complete_task(&call.caller, &permit, &args.summary).into())
+            Ok(call
+                .daemon
+                .screen
+                .complete_task(&call.caller, &permit, &args.summary)
+                .reply(call.observations))
         },
     )
 }
 
-fn observe(call: Call, visual: bool) -> Result<Plan, Failure> {
-    let summary = if visual { "Take a screenshot" } else { "Read the screen" };
-    Plan::new(intent(&call, summary, false), async move |permit| {
-        Ok(call.daemon.screen.observe(&call.caller, &permit, visual).await.into())
+async fn observe(call: Call, args: Observe) -> Result<Plan, Failure> {
+    Plan::new(intent(&call, "Read the screen", false), async move |permit| {
+        let report = call.daemon.screen.observe(&call.caller, &permit, args.page.unwrap_or(1));
+        Ok(report.await.reply(call.observations))
     })
 }
 
-fn act<A: Arguments>(
+async fn observe_visual(call: Call, args: ObserveVisual) -> Result<Plan, Failure> {
+    let with_refs = args.draw_refs.unwrap_or_default();
+    let shot = Shot { with_refs, with_rows: true, max_bytes: picture::MAX_BYTES };
+    Plan::new(intent(&call, "Take a screenshot", false), async move |permit| {
+        let (report, _) = call.daemon.screen.photograph(&call.caller, &permit, shot).await;
+        Ok(report.noting("coordinate_space", "normalized_0_to_1000").reply(call.observations))
+    })
+}
+
+async fn input_text(call: Call, args: InputText) -> Result<Plan, Failure> {
+    let typing = Typing::new(
+        args.text,
+        args.target.map(Target::Ref),
+        args.clear.unwrap_or_default(),
+        args.submit.unwrap_or_default(),
+    )?;
+    act::<InputText>(
+        call,
+        [Action::Type(typing)],
+        Basis::Id(args.observation_id),
+        args.step_summary,
+    )
+}
+
+fn tap(target: Target, long: Option<bool>) -> Action {
+    Action::Tap { target, long: long.unwrap_or_default() }
+}
+
+/// The plan of every tool that gives the screen input, in whichever pack.
+pub(in crate::tools) fn act<A: Arguments>(
     call: Call,
-    action: Action,
-    observation_id: Option<String>,
+    actions: impl Into<Vec<Action>>,
+    basis: Basis,
     summary: String,
 ) -> Result<Plan, Failure> {
     let intent = intent(&call, &summary, true);
-    let step = Step { tool: A::NAME, action, observation_id, summary };
+    let request = Request { tool: A::NAME, summary, basis, actions: actions.into() };
     Plan::new(intent, async move |permit| {
-        Ok(call.daemon.screen.act(&call.caller, &permit, step).await.into())
+        Ok(call.daemon.screen.act(&call.caller, &permit, request).await.reply(call.observations))
     })
 }
 
-fn intent(call: &Call, summary: &str, touches: bool) -> Intent {
+pub(in crate::tools) fn intent(call: &Call, summary: &str, touches: bool) -> Intent {
     let consent = call.daemon.screen.control.consent(&call.caller, false);
     Intent::new(summary, [Effect::Screen { touches, consent }]).with_detail(
         "Allowing this lets the client see and control the screen until its task ends.",

@@ -2,8 +2,71 @@
 
 use std::sync::Arc;
 
-use super::Tool;
+use huahua_protocol::Failure;
+use huahua_protocol::tools::shortcuts::{OpenLink, RunSteps, ScrollTo, Step, StepAction};
+use huahua_protocol::tools::ui::Direction;
+use url::Url;
+
+use super::device::act;
+use super::{Call, Plan, Tool};
+use crate::screen::Selector;
+use crate::screen::action::{Action, Basis, Target, Typing};
+use crate::screen::driver::Key;
+
+/// An app's own scheme could start anything in it, even in a protected app.
+const SCHEMES: [&str; 7] = ["http", "https", "mailto", "tel", "sms", "geo", "market"];
+const SWIPES_IN_A_STEP: u32 = 15;
 
 pub(super) fn tools() -> Vec<Arc<Tool>> {
-    Vec::new()
+    vec![Tool::new(scroll_to), Tool::new(open_link), Tool::new(run_steps)]
+}
+
+async fn scroll_to(call: Call, args: ScrollTo) -> Result<Plan, Failure> {
+    let selector = Selector::new([Some(args.text), None, None], None)?;
+    let scroll = Action::ScrollTo { selector, towards: args.direction, most: args.max_swipes };
+    act::<ScrollTo>(call, [scroll], Basis::Id(args.observation_id), args.step_summary)
+}
+
+async fn open_link(call: Call, args: OpenLink) -> Result<Plan, Failure> {
+    let url = Url::parse(&args.url).ok().filter(|url| SCHEMES.contains(&url.scheme()));
+    let url = url.ok_or_else(|| {
+        Failure::invalid(format!("`url` must be a whole link of one of: {}.", SCHEMES.join(", ")))
+    })?;
+    // The rest of a link may hold a secret, and the summary is stored.
+    let place = url.host_str().unwrap_or(url.scheme());
+    let summary = format!("{} ({place})", args.step_summary);
+    act::<OpenLink>(call, [Action::Open(url.into())], Basis::Id(args.observation_id), summary)
+}
+
+async fn run_steps(call: Call, args: RunSteps) -> Result<Plan, Failure> {
+    let actions = args.steps.into_iter().zip(1..).map(|(step, number)| {
+        action(step)
+            .map_err(|it| Failure::invalid(format!("Step {number}: {} No step ran.", it.detail)))
+    });
+    let actions = actions.collect::<Result<Vec<_>, _>>()?;
+    act::<RunSteps>(call, actions, Basis::Id(args.observation_id), args.step_summary)
+}
+
+fn action(step: Step) -> Result<Action, Failure> {
+    let selector = Selector::new([step.text, step.desc, step.id], step.index);
+    let value = step.value.ok_or_else(|| Failure::invalid("Give `value`."));
+    Ok(match step.action {
+        StepAction::Tap => Action::Tap { target: Target::Match(selector?), long: false },
+        StepAction::LongPress => Action::Tap { target: Target::Match(selector?), long: true },
+        StepAction::Type => Action::Type(Typing::new(
+            value?,
+            selector.ok().map(Target::Match),
+            step.clear.unwrap_or_default(),
+            step.submit.unwrap_or_default(),
+        )?),
+        StepAction::ScrollTo => Action::ScrollTo {
+            selector: selector?,
+            towards: step.direction.unwrap_or(Direction::Down),
+            most: SWIPES_IN_A_STEP,
+        },
+        StepAction::Expect => Action::Expect(selector?),
+        StepAction::Back => Action::Press(Key::BACK),
+        StepAction::Home => Action::Press(Key::HOME),
+        StepAction::Launch => Action::Launch(value?),
+    })
 }

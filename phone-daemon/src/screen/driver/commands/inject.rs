@@ -13,6 +13,11 @@ use crate::text::shortened;
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// `input tap` holds for no time at all; a stroke longer than this is meant as a hold.
 const LONGEST_TAP: Duration = Duration::from_millis(100);
+const BACKSPACE: &str = "67";
+const FORWARD_DELETE: &str = "112";
+const MAX_ERASED: usize = 4_096;
+const VIEW: &str = "android.intent.action.VIEW";
+const BROWSABLE: &str = "android.intent.category.BROWSABLE";
 pub(super) const LAUNCHER: [&str; 4] =
     ["-a", "android.intent.action.MAIN", "-c", "android.intent.category.LAUNCHER"];
 
@@ -26,17 +31,27 @@ pub(crate) async fn perform(action: &Input) -> Result<(), Failure> {
             input(&["swipe", &x1, &y1, &x2, &y2, &duration.as_millis().to_string()]).await
         }
         Input::Key(key) => input(&["keyevent", &key.0.to_string()]).await,
-        Input::Text(text) => type_text(text).await,
+        Input::Text { text, erase } => type_text(text, *erase).await,
+        Input::Open(url) => start(&["-a", VIEW, "-c", BROWSABLE, "-d", url]).await,
         Input::Launch(package) => launch(package).await,
     }
 }
 
-async fn type_text(text: &str) -> Result<(), Failure> {
+pub(crate) fn check_typable(text: &str) -> Result<(), Failure> {
     // A tab would move the focus, and the rest would go into a field that nobody checked.
     if !text.chars().all(|c| matches!(c, ' '..='~' | '\n')) {
         let detail = "Without HuAHua's accessibility service the phone can type only printable \
                       ASCII, so nothing was typed. Ask the user to turn the service on.";
         return Err(Failure::new(UNSUPPORTED, detail));
+    }
+    Ok(())
+}
+
+async fn type_text(text: &str, erase: Option<usize>) -> Result<(), Failure> {
+    if let Some(count) = erase.filter(|&count| count > 0) {
+        // Wherever the cursor is, this many deletions each way take it all.
+        let keys = [BACKSPACE, FORWARD_DELETE].map(|key| vec![key; count.min(MAX_ERASED)]);
+        input(&[vec!["keyevent"], keys.concat()].concat()).await?;
     }
     // `input text` turns `%s` into a space and has no escape, so those two go in separate calls.
     let mut rest = text;
@@ -69,17 +84,15 @@ async fn launch(package: &str) -> Result<(), Failure> {
             format!("No app with the package name {package:?} can be opened. Check the name.");
         Failure::new(ACTION_FAILED, detail)
     };
-    // Anything else could be read as an option or a URI.
-    if package.is_empty() || !package.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c))
-    {
-        return Err(missing());
-    }
     let resolve = ["cmd", "package", "resolve-activity", "--brief"];
     let found = run(&[&resolve[..], &LAUNCHER, &[package]].concat()).await?.text();
     let prefix = format!("{package}/");
     let component = found.lines().map(str::trim).find(|line| line.starts_with(&prefix));
-    let start = [&["am", "start", "-W"], &LAUNCHER[..], &["-n", component.ok_or_else(missing)?]];
-    let output = run(&start.concat()).await?;
+    start(&[&LAUNCHER[..], &["-n", component.ok_or_else(missing)?]].concat()).await
+}
+
+async fn start(intent: &[&str]) -> Result<(), Failure> {
+    let output = run(&[&["am", "start", "-W"], intent].concat()).await?;
     match output.text().lines().find(|line| line.starts_with("Error")) {
         None if output.code == Some(0) => Ok(()),
         error => Err(failed("am start", error.unwrap_or(&output.text()))),

@@ -15,8 +15,9 @@ use image::{ImageFormat, ImageReader};
 
 use crate::platform::{self, process};
 use crate::screen::dump::{self, Dump};
-use crate::screen::tree::{Capture, Window};
-pub(super) use inject::perform;
+use crate::screen::picture::secure_window;
+use crate::screen::tree::{Capture, Rect, Window};
+pub(super) use inject::{check_typable, perform};
 pub(super) use packages::apps;
 use state::State;
 
@@ -41,20 +42,41 @@ impl Commands {
         let dump = read_dump().await;
         // After the dump, so that a window which came up meanwhile shows as a change.
         let state = State::read().await?;
-        let (mut windows, unreadable) = match dump {
-            Ok(Dump { rotation, windows }) => {
-                self.turned.store(rotation % 2 == 1, Ordering::Relaxed);
-                (windows, None)
-            }
-            Err(reason) => {
-                (vec![Window { package: state.package, ..Window::default() }], Some(reason))
-            }
-        };
-        windows.iter_mut().for_each(|window| window.title.clone_from(&state.focus));
+        let dump = dump.and_then(|dump| {
+            self.turned.store(dump.rotation % 2 == 1, Ordering::Relaxed);
+            // The rows of an app that has just left would lead a tap into the one that came.
+            let window = dump.windows.into_iter().find(|window| window.active);
+            let is_current =
+                |it: &Window| state.focus_package.as_ref().is_none_or(|now| *now == it.package);
+            window.filter(is_current).ok_or("UI_TREE_UNAVAILABLE")
+        });
+        let unreadable = dump.as_ref().err().copied();
+        Ok(Capture { unreadable, ..self.assemble(state, dump.ok()) })
+    }
+
+    pub(super) async fn windows(&self) -> Result<Capture, Failure> {
+        Ok(self.assemble(State::read().await?, None))
+    }
+
+    /// Puts the active window among the others, of which a dump tells nothing.
+    fn assemble(&self, state: State, dumped: Option<Window>) -> Capture {
         let (width, height) = state.natural_size;
         let (width, height) =
             if self.turned.load(Ordering::Relaxed) { (height, width) } else { (width, height) };
-        Ok(Capture { width, height, locked: state.locked, windows, unreadable })
+        let whole = Rect::from([0, 0, width, height]);
+        let of = |package| Window { package, bounds: whole, ..Window::default() };
+        let active = dumped.unwrap_or_else(|| of(state.package.clone()));
+        let active = Window { title: state.focus, active: true, ..active };
+        // The app that shows around a system dialog, or through the shade.
+        let behind = (state.package != active.package).then(|| of(state.package));
+        let windows = state.above.into_iter().chain([active]).chain(state.below).chain(behind);
+        Capture {
+            width,
+            height,
+            locked: state.locked,
+            windows: windows.collect(),
+            unreadable: None,
+        }
     }
 
     pub(super) async fn screenshot(&self) -> Result<Bytes, Failure> {
@@ -62,8 +84,7 @@ impl Commands {
         let output = process::run(&["screencap", "-p"], SCREENCAP_TIMEOUT).await;
         let png = output.map_err(|error| unreadable("screencap", &error.to_string()))?.stdout;
         let size = ImageReader::with_format(Cursor::new(&png), ImageFormat::Png).into_dimensions();
-        let secure = "no image came, so the app probably forbids screenshots";
-        let (width, height) = size.map_err(|_| unreadable("screencap", secure))?;
+        let (width, height) = size.map_err(|_| secure_window())?;
         let natural = State::read().await?.natural_size;
         self.turned.store((width > height) != (natural.0 > natural.1), Ordering::Relaxed);
         Ok(png.into())

@@ -1,11 +1,12 @@
-//! What a dump does not tell: the display's size, the focused window, and the lock screen.
+//! What a dump does not tell: the display's size, the other windows, and the lock screen.
 
 use std::time::Duration;
 
 use huahua_protocol::Failure;
 
 use super::unreadable;
-use crate::platform::process;
+use crate::platform::{APP_PACKAGE, process};
+use crate::screen::tree::{Rect, Window, WindowKind};
 
 /// `dumpsys` gives up by itself after 10 s.
 const TIMEOUT: Duration = Duration::from_secs(12);
@@ -15,7 +16,12 @@ pub(super) struct State {
     pub(super) natural_size: (i32, i32),
     /// The focused window as the window manager names it, which differs for each dialog.
     pub(super) focus: String,
+    pub(super) focus_package: Option<String>,
+    /// The focused window's package, or else that of the app behind it.
     pub(super) package: String,
+    /// The keyboard and the apps' other windows, on each side of the focused one.
+    pub(super) above: Vec<Window>,
+    pub(super) below: Vec<Window>,
     pub(super) locked: bool,
 }
 
@@ -28,6 +34,8 @@ impl State {
             window.lines().filter_map(|line| line.trim().strip_prefix(key)).find(|it| *it != "null")
         };
         let focus = value("mCurrentFocus=").unwrap_or_default();
+        let (above, below) = other_windows(&window, focus);
+        let focus_package = package(focus).map(str::to_owned);
         let package =
             [focus, value("mFocusedApp=").unwrap_or_default()].into_iter().find_map(package);
         let signs =
@@ -35,6 +43,9 @@ impl State {
         Ok(Self {
             natural_size,
             focus: focus.to_owned(),
+            focus_package,
+            above,
+            below,
             package: package.unwrap_or_default().to_owned(),
             locked: signs.iter().any(|sign| window.contains(sign)),
         })
@@ -56,4 +67,40 @@ fn natural_size(output: &str) -> Option<(i32, i32)> {
 /// From a record such as `Window{1f u0 com.example/.Main}`.
 fn package(record: &str) -> Option<&str> {
     record.split(' ').find_map(|word| word.split_once('/')).map(|(package, _)| package)
+}
+
+/// Reads the list of windows, which comes topmost first.
+fn other_windows(dump: &str, focus: &str) -> (Vec<Window>, Vec<Window>) {
+    let frame = |text: &str| {
+        ["mFrame=", " frame="].into_iter().find_map(|key| Rect::parse(text.split_once(key)?.1))
+    };
+    let is_keyboard = |line: &&str| {
+        ["type=ime ", "type=ITYPE_IME "].iter().any(|it| line.contains(it))
+            && line.contains(" visible=true")
+    };
+    let keyboard = dump.lines().filter(is_keyboard).filter_map(frame).find(|it| !it.is_empty());
+    let keyboard = keyboard.map(|bounds| Window {
+        kind: WindowKind::InputMethod,
+        bounds,
+        ..Window::default()
+    });
+    let (mut above, mut below, mut past_focus) =
+        (Vec::from_iter(keyboard), Vec::new(), focus.is_empty());
+    for entry in dump.split("  Window #").skip(1) {
+        let name = entry.lines().next().unwrap_or_default();
+        if !past_focus && name.contains(focus) {
+            past_focus = true;
+            continue;
+        }
+        let owner = entry.split_whitespace().find_map(|word| word.strip_prefix("package="));
+        // Activities, and our own overlays. The system's layers are mostly clear.
+        let package = package(name).or(owner.filter(|owner| *owner == APP_PACKAGE));
+        if let (Some(package), Some(bounds), true) =
+            (package, frame(entry), entry.contains("isVisible=true"))
+        {
+            let window = Window { package: package.into(), bounds, ..Window::default() };
+            if past_focus { &mut below } else { &mut above }.push(window);
+        }
+    }
+    (above, below)
 }

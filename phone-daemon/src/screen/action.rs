@@ -1,0 +1,101 @@
+//! What an agent can ask of the screen.
+
+use std::time::Duration;
+
+use huahua_protocol::Failure;
+use huahua_protocol::tools::ui::Direction;
+
+use super::driver::Key;
+use super::selector::Selector;
+use super::tree::Point;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Action {
+    Tap {
+        target: Target,
+        long: bool,
+    },
+    Swipe {
+        from: Spot,
+        to: Spot,
+        duration: Duration,
+    },
+    /// The finger moves this way, by a third of the screen unless `distance` says otherwise.
+    Flick {
+        direction: Direction,
+        x: Option<i32>,
+        y: Option<i32>,
+        distance: Option<i32>,
+        duration: Duration,
+    },
+    /// Scrolls the largest list towards this side until a row matches.
+    ScrollTo {
+        selector: Selector,
+        towards: Direction,
+        most: u32,
+    },
+    Press(Key),
+    /// A package name or a label.
+    Launch(String),
+    Open(String),
+    Type(Typing),
+    /// Waits a moment for a row to match.
+    Expect(Selector),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Typing {
+    pub(crate) text: String,
+    /// The field to tap first.
+    pub(crate) into: Option<Target>,
+    pub(crate) clear: bool,
+    pub(crate) submit: bool,
+}
+
+impl Typing {
+    pub(crate) fn new(
+        text: String,
+        into: Option<Target>,
+        clear: bool,
+        submit: bool,
+    ) -> Result<Self, Failure> {
+        if text.is_empty() && !clear && !submit {
+            return Err(Failure::invalid(
+                "There is nothing to type. To empty a field, set `clear`.",
+            ));
+        }
+        Ok(Self { text, into, clear, submit })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Target {
+    Spot(Spot),
+    Ref(String),
+    Match(Selector),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Spot {
+    /// From 0 to 1000 on both axes.
+    Scaled(u32, u32),
+    Pixel(Point),
+}
+
+/// The actions of one call. They run in order, and the first that fails ends them.
+pub(crate) struct Request {
+    pub(crate) tool: &'static str,
+    pub(crate) summary: String,
+    pub(crate) basis: Basis,
+    pub(crate) actions: Vec<Action>,
+}
+
+/// What the agent chose its first action on.
+pub(crate) enum Basis {
+    /// The observation with this id, which has to be its latest.
+    Id(Option<String>),
+    /// Whatever it was shown last.
+    Latest,
+    /// The screen as it is now.
+    Live,
+}

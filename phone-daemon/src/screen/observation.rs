@@ -1,0 +1,155 @@
+//! A view that was given to an agent, and how it is written: whole, in pages, or as a diff.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use huahua_protocol::now_ms;
+use huahua_protocol::observation::Format;
+use serde_json::{Value, json};
+
+use super::view::{View, escaped};
+
+/// With the longest row and the header, a page stays within the limit on a result.
+const PAGE_BYTES: usize = 30_000;
+
+#[derive(Debug)]
+pub struct Observation {
+    pub id: String,
+    pub view: View,
+    pub captured_at_ms: i64,
+    pub captured: Instant,
+}
+
+/// Which part of an observation to write.
+#[derive(Clone, Copy)]
+pub enum Part<'a> {
+    /// Counted from 1.
+    Page(usize),
+    /// What changed since this one, or the first page if that is no longer.
+    Since(&'a Observation),
+    Nothing,
+}
+
+impl Observation {
+    pub fn new(id: String, view: View) -> Self {
+        Self { id, view, captured_at_ms: now_ms(), captured: Instant::now() }
+    }
+
+    /// Adds the observation to a reply's header. Returns the block of rows, if there is one.
+    pub fn write(&self, header: &mut Value, format: Format, part: Part) -> Option<String> {
+        header["observation_id"] = json!(self.id);
+        header["foreground_app"] = json!(self.view.window.package);
+        header["captured_at_ms"] = json!(self.captured_at_ms);
+        if self.view.has_keyboard() {
+            header["keyboard"] = json!(true);
+        }
+        if let Some(reason) = self.view.unreadable {
+            header["visual_fallback_required"] = json!(true);
+            header["visual_fallback_reason_code"] = json!(reason);
+        }
+        let (page, base) = match part {
+            Part::Page(page) => (page, None),
+            Part::Since(base) => (1, Some(base).filter(|it| it.view.window == self.view.window)),
+            Part::Nothing => return None,
+        };
+        let lines = self.lines(format);
+        let pages = pages(&lines);
+        if pages.len() > 1 {
+            let page = page.min(pages.len());
+            (header["page"], header["pages"]) = (json!(page), json!(pages.len()));
+            if page < pages.len() {
+                header["more"] = json!(format!("Call device_observe with page={}.", page + 1));
+            }
+        }
+        // A diff builds on rows that the agent has surely read.
+        let base = base.filter(|it| pages.len() == 1 && self::pages(&it.lines(format)).len() == 1);
+        let shown = pages[page.clamp(1, pages.len()) - 1].clone();
+        if format == Format::Json {
+            self.write_json(header, shown, base);
+            return None;
+        }
+        let diff = base.and_then(|base| Some((base, self.view.diff(&base.view)?)));
+        match diff.filter(|(_, diff)| cost(diff) + DIFF_HEADER_COST < cost(&lines)) {
+            Some((base, diff)) => {
+                header["diff_from"] = json!(base.id);
+                Some(if diff.is_empty() { "= no change".into() } else { diff.join("\n") })
+            }
+            None => (!lines.is_empty()).then(|| lines[shown].join("\n")),
+        }
+    }
+
+    /// The tool to call when the rows are not enough.
+    pub fn next_action(&self) -> Option<&'static str> {
+        self.view.unreadable.map(|_| "device_observe_visual")
+    }
+
+    fn write_json(&self, header: &mut Value, shown: Range<usize>, base: Option<&Self>) {
+        let view = &self.view;
+        let status = match view.unreadable {
+            None => "available",
+            Some(_) if view.rows.is_empty() => "unavailable",
+            Some(_) => "degraded",
+        };
+        header["ui_tree_status"] = json!(status);
+        if let Some(reason) = view.unreadable {
+            header["ui_tree_reason_code"] = json!(reason);
+        }
+        let snapshot = json!({
+            "snapshot_id": self.snapshot_id(),
+            "status": status,
+            "foreground_app": view.window.package,
+            "captured_at_ms": self.captured_at_ms,
+            "raw_node_count": view.capture.windows.iter().map(|it| it.nodes.len()).sum::<usize>(),
+            "semantic_node_count": view.rows.len(),
+            "semantic_character_count": view.rows.iter().map(|it| it.label.chars().count()).sum::<usize>(),
+            "lines": view.objects()[shown],
+        });
+        let diff = base.map(|base| {
+            let [added, removed, changed] = view.changes(&base.view);
+            json!({
+                "previous_snapshot_id": base.snapshot_id(),
+                "current_snapshot_id": self.snapshot_id(),
+                "page_changed": added.len() + removed.len() + changed.len() > 0,
+                "added": added, "removed": removed, "changed": changed,
+                "current_refs": view.current_refs(),
+            })
+        });
+        match diff.filter(|diff| escaped(diff).len() < escaped(&snapshot).len()) {
+            Some(diff) => header["semantic_diff"] = diff,
+            None => header["semantic_snapshot"] = snapshot,
+        }
+    }
+
+    fn snapshot_id(&self) -> String {
+        format!("{}:{}", self.view.window.package, self.captured_at_ms)
+    }
+
+    fn lines(&self, format: Format) -> Vec<String> {
+        match format {
+            Format::Text => self.view.lines(),
+            Format::Json => self.view.objects().iter().map(escaped).collect(),
+        }
+    }
+}
+
+/// Tokens go with the lines as well as with the bytes: a short line is mostly punctuation.
+fn cost(lines: &[String]) -> usize {
+    lines.iter().map(|line| line.len() + 12).sum()
+}
+
+/// What `diff_from` adds, on the scale of [`cost`].
+const DIFF_HEADER_COST: usize = 40;
+
+/// At least one page.
+fn pages(lines: &[String]) -> Vec<Range<usize>> {
+    let (mut pages, mut start, mut bytes) = (Vec::new(), 0, 0);
+    for (index, line) in lines.iter().enumerate() {
+        bytes += line.len() + 1;
+        if bytes > PAGE_BYTES && index > start {
+            pages.push(start..index);
+            (start, bytes) = (index, line.len() + 1);
+        }
+    }
+    pages.push(start..lines.len());
+    pages
+}

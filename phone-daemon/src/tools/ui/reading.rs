@@ -1,0 +1,85 @@
+//! The `ui` tools that only read the screen.
+
+use std::io::Write;
+use std::time::Duration;
+
+use huahua_protocol::tools::ui::{self, Dump, Screenshot};
+use huahua_protocol::{Failure, Reply};
+
+use super::listing;
+use crate::files::Access;
+use crate::screen::picture::{self, Shot};
+use crate::screen::view::quoted;
+use crate::screen::{Selector, Wait};
+use crate::text::shortened;
+use crate::tools::device::intent;
+use crate::tools::{Call, Plan};
+
+pub(super) async fn screenshot(call: Call, args: Screenshot) -> Result<Plan, Failure> {
+    let files = call.daemon.files.clone();
+    let located = args.path.map(|path| files.locate(&path, Access::Write)).transpose()?;
+    let mut intent = intent(&call, "Take a screenshot", false);
+    if let Some(located) = &located {
+        intent.summary += &format!(" and save it as {}", located.path().display());
+        intent.effects.push(located.effect());
+    }
+    let max_bytes = args.max_bytes.unwrap_or(picture::MAX_BYTES);
+    let shot = Shot { with_refs: false, with_rows: false, max_bytes };
+    Plan::new(intent, async move |permit| {
+        let (mut report, original) =
+            call.daemon.screen.photograph(&call.caller, &permit, shot).await;
+        if let Some(size) = report.observation.as_ref().map(|it| [it.view.width, it.view.height]) {
+            report = report.noting("screen_size", size).noting("coordinate_space", "screen_pixels");
+        }
+        if let (Some(located), Some(original)) = (located, original) {
+            report = report.noting("path", located.path().to_string_lossy());
+            let save = move || {
+                let mut draft = files.create(&permit, &located)?;
+                draft.write_all(&picture::as_png(&original)?).map_err(Failure::internal)?;
+                draft.commit()
+            };
+            tokio::task::spawn_blocking(save).await.map_err(Failure::internal)??;
+        }
+        Ok(report.reply(call.observations))
+    })
+}
+
+pub(super) async fn dump(call: Call, args: Dump) -> Result<Plan, Failure> {
+    Plan::new(intent(&call, "Read the screen", false), async move |permit| {
+        let screen = &call.daemon.screen;
+        let report = screen.inspect(&call.caller, &permit, |view| listing::write(view, &args));
+        Ok(report.await.reply(call.observations))
+    })
+}
+
+pub(super) async fn wait(call: Call, args: ui::Wait) -> Result<Plan, Failure> {
+    let wait = Wait {
+        selector: Selector::new([args.text, args.desc, args.id], None)?,
+        disappear: args.disappear.unwrap_or_default(),
+        timeout: Duration::from_millis(args.timeout_ms),
+        interval: Duration::from_millis(args.interval_ms),
+    };
+    let summary = format!("Watch the screen for {}", wait.selector);
+    Plan::new(intent(&call, &summary, false), async move |permit| {
+        Ok(call.daemon.screen.wait(&call.caller, &permit, wait).await.reply(call.observations))
+    })
+}
+
+pub(super) fn current_app(call: Call) -> Result<Plan, Failure> {
+    Plan::new(intent(&call, "Name the app in front", false), async move |permit| {
+        Ok(call.daemon.screen.foreground(&call.caller, &permit).await.reply(call.observations))
+    })
+}
+
+pub(super) fn apps(call: Call) -> Result<Plan, Failure> {
+    Plan::new(intent(&call, "List the apps", false), async move |permit| {
+        let mut apps = call.daemon.screen.apps(&call.caller, &permit).await?;
+        apps.sort_by(|a, b| (a.system, &a.package).cmp(&(b.system, &b.package)));
+        let lines = apps.iter().map(|app| match app.label.as_str() {
+            "" => app.package.clone(),
+            label => format!("{} {}", app.package, quoted(&shortened(label, 60))),
+        });
+        let lines = listing::fitting(lines);
+        Ok(Reply::text(format!("{} of {} apps:\n{}", lines.len(), apps.len(), lines.join("\n"))))
+    })
+}

@@ -14,7 +14,8 @@ pub(super) fn node(
     [left, top, right, bottom]: [i32; 4],
     inside: &[String],
 ) -> String {
-    let flags = flags.split_whitespace().map(|flag| match flag.strip_prefix('#') {
+    let enabled = (!flags.contains("enabled=")).then_some("enabled");
+    let flags = flags.split_whitespace().chain(enabled).map(|flag| match flag.strip_prefix('#') {
         Some(id) => format!(r#" resource-id="app:id/{id}""#),
         None if flag.contains('=') => format!(" {flag}"),
         None => format!(r#" {flag}="true""#),

@@ -1,5 +1,6 @@
 //! What an agent reads of a screen.
 
+use huahua_daemon::screen::view::View;
 use huahua_e2e::harness::{Agent, Client, Driver, Rig};
 use huahua_e2e::phone::{ORDERS, Replay};
 use serde_json::{Value, json};
@@ -41,6 +42,14 @@ fn controls_have_their_state_and_a_name() {
         "e9 button at 500,425",
     ];
     assert_eq!(shown, expected);
+}
+
+#[test]
+fn the_bridge_tells_where_a_slider_stands() {
+    let slider = json!({ "class": "android.widget.SeekBar", "desc": "Volume", "range": [0, 15, 6], "bounds": line(0) });
+    let capture = json!({ "width": 1000, "height": 2000, "windows": [{ "bounds": WHOLE, "nodes": [slider] }] });
+    let lines = View::of(serde_json::from_value(capture).unwrap()).lines();
+    assert_eq!(lines, [r#"e0 slider "Volume" 40%"#]);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 use huahua_e2e::harness::{Agent, Driver, Reply, Rig};
-use huahua_e2e::phone::{CLOCK, NOTES, ORDERS, SIGN_IN};
+use huahua_e2e::phone::{CLOCK, NOTES, ORDERS, Replay, SIGN_IN};
 use serde_json::json;
 
+use super::dumps::{WHOLE, line, node, screen};
 use super::in_app;
 
 huahua_e2e::on_both_drivers!(
@@ -159,4 +160,33 @@ fn a_row_with_a_timer_and_a_progress_figure_can_be_tapped(driver: Driver) {
         agent.act("device_tap_element", json!({ "ref": row })).ok();
     }
     assert_eq!(rig.phone.state().apps.laps, 5);
+}
+
+#[test]
+fn a_scrim_inside_the_window_and_a_changed_choice_are_refused() {
+    let tips = |second| {
+        [("Tip 10%", 0), (second, 1)]
+            .map(|(text, at)| node("Button", text, "clickable", line(at), &[]))
+    };
+    let scrim = node("View", "", "clickable", WHOLE, &[]);
+    let screens = [
+        screen(&tips("Tip 15%")),
+        screen(&[&tips("Tip 15%")[..], &[scrim]].concat()),
+        screen(&tips("Tip 50%")),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for (index, xml) in screens.iter().enumerate() {
+        std::fs::write(folder.path().join(format!("{index}.xml")), xml).unwrap();
+    }
+    let rig = Rig::start(Driver::Bridge);
+    rig.phone.state().replay = Some(Replay::load(folder.path(), "").unwrap());
+    let show = |position| rig.phone.state().replay.as_mut().unwrap().position = position;
+    let host = rig.pair();
+    let mut agent = Agent::start(&host, "Leave a tip");
+    for changed in [1, 2] {
+        show(0);
+        agent.observe().ok();
+        show(changed);
+        assert_stale(&rig, || agent.tap("Tip 15%"));
+    }
 }

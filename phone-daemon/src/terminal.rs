@@ -54,7 +54,7 @@ impl Terminal {
         rustix::io::ioctl_fionbio(&master, true)?;
 
         let terminal = Arc::new(Self {
-            master: AsyncFd::new(master)?,
+            master: registered(master)?,
             output: watch::Sender::default(),
             closed: CancellationToken::new(),
         });
@@ -127,6 +127,12 @@ impl Watcher {
         self.seen_bytes = output.total_bytes;
         (fresh > 0).then(|| output.kept.range(output.kept.len() - fresh..).copied().collect())
     }
+}
+
+#[allow(unsafe_code)]
+fn registered(master: OwnedFd) -> io::Result<AsyncFd<OwnedFd>> {
+    // SAFETY: an `OwnedFd` stays open and the same until it is dropped, and nothing swaps this one.
+    Ok(unsafe { AsyncFd::register(master) }?)
 }
 
 #[allow(unsafe_code)]

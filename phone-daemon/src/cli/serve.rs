@@ -108,6 +108,7 @@ impl Serve {
             );
             None
         });
+        announcement.iter().for_each(|it| it.follow(&daemon.bridge));
         let (mut interrupt, mut terminate) =
             (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         say_ready(&daemon, ports, out)?;

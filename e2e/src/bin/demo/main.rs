@@ -1,17 +1,18 @@
 //! `cargo demo`: the real daemon and host, with the virtual phone between them.
 
-use std::io::{BufRead, stdin};
+mod serve;
+
 use std::path::PathBuf;
 
 use clap::Parser;
-use huahua_e2e::harness::{Agent, Client, Driver, Reply, Rig, Stdio, binary};
+use huahua_e2e::harness::{Agent, Client, Driver, Reply, Rig, Stdio};
 use huahua_e2e::phone::{NOTES, Replay};
 use serde_json::{Value, json};
 
 /// Plays a short task on a virtual phone, over real MCP
 #[derive(Parser)]
 struct Demo {
-    /// Stay up for an AI client of your own
+    /// Stay up, with the console, for an AI client of your own
     #[arg(long)]
     serve: bool,
     /// With --serve, show a folder of `uiautomator dump` files; each action moves to the next
@@ -23,11 +24,13 @@ fn main() -> anyhow::Result<()> {
     let demo = Demo::parse();
     let rig = Rig::start_with(Driver::Bridge, &["--no-mdns", "--name", "Virtual phone"]);
     rig.phone.state().replay = demo.replay.map(|folder| Replay::load(&folder, "")).transpose()?;
-    let card = rig.daemon.owner(&["card"])["uri"].as_str().unwrap_or_default().to_owned();
+    let packs = if demo.serve { serve::PACKS } else { "device" };
+    let card = rig.daemon.owner(&["card", "--packs", packs]);
+    let card = card["uri"].as_str().unwrap_or_default().to_owned();
     let host = pair(&rig, &card);
     if demo.serve {
         drop(host);
-        serve(&rig, &card);
+        serve::run(&rig, &card)?;
     } else {
         play(&rig, &host);
     }
@@ -74,31 +77,6 @@ fn play(rig: &Rig, host: &Stdio) {
         apps.airplane_mode, apps.wifi, apps.notes
     );
     assert!(apps.airplane_mode && !apps.wifi && apps.notes == ["登机前关机"]);
-}
-
-fn serve(rig: &Rig, card: &str) {
-    let server = json!({
-        "command": binary("huahua-host"),
-        "args": ["connect", card],
-        "env": { "XDG_CONFIG_HOME": rig.computer.config_home() },
-    });
-    println!(
-        "# Paste this into your AI client's MCP settings:\n{:#}\n",
-        json!({ "mcpServers": { "huahua": server } })
-    );
-    let (daemon, state) = (binary("huahua-daemon"), rig.daemon.state_dir());
-    println!(
-        "# Be the phone's owner with:\n{} --state-dir {} tasks\n",
-        daemon.display(),
-        state.display()
-    );
-    println!("# Press Enter to stop.");
-    if stdin().lock().lines().next().is_none() {
-        // Started without a terminal: stay until the process is ended.
-        loop {
-            std::thread::park();
-        }
-    }
 }
 
 /// Prints each call and its reply as the agent sees it.

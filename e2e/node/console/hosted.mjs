@@ -41,9 +41,10 @@ const gained = await site.evaluate(
     const frame = Object.assign(document.createElement("iframe"), { src: target });
     await outcome(loads(document.body.appendChild(frame)));
     try {
-      // biome-ignore lint/suspicious/noDocumentCookie: this is what a hosted page could try
-      for (const path of ["/", "/api", "/api/status"])
+      for (const path of ["/", "/api", "/api/status"]) {
+        // biome-ignore lint/suspicious/noDocumentCookie: this is what a hosted page could try
         document.cookie = `${cookieName}=伪造; Path=${path}`;
+      }
     } catch {
       // A sandboxed page has no cookies at all.
     }

@@ -120,7 +120,7 @@ async function answerPrompts(agent) {
 async function addARule(agent) {
   await visit(page, "permissions/rules");
   await sees(rowOf("uname"), "Deny");
-  await press(page, "Add a path rule");
+  await press(page, "Add for a path");
   await page.getByLabel("File or folder").fill(stage.root);
   await page.getByLabel("Covers").selectOption("fs.delete");
   await page.getByLabel("Action").selectOption("allow");

@@ -67,8 +67,18 @@ export function route(parts, ...values) {
 
 /** Offers a response as a file to save. @param {Response} response @param {string} name */
 export async function save(response, name) {
+  const blob = await response.blob();
+  // The app's WebView cannot download a blob, so the app lends the page Android's own dialog.
+  /** @type {{save(name: string, dataUrl: string): void} | undefined} */
+  const app = Reflect.get(window, "huahuaApp");
+  if (app) {
+    const reader = new FileReader();
+    reader.onload = () => app.save(name, String(reader.result));
+    reader.readAsDataURL(blob);
+    return;
+  }
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(await response.blob());
+  link.href = URL.createObjectURL(blob);
   link.download = name;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

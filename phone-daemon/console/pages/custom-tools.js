@@ -71,7 +71,10 @@ function importTools() {
       replace: replace.box.checked,
     });
     const skipped = report.skipped.map((/** @type {string} */ reason) => notice("warn", reason));
-    dialog(t("importTitle"), [muted(t("imported", report)), skipped]);
+    dialog(t("importTitle"), [
+      muted(t("imported", { added: report.added.length, updated: report.updated.length })),
+      skipped,
+    ]);
   };
   dialog(t("importTitle"), [field(t("file"), file), replace], { label: t("import"), submit });
 }

@@ -7,15 +7,10 @@ import { promptList } from "../parts/prompts.js";
 import { screenCard } from "../parts/screen.js";
 import { controls, taskHeading, taskSteps } from "../parts/tasks.js";
 
-/**
- * @typedef {object} State
- * @property {{name: string, mcp_urls: string[], health: {paused: boolean, detail?: string}}} status
- * @property {import("../parts/tasks.js").Task | undefined} task The one that is running.
- * @property {boolean} hasClients
- */
+/** @typedef {{name: string, mcp_urls: string[], health: {paused: boolean, detail?: string}}} Status */
 
 const t = strings({
-  ready: ["Ready", "就绪"],
+  ready: ["Running", "运行中"],
   working: ["An agent is working", "智能体正在操作"],
   paused: ["Screen control is paused", "屏幕操作已暂停"],
   todo: ["Still to set up", "还需要设置"],
@@ -42,56 +37,60 @@ export default {
   order: 10,
   render(view) {
     const clients = clientList(view, { editable: false });
+    // Apart from the steps, so that a redraw cannot swallow a press of Stop.
+    const state = view.live(
+      ["screen", "tasks", "device_name"],
+      () => Promise.all([loadStatus(), runningTask().then(Boolean)]),
+      heading,
+    );
+    const task = view.live(
+      ["tasks"],
+      runningTask,
+      (it) => it && [taskHeading(it), taskSteps(it, STEPS_SHOWN)],
+    );
+    const setup = view.live(
+      ["screen", "clients", "bridge"],
+      () => Promise.all([loadStatus(), api.get("/clients")]),
+      stillToDo,
+    );
     const main = [
-      view.live(["screen", "tasks", "clients", "device_name", "bridge"], load, (state) => [
-        summary(state),
-        stillToDo(state),
-      ]),
       promptList(view),
+      card("", state, task),
+      setup,
       card({ title: t("clients"), actions: link(t("manage"), "#/connect") }, clients),
-      card(
-        t("addresses"),
-        view.live([], () => api.get("/status"), addresses),
-      ),
+      card(t("addresses"), view.live([], loadStatus, addresses)),
     ];
     return h("div", { class: "with-screen" }, h("div", { class: "stack" }, main), screenCard(view));
   },
 };
 
-/** @returns {Promise<State>} */
-async function load() {
-  const [status, tasks, clients] = await Promise.all([
-    api.get("/status"),
-    api.get("/tasks", { limit: 5 }),
-    api.get("/clients"),
-  ]);
-  const task = tasks.find((/** @type {{state: string}} */ each) => each.state === "running");
-  return { status, task, hasClients: clients.length > 0 };
+/** @returns {Promise<Status>} */
+const loadStatus = () => api.get("/status");
+
+async function runningTask() {
+  /** @type {import("../parts/tasks.js").Task[]} */
+  const tasks = await api.get("/tasks", { limit: 5 });
+  return tasks.find((task) => task.state === "running");
 }
 
-/** @param {State} state */
-function summary({ status, task }) {
-  const state = status.health.paused ? "paused" : task ? "working" : "ready";
-  const heading = h("div", {}, h("h2", { class: `state ${state}` }, t(state)), muted(status.name));
-  return h(
-    "section",
-    { class: "card" },
-    h("header", {}, heading, controls(status.health.paused)),
-    task && [taskHeading(task), taskSteps(task, STEPS_SHOWN)],
-  );
+/** @param {[Status, boolean]} state */
+function heading([{ name, health }, working]) {
+  const state = health.paused ? "paused" : working ? "working" : "ready";
+  const title = h("div", {}, h("h2", { class: `state ${state}` }, t(state)), muted(name));
+  return h("header", {}, title, controls(health.paused));
 }
 
-/** @param {State} state */
-function stillToDo({ status, hasClients }) {
+/** @param {[Status, unknown[]]} state */
+function stillToDo([status, clients]) {
   const rows = [
     status.health.detail && row({ title: t("screen"), detail: status.health.detail }),
-    !hasClients &&
+    clients.length === 0 &&
       row({ title: t("client"), detail: t("clientHow") }, link(t("connect"), "#/connect")),
   ];
   return rows.some(Boolean) && card(t("todo"), h("ul", { class: "rows" }, rows));
 }
 
-/** @param {State["status"]} status */
+/** @param {Status} status */
 function addresses({ mcp_urls: urls }) {
   const onlyLocal = urls.every((url) => /^(127\.|\[::1\])/.test(new URL(url).hostname));
   return [

@@ -82,7 +82,7 @@ function promptCard(prompt) {
     "section",
     { class: "card prompt" },
     h("header", {}, asker, prompt.tool && badge(code(prompt.tool)), clock),
-    block(prompt.summary),
+    prompt.detail || prompt.code ? h("p", {}, prompt.summary) : block(prompt.summary),
     prompt.code && [h("p", { class: "pairing-code" }, prompt.code), muted(t("compare"))],
     prompt.detail && details(prompt.detail),
     canRemember && muted(t("remembers"), " ", h("strong", {}, prompt.remembers.join("; "))),

@@ -22,7 +22,7 @@ impl Browser {
     }
 
     fn sends(&self, request: RequestBuilder) -> u16 {
-        status(request.header("cookie", &self.cookie).header("x-console-key", &self.key))
+        status(request.header("cookie", self.cookie.as_bytes()).header("x-console-key", &self.key))
     }
 }
 

@@ -16,6 +16,11 @@ await site.goto(await links.first().getAttribute("href"));
 await site.locator("input[type=file]").first().waitFor({ state: "attached" });
 await site.goto((await links.last().getAttribute("href")).replace("/web/", "/web/site.html"));
 await sees(site, "Hosted");
+// The page's own CSP would stop all of this first. The console must hold without it.
+const devTools = await page.context().newCDPSession(site);
+await devTools.send("Page.enable");
+await devTools.send("Page.setBypassCSP", { enabled: true });
+await site.reload();
 
 const statuses = [];
 site.on(

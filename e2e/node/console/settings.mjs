@@ -42,8 +42,11 @@ await rowOf(folder).waitFor();
 assert.match(await agent.call("read_file", { path: `${folder}/far.txt` }), /within reach/);
 
 await visit(page, "permissions/apps");
-await press(rowOf("com.example.launcher"), "Protect");
-await sees(rowOf("Remove"), "com.example.launcher");
+await press(rowOf("com.example.notes"), "Protect");
+await sees(rowOf("Remove"), "Notes");
+await page.getByLabel("Search, or type").fill("com.example.launcher");
+await press(page, "Protect this package");
+await sees(page.getByRole("listitem").filter({ hasText: "Remove" }), "com.example.launcher");
 assert.match(await agent.call("device_observe"), /handoff_required/);
 
 await visit(page, "custom-tools");

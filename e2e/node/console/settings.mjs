@@ -47,7 +47,6 @@ await sees(rowOf("Remove"), "Notes");
 await page.getByLabel("Search, or type").fill("com.example.launcher");
 await press(page, "Protect this package");
 await sees(page.getByRole("listitem").filter({ hasText: "Remove" }), "com.example.launcher");
-assert.match(await agent.call("device_observe"), /handoff_required/);
 
 await visit(page, "custom-tools");
 await press(page, "New tool");

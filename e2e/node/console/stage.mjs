@@ -32,7 +32,8 @@ async function agent(transport) {
       timeout: 300_000,
     });
     const text = reply.content.map((block) => block.text).join("\n");
-    return text.includes("APPROVAL_PENDING") ? call(name, values) : text;
+    const again = name !== "device_status" && text.includes("APPROVAL_PENDING");
+    return again ? call(name, values) : text;
   };
   return { call, close: () => client.close() };
 }

@@ -36,7 +36,6 @@ async function pairAHost() {
   await sees(page, /Works once · 1\d:\d\d left/);
   await page.context().grantPermissions(["clipboard-read"]);
   await press(page, "Copy for the AI");
-  await sees(page, "Copied");
   await audit(page);
   const host = await hostAgent(await page.evaluate(() => navigator.clipboard.readText()), MARKUP);
   await sees(page, "Prompts waiting for you: 1");

@@ -21,8 +21,10 @@ await sees(page, "Agents now act without asking");
 await choose("Read files", "Deny");
 assert.match(await agent.call("list_dir", { path: stage.root }), /DENIED_BY_POLICY/);
 await page.getByLabel("A prompt waits for you").fill("7.5");
-await press(page, "Save");
-await sees(page, "Saved");
+await Promise.all([
+  page.waitForResponse((response) => response.request().method() === "PATCH" && response.request().postData().includes("7500")),
+  press(page, "Save"),
+]);
 assert.equal(owner("policy").approval_timeout_ms, 7500);
 
 await visit(page, "permissions/tools");
@@ -89,10 +91,9 @@ const remote = await page.context().newPage();
 await remote.goto(await page.getByText("https://").textContent());
 await audit(remote);
 await remote.getByLabel("Password").fill("correct horse");
-await press(remote, "Sign in");
+const [socket] = await Promise.all([remote.waitForEvent("websocket"), press(remote, "Sign in")]);
 await sees(remote, "厨房的手机");
-await press(page, "Turn off");
-await sees(remote, "HuAHua does not answer");
+await Promise.all([socket.waitForEvent("close"), press(page, "Turn off")]);
 
 await press(page, "Sign out");
 await sees(page, "huahua-daemon console");

@@ -38,6 +38,7 @@ export default {
 function connect(place, closed) {
   const display = new Display();
   const status = h("div", { role: "alert" });
+  place.setAttribute("aria-busy", "true");
   fill(place, status, display.element);
   const size = display.size();
   const socket = openSocket(`/console/terminal?columns=${size.columns}&rows=${size.rows}`);

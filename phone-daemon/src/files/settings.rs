@@ -90,7 +90,7 @@ impl Files {
                 ("The number of roots", settings.roots.len() as u64, 0..=MAX_ROOTS as u64),
                 ("trash_quota_mb", settings.trash_quota_mb, 1..=MAX_MEGABYTES),
                 ("max_upload_mb", settings.max_upload_mb, 1..=MAX_MEGABYTES),
-                ("upload_stall_seconds", settings.upload_stall_seconds, 1..=3600),
+                ("upload_stall_seconds", settings.upload_stall_seconds, 1..=30),
             ];
             match ranges.iter().find(|(_, value, range)| !range.contains(value)) {
                 Some((name, value, range)) => Err(Failure::invalid(format!(

@@ -100,7 +100,10 @@ impl View<'_> {
     /// Whether an entry may leave its place by a move or a replacement. That is a write, unless a
     /// rule protects it from deletion.
     pub(super) fn lets_go(&self, place: &Place) -> bool {
-        self.limits.check_entry(place, Access::Delete).is_ok() && self.permits(place, Access::Write)
+        let is_kept = |permit: &Permit| permit.is_denied_by_rule(&Access::Delete.at(place.clone()));
+        self.limits.check_entry(place, Access::Delete).is_ok()
+            && self.permits(place, Access::Write)
+            && !self.permit.is_some_and(is_kept)
     }
 
     pub(super) fn permits(&self, place: &Place, access: Access) -> bool {

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
+use axum::body::{Body, BodyDataStream, Bytes};
 use axum::extract::State;
 use axum::http::{HeaderMap, Method, Uri, header};
 use axum::response::{Html, IntoResponse, Response};
@@ -22,6 +22,7 @@ use crate::access::Caller;
 use crate::daemon::Daemon;
 use crate::files::{Access, At, Files, Hasher, Located, Pace, Settings, already_exists, size};
 use crate::gate::Intent;
+use crate::http::guard;
 use crate::http::respond::Json;
 use crate::platform::blocking;
 
@@ -50,7 +51,8 @@ pub(super) async fn receive(
     body: Body,
 ) -> Response {
     let mut transfer = Transfer::begin(daemon, caller, UPLOAD);
-    let order = Order::read(&Options(&uri, &headers), &method, body.size_hint().exact());
+    let length = guard::text(&headers, header::CONTENT_LENGTH).and_then(|it| it.parse().ok());
+    let order = Order::read(&Options(&uri, &headers), &method, length);
     let mut body = body.into_data_stream();
     match async { store(&mut transfer, order?, &mut body).await }.await {
         Ok(receipt) => {

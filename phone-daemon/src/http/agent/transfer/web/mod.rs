@@ -11,7 +11,7 @@ use std::io::Read;
 use std::sync::Arc;
 
 use axum::body::Body;
-use axum::extract::{FromRequestParts, State};
+use axum::extract::State;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -27,7 +27,9 @@ use crate::daemon::Daemon;
 use crate::files::encoding::Spelling;
 use crate::files::{Access, At, Facts, Kind, Node};
 use crate::gate::Intent;
+use crate::http::agent::auth;
 use crate::http::guard;
+use crate::http::respond::Refusal;
 use crate::platform::blocking;
 use visits::Visits;
 
@@ -49,16 +51,15 @@ enum Content {
 async fn serve(
     State(daemon): State<Arc<Daemon>>,
     Extension(visits): Extension<Arc<Visits>>,
-    mut request: Parts,
+    request: Parts,
 ) -> Response {
     let token_in_url = Options(&request.uri, &request.headers).text("token").is_some();
-    let has_token = token_in_url
-        || ["authorization", "x-mcp-token"].iter().any(|name| request.headers.contains_key(*name));
+    let has_token = auth::token(&request).is_some();
     let (caller, cookie) = match visits.caller(&daemon, &request.headers).filter(|_| !has_token) {
         Some(caller) => (caller, None),
-        None => match Caller::from_request_parts(&mut request, &daemon).await {
+        None => match auth::caller(&request, &daemon) {
             Ok(caller) => (caller.clone(), Some(visits.begin(caller))),
-            Err(refusal) => return refusal.into_response(),
+            Err(failure) => return Refusal(failure).into_response(),
         },
     };
     let policy = confinement(&caller.endpoint, request.uri.path());

@@ -15,7 +15,7 @@ use std::time::{Duration, SystemTime};
 use rustix::fs::{self, AtFlags, Dir, FileType, Mode, OFlags, Stat};
 use rustix::io::Errno;
 
-use super::storage;
+use super::{resolve, storage};
 use crate::gate::Place;
 
 /// Recursive work holds a descriptor and a stack frame for each level.
@@ -188,6 +188,13 @@ impl Node {
                 let (place, kind) = (self.place_of(name), Some(entry.file_type()));
                 children.push(Self::new(folder.clone(), name.to_owned(), place, kind)?);
             }
+        }
+        // Storage that ignores case may be mounted in one that does not.
+        if !self.place.ignores_case
+            && fs::fstat(&folder)?.st_dev != fs::fstat(&self.folder)?.st_dev
+            && children.iter().take(16).any(|it| resolve::answers_to_other_case(it.path()))
+        {
+            children.iter_mut().for_each(|child| child.place.ignores_case = true);
         }
         children.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(children)

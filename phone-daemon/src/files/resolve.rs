@@ -59,7 +59,7 @@ fn follow_links(path: &Path, follow_last: bool) -> Result<PathBuf, Failure> {
 
 /// Tries the deepest name that exists in the opposite case. If that is found too, but the folder
 /// does not list both, the storage ignores case.
-fn answers_to_other_case(path: &Path) -> bool {
+pub(super) fn answers_to_other_case(path: &Path) -> bool {
     let flip = |byte: &u8| if byte.is_ascii_alphabetic() { byte ^ 0x20 } else { *byte };
     let probe = |path: &Path| {
         let name = path.file_name()?;

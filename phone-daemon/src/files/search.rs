@@ -169,11 +169,13 @@ impl<'a> Worker<'a> {
     }
 }
 
-/// A pattern with a wildcard must fit the whole name; a bare word may be any part of it.
+/// A pattern may fit any part of a name, but an extension after a wildcard ends it: `*.js` does not
+/// find `a.json`.
 fn glob(pattern: &str) -> String {
     let pattern = pattern.strip_prefix("**/").unwrap_or(pattern);
     let regex = regex::escape(pattern).replace(r"\*", ".*").replace(r"\?", ".");
-    if pattern.contains(['*', '?']) { format!("(?s)^{regex}$") } else { regex }
+    let ends_name = pattern.rsplit_once('.').is_some_and(|(stem, _)| stem.contains(['*', '?']));
+    format!("(?s){regex}{}", if ends_name { "$" } else { "" })
 }
 
 /// The line, or the part of a long one that has the match.

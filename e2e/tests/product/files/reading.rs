@@ -37,7 +37,8 @@ fn text_is_read_and_found_in_every_encoding() {
             "{name}"
         );
         for (pattern, hit) in [("北京$", "2: 张三,北京"), ("^NAME", "1: name,city")] {
-            let found = phone.ok("search_files", json!({ "name": name, "content": pattern }));
+            let found = phone
+                .ok("search_files", json!({ "name": format!("re:^{name}$"), "content": pattern }));
             assert_eq!(body(&found), [format!("{}:{hit}", phone.absolute(name))]);
         }
     }
@@ -159,6 +160,7 @@ fn a_search_gives_its_first_hits_in_order_and_says_what_it_left() {
     assert!(search(json!({ "content": "NEEDLE", "caseSensitive": true })).starts_with("No match"));
     assert_eq!(body(&search(json!({ "name": "29?.TXT" }))).len(), 10);
     assert_eq!(body(&search(json!({ "name": "re:^00[12]" }))).len(), 2);
+    assert!(search(json!({ "name": "*.j" })).starts_with("No match"));
     for bad in [json!({}), json!({ "content": "(" }), json!({ "name": "re:(" })] {
         assert_eq!(phone.call("search_files", bad).code(), "INVALID_ARGUMENTS");
     }

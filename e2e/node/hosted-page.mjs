@@ -17,12 +17,20 @@ try {
   await page.goto(`${agent}/web/site/?token=${token}`);
   await page.getByText("你好").waitFor();
   assert.equal(await page.evaluate("getComputedStyle(out).color"), "rgb(1, 2, 3)");
-  assert.deepEqual(await page.evaluate("[location.search, document.cookie, document.referrer]"), ["", "", ""]);
+  assert.deepEqual(await page.evaluate("[location.search, document.cookie, document.referrer]"), [
+    "",
+    "",
+    "",
+  ]);
 
   // In this mode a request that leaves the browser succeeds, whatever the answer.
   const leaves = (url, method) =>
     page.evaluate(
-      ([url, method]) => fetch(url, { method, mode: "no-cors" }).then(() => true, () => false),
+      ([url, method]) =>
+        fetch(url, { method, mode: "no-cors" }).then(
+          () => true,
+          () => false,
+        ),
       [url, method],
     );
   assert.equal(await leaves("data.txt", "GET"), true);
@@ -38,8 +46,8 @@ try {
       document.body.append(frame);
     });
   assert.equal(await page.evaluate(framed), false);
-  const installs = "navigator.serviceWorker.register('a.js', { type: 'module' }).then(() => '', String)";
-  assert.match(await page.evaluate(installs), /403/);
+  const installs = "navigator.serviceWorker.register('a.js').then(() => '', String)";
+  assert.match(await page.evaluate(installs), /response code \(403\)/);
 
   await page.goto(`${agent}/upload?token=${token}`);
   const file = { name: "照片 1.txt", mimeType: "text/plain", buffer: Buffer.from("from the form") };

@@ -22,7 +22,6 @@ use huahua_protocol::failure::FORBIDDEN;
 use percent_encoding::percent_decode_str;
 
 use super::{DOWNLOAD, Options, Transfer, encoded, send};
-use crate::access::Caller;
 use crate::daemon::Daemon;
 use crate::files::encoding::Spelling;
 use crate::files::{Access, At, Facts, Kind, Node};

@@ -40,9 +40,9 @@ impl Policy {
         for entry in text("tool_overrides").split(';').filter(|entry| !entry.trim().is_empty()) {
             let (name, state) = entry.split_once('=').unwrap_or((entry, ""));
             match named(&state.into()) {
-                Some(action) => drop(self.tools.insert(name.trim().into(), action)),
+                Some(action) => _ = self.tools.insert(name.trim().into(), action),
                 None if state.trim().eq_ignore_ascii_case("follow") => {
-                    drop(self.tools.remove(name.trim()))
+                    _ = self.tools.remove(name.trim())
                 }
                 None => {
                     left.push(format!("the tool state {entry:?}: it is not allow, ask or deny"))
@@ -73,7 +73,7 @@ impl Policy {
         let own = &permissions[if self.preset.is_some() { "customSwitches" } else { "switches" }];
         for (name, action) in own.as_object().into_iter().flatten() {
             match (name.parse(), named(action)) {
-                (Ok(switch), Some(action)) => drop(self.switches.insert(switch, action)),
+                (Ok(switch), Some(action)) => _ = self.switches.insert(switch, action),
                 _ => left
                     .push(format!("the switch {name} = {action}: there is no such setting here")),
             }

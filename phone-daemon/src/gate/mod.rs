@@ -11,6 +11,8 @@ pub(crate) mod policy;
 pub(crate) mod rule;
 mod rulebook;
 mod secrets;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

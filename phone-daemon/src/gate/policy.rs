@@ -108,7 +108,7 @@ impl Policy {
     /// Stores an answer of "always".
     pub(super) fn remember(&mut self, habit: &Habit, action: Action) -> Result<(), Failure> {
         match habit {
-            Habit::Tool(name) => drop(self.tools.insert(name.clone(), action)),
+            Habit::Tool(name) => _ = self.tools.insert(name.clone(), action),
             Habit::Rule(subject) => self.add_rule(Rule::new(subject.clone(), action))?,
         }
         Ok(())

@@ -148,8 +148,8 @@ impl Gate {
         let policy = self.store.setting::<Policy>()?;
         let mut book = self.rulebook.lock().clone();
         let is_outdated = !Arc::ptr_eq(&book.policy, &policy);
-        let is_on_screen = intent.effects.iter().all(|it| matches!(it, Effect::Screen { .. }));
-        if is_outdated || (!is_on_screen && book.should_follow_links()) {
+        let is_on_files = intent.effects.iter().any(|effect| effect.switch().guards_files());
+        if is_outdated || (is_on_files && book.should_follow_links()) {
             let renew =
                 move || if is_outdated { Rulebook::new(policy) } else { book }.follow_links();
             book = tokio::task::spawn_blocking(renew).await.map_err(Failure::internal)?;

@@ -47,6 +47,9 @@ const CALCULATORS: [&str; 12] = [
     "[", "test", "let", "read", "getopts", "unset", "set", "shift", "exit", "return", "ulimit",
     "break",
 ];
+/// Variables whose value the shell takes for arithmetic, a prompt or a script.
+const EVALUATED: &str = "BASHPID BASH_ENV COLUMNS ENV HISTSIZE KSHEGID KSHGID KSHUID LINENO LINES \
+                         OPTIND PGRP PPID PS4 RANDOM SECONDS TMOUT USER_ID";
 
 pub(super) fn unwrap_line(line: &str, raised: bool, depth: usize, parts: &mut Vec<Part>) {
     let mut unwrapper = Unwrapper { parts, raised, depth };
@@ -194,7 +197,12 @@ impl Unwrapper<'_> {
     }
 
     fn add(&mut self, part: Part) {
+        let sets = |name| part.words[0].text.split(['=', '+']).next() == Some(name);
+        let evaluates = part.kind == Kind::Assignment && EVALUATED.split(' ').any(sets);
         self.parts.push(Part { raised: self.raised, ..part });
+        if evaluates {
+            self.add(Part::unreadable("a variable that the shell evaluates"));
+        }
     }
 }
 

@@ -125,7 +125,8 @@ fn no_spelling_dodges_a_deny() {
         pm $X app
         cmd $X uninstall app
         echo uninstall | xargs pm
-        pm &>log uninstall app
+        id &>log reboot
+        RANDOM='a[$(reboot)]'
         rm -f -r x
         env --unknown x reboot"#,
     );

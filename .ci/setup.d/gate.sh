@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# Android's shell, which the tests of the command reader run beside sh and bash.
+debian mksh

@@ -91,7 +91,7 @@ impl CustomTools {
         let mut tool = CustomTool::default().with(fields)?;
         match self.tools.iter_mut().find(|old| old.name == tool.name) {
             Some(old) => {
-                tool.id = std::mem::take(&mut old.id);
+                (tool.id, tool.created_at) = (std::mem::take(&mut old.id), old.created_at);
                 *old = tool;
                 Ok(false)
             }

@@ -1,7 +1,7 @@
 //! Custom tools: commands with parameters, offered to agents under a name.
 
 mod exchange;
-mod template;
+pub(crate) mod template;
 
 use std::collections::HashSet;
 use std::sync::LazyLock;

@@ -31,7 +31,7 @@ pub(super) fn is_name(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-pub(super) fn check(template: &str, declared: &HashSet<&str>) -> Result<(), String> {
+pub(crate) fn check(template: &str, declared: &HashSet<&str>) -> Result<(), String> {
     let names = pieces(template).into_iter().filter_map(|piece| match piece {
         Piece::Placeholder { name, .. } => Some(name),
         Piece::Text(_) => None,
@@ -46,7 +46,7 @@ pub(super) fn check(template: &str, declared: &HashSet<&str>) -> Result<(), Stri
     }
 }
 
-pub(super) fn render(template: &str, values: &HashMap<&str, String>) -> Result<String, String> {
+pub(crate) fn render(template: &str, values: &HashMap<&str, String>) -> Result<String, String> {
     let too_long = || format!("With these values the command is over {MAX_LINE_BYTES} bytes.");
     let (mut line, mut marks, nonce) = (String::new(), Vec::new(), secret::id());
     for piece in pieces(template) {

@@ -38,7 +38,9 @@
     <application
         android:name=".Hub"
         android:allowBackup="false"
+        android:dataExtractionRules="@xml/no_transfer"
         android:extractNativeLibs="true"
+        android:fullBackupContent="false"
         android:icon="@mipmap/icon"
         android:label="@string/app_name"
         android:requestLegacyExternalStorage="true"

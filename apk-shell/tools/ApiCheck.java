@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  * Fails if a dex uses what the newest platform lacks, or, outside the classes that are named for
  * an API level, what the oldest lacks.
  *
- * <p>Arguments: the dex, Java 8's rt.jar, the oldest platform's jar and the newest's.
+ * <p>Arguments: the dex, Java 8's lib folder, the oldest platform's jar and the newest's.
  */
 final class ApiCheck implements TraceReferencesConsumer, DiagnosticsHandler {
     /** {@code Api30}, and the classes nested in it or made of its lambdas. */
@@ -41,8 +41,9 @@ final class ApiCheck implements TraceReferencesConsumer, DiagnosticsHandler {
         ApiCheck check = new ApiCheck();
         TraceReferences.run(TraceReferencesCommand.builder(check)
                 .addSourceFiles(dex)
-                .addTargetFiles(platform)
-                .addLibraryFiles(java)
+                // A target is required, and is read whole; a library only as needed.
+                .addTargetFiles(java.resolve("jce.jar"))
+                .addLibraryFiles(platform, java.resolve("rt.jar"))
                 .setConsumer(check)
                 .build());
         return check.missing;

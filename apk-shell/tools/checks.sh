@@ -39,8 +39,8 @@ manifest_classes() {
 # uses it. Without the SDK, Lint's own check of this is silent.
 check_references() {
     fetch r8 "api$MIN_API"
-    local java8
-    java8=$(find "$HUAHUA_CACHE/java8" -name rt.jar 2>/dev/null) || die "run .ci/setup for Java 8"
+    local java8="$HUAHUA_CACHE/java8/jre/lib"
+    [[ -f $java8/rt.jar ]] || die "Java 8's library is missing: run .ci/setup"
     java "${QUICK_JVM[@]}" -cp "$(jars r8)" tools/ApiCheck.java \
         "$1" "$java8" "$(jars "api$MIN_API")" "$(jars "api$TARGET_API")"
 }

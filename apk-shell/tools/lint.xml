@@ -1,3 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <lint>
+    <!-- The build takes the version from Cargo.toml. -->
+    <issue id="MissingVersion" severity="ignore" />
+    <!-- A policy of Google Play. Reaching all of shared storage is what the file tools are for. -->
+    <issue id="ScopedStorage" severity="ignore" />
+    <!-- It is an overlay, whose window has no background. -->
+    <issue id="Overdraw">
+        <ignore regexp="stop_control" />
+    </issue>
 </lint>

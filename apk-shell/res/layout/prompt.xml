@@ -7,7 +7,8 @@
     <LinearLayout
         style="@style/Card"
         android:layout_gravity="center"
-        android:layout_marginBottom="0dp">
+        android:layout_marginBottom="0dp"
+        android:orientation="vertical">
         <ScrollView
             android:id="@+id/scroll"
             android:layout_width="match_parent"

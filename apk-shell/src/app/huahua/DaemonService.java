@@ -51,7 +51,8 @@ public final class DaemonService extends Service {
 
     static void stop(Context context) {
         Hub.of(context).preferences.setWanted(false);
-        // Not `stopService`: Android kills an app whose service ends before it reached the foreground.
+        // Not `stopService`: Android kills an app whose service ends before it reached the
+        // foreground.
         context.startService(new Intent(context, DaemonService.class).setAction(QUIT));
     }
 
@@ -136,7 +137,8 @@ public final class DaemonService extends Service {
 
     private Notification.Action action(int label, String action) {
         Intent intent = new Intent(this, DaemonService.class).setAction(action);
-        PendingIntent fire = PendingIntent.getService(this, 0, intent, PendingIntent.FLAG_IMMUTABLE);
+        PendingIntent fire =
+                PendingIntent.getService(this, 0, intent, PendingIntent.FLAG_IMMUTABLE);
         return new Notification.Action.Builder(null, getString(label), fire).build();
     }
 }

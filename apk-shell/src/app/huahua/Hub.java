@@ -64,7 +64,8 @@ public class Hub extends Application {
         bridge.add("shell", new ShellModule());
 
         Intent fallback = new Intent(this, PromptActivity.class);
-        prompts = new Prompts(this, api, overlays, screen.gestures, Notices.opening(this, fallback));
+        prompts =
+                new Prompts(this, api, overlays, screen.gestures, Notices.opening(this, fallback));
         stopControl = new StopControl(this, api, bridge, overlays, screen.gestures);
         preferences = new Preferences(this);
         supervisor = new Supervisor(this, layout(), preferences, bridge, adb);

@@ -51,7 +51,8 @@ final class Adb implements AutoCloseable {
     /** Runs the command that the app shows, and returns what the terminal would. */
     String run() throws IOException {
         ProcessBuilder builder = new ProcessBuilder("sh", "-c", AdbDesk.COMMAND);
-        builder.environment().merge("PATH", phone.hub.place("bin").getPath(), (a, b) -> b + ":" + a);
+        builder.environment()
+                .merge("PATH", phone.hub.place("bin").getPath(), (a, b) -> b + ":" + a);
         Process shell = builder.redirectErrorStream(true).start();
         phone.until("the end of adb", () -> !shell.isAlive());
         return new String(shell.getInputStream().readAllBytes(), UTF_8);
@@ -66,7 +67,8 @@ final class Adb implements AutoCloseable {
             return;
         }
         boolean reads = words[1].equals("read");
-        try (ParcelFileDescriptor opened = provider.openFile(Uri.parse(words[3]), reads ? "r" : "w")) {
+        try (ParcelFileDescriptor opened =
+                provider.openFile(Uri.parse(words[3]), reads ? "r" : "w")) {
             if (reads) {
                 Files.write(file, new FileInputStream(opened.getFileDescriptor()).readAllBytes());
             } else {

@@ -48,15 +48,18 @@ public class ChecklistTest {
     @Test
     public void rootGrantsEverythingAndKeepsOtherServices() throws Exception {
         Path bin = phone.hub.place("bin").toPath();
-        Files.writeString(bin.resolve("enabled_accessibility_services"), "a.talk/.Back:app.huahua/.X\n");
+        Files.writeString(
+                bin.resolve("enabled_accessibility_services"), "a.talk/.Back:app.huahua/.X\n");
         phone.install("su", "PATH=\"$bin:$PATH\" exec sh -c \"$2\"\n");
         phone.install(
-                "settings", "if [[ $1 == get ]]; then cat \"$bin/$3\"; else echo \"$4\" >\"$bin/$3\"; fi\n");
+                "settings",
+                "if [[ $1 == get ]]; then cat \"$bin/$3\"; else echo \"$4\" >\"$bin/$3\"; fi\n");
         phone.install("pm", "echo \"pm $*\" >>\"$bin/log\"\n");
         phone.install("dumpsys", "echo \"dumpsys $*\" >>\"$bin/log\"\n");
         phone.install("appops", """
                 echo "appops $*" >>"$bin/log"
-                [[ $3 != SYSTEM_ALERT_WINDOW ]] || { echo 'Error: the vendor forbids it' >&2; exit 1; }
+                [[ $3 != SYSTEM_ALERT_WINDOW ]] ||
+                    { echo 'Error: the vendor forbids it' >&2; exit 1; }
                 """);
         assertFalse(phone.activity().findViewById(R.id.grant_all).isShown());
         phone.press(R.id.mode_root);

@@ -27,7 +27,8 @@ public final class Expect {
         return module.answer(message(method, params)).result();
     }
 
-    public static void assertRefused(String code, BridgeModule module, String method, Object... params) {
+    public static void assertRefused(
+            String code, BridgeModule module, String method, Object... params) {
         assertEquals(code, assertThrows(Refusal.class, () -> ask(module, method, params)).code);
     }
 }

@@ -21,7 +21,8 @@ final class Host implements AutoCloseable {
 
     Host(Phone phone, String card) throws IOException {
         this.phone = phone;
-        ProcessBuilder builder = new ProcessBuilder(System.getProperty("huahua.host"), "connect", card);
+        ProcessBuilder builder =
+                new ProcessBuilder(System.getProperty("huahua.host"), "connect", card);
         builder.environment().put("XDG_CONFIG_HOME", phone.hub.place("computer").getPath());
         builder.environment().put("HUAHUA_HOST_NAME", "Laptop");
         process = builder.redirectError(ProcessBuilder.Redirect.DISCARD).start();
@@ -57,7 +58,7 @@ final class Host implements AutoCloseable {
 
     /** Waits for a call, and joins the text of its result. */
     String result(int id) throws JSONException {
-        phone.until("result", () -> isAnswered(id));
+        phone.until("a result", () -> isAnswered(id));
         JSONObject result = responses.get(id).optJSONObject("result");
         if (result == null) {
             throw new AssertionError(responses.get(id));
@@ -71,7 +72,8 @@ final class Host implements AutoCloseable {
     }
 
     private void send(Integer id, String method, JSONObject params) throws IOException {
-        JSONObject message = Json.of("jsonrpc", "2.0", "id", id, "method", method, "params", params);
+        JSONObject message =
+                Json.of("jsonrpc", "2.0", "id", id, "method", method, "params", params);
         process.getOutputStream().write((message + "\n").getBytes(UTF_8));
         process.getOutputStream().flush();
     }

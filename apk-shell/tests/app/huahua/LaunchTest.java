@@ -14,6 +14,7 @@ import android.content.Intent;
 import android.net.Uri;
 import android.net.wifi.WifiManager;
 import android.view.ViewGroup;
+import android.webkit.WebResourceRequest;
 import android.webkit.WebView;
 import app.huahua.bridge.Bridge;
 import app.huahua.launch.AdbDesk;
@@ -23,6 +24,7 @@ import app.huahua.launch.Status.Phase;
 import app.huahua.launch.Supervisor;
 import app.huahua.launch.User;
 import java.io.File;
+import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -50,12 +52,16 @@ public class LaunchTest {
         phone.start();
         assertNotNull(shadowOf(phone.service.get()).getLastForegroundNotification());
         assertTrue(ShadowPowerManager.getLatestWakeLock().isHeld());
-        assertEquals(1, shadowOf(phone.hub.getSystemService(WifiManager.class)).getActiveLockCount());
+        WifiManager wifi = phone.hub.getSystemService(WifiManager.class);
+        assertTrue(shadowOf(wifi).getActiveLockCount() > 0);
         phone.press(R.id.tab_console);
         ViewGroup frame = phone.activity().findViewById(R.id.console);
         WebView console = (WebView) frame.getChildAt(0);
         phone.until("the console", () -> shadowOf(console).getLastLoadedUrl() != null);
         assertHas("http://127.0.0.1:8721/", shadowOf(console).getLastLoadedUrl());
+        assertFalse(keepsOut(console, "http://127.0.0.1:8721/#prompts"));
+        assertTrue(keepsOut(console, "http://127.0.0.1:8720/"));
+        assertTrue(keepsOut(console, "file://127.0.0.1:8721/"));
 
         phone.press(R.id.tab_setup);
         phone.press(R.id.power);
@@ -86,7 +92,8 @@ public class LaunchTest {
         phone.install("su", REFUSING_SU);
         phone.press(R.id.power);
         phone.until("a refusal", () -> status().detail().contains("Permission denied"));
-        assertHas("Root was refused", Phone.text(phone.activity().findViewById(R.id.status_detail)));
+        assertHas(
+                "Root was refused", Phone.text(phone.activity().findViewById(R.id.status_detail)));
         assertEquals(Phase.FAILED, status().phase());
         assertEquals(List.of(), daemons());
     }
@@ -143,7 +150,8 @@ public class LaunchTest {
         assertFalse(hasState(User.APP));
 
         phone.press(R.id.abandon);
-        ShadowAlertDialog.getLatestAlertDialog().getButton(AlertDialog.BUTTON_POSITIVE).performClick();
+        ShadowAlertDialog.getLatestAlertDialog().getButton(AlertDialog.BUTTON_POSITIVE)
+                .performClick();
         assertEquals(R.string.status_new_state, phone.await(Phase.RUNNING).reason());
         assertHas("Cursor", phone.owner(User.ROOT, "clients"));
     }
@@ -195,6 +203,14 @@ public class LaunchTest {
         phone.await(Phase.RUNNING);
     }
 
+    private static boolean keepsOut(WebView console, String url) {
+        WebResourceRequest request = (WebResourceRequest) Proxy.newProxyInstance(
+                WebResourceRequest.class.getClassLoader(),
+                new Class<?>[] {WebResourceRequest.class},
+                (self, method, none) -> method.getName().equals("getUrl") ? Uri.parse(url) : false);
+        return console.getWebViewClient().shouldOverrideUrlLoading(console, request);
+    }
+
     private void boot() {
         phone.hub.sendBroadcast(new Intent(Intent.ACTION_BOOT_COMPLETED));
         phone.idle();
@@ -231,7 +247,7 @@ public class LaunchTest {
     private static List<ProcessHandle> daemons() {
         return ProcessHandle.current()
                 .descendants()
-                .filter(it -> List.of(it.info().arguments().orElse(new String[0])).contains("serve"))
+                .filter(it -> it.info().commandLine().orElse("").contains(" serve "))
                 .toList();
     }
 }

@@ -36,7 +36,9 @@ import org.robolectric.shadow.api.Shadow;
 import org.robolectric.shadows.ShadowLog;
 import org.robolectric.shadows.ShadowWindowManagerImpl;
 
-/** Plays Android and the owner: it runs the main thread, starts the services and presses buttons. */
+/**
+ * Plays Android and the owner: it runs the main thread, starts the services and presses buttons.
+ */
 final class Phone extends ExternalResource {
     static final int FINGER = 5;
     /** Generous, because it only decides when a failure is reported. */
@@ -107,6 +109,7 @@ final class Phone extends ExternalResource {
         Host host = connect(packs);
         tap(overlay(R.id.allow), FINGER);
         until("the pairing", () -> host.call("device_status").contains("health"));
+        until("the prompt's end", () -> findOverlay(R.id.allow) == null);
         return host;
     }
 
@@ -119,7 +122,8 @@ final class Phone extends ExternalResource {
     String owner(User user, String... arguments) throws IOException, InterruptedException {
         String state = hub.layout().state(user).getPath();
         List<String> command =
-                new ArrayList<>(List.of(hub.layout().daemon().getPath(), "--json", "--state-dir", state));
+                new ArrayList<>(
+                        List.of(hub.layout().daemon().getPath(), "--json", "--state-dir", state));
         command.addAll(List.of(arguments));
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
@@ -130,7 +134,8 @@ final class Phone extends ExternalResource {
     /** Puts a shell script in the phone's {@code bin} folder. */
     void install(String name, String script) throws IOException {
         File program = new File(hub.place("bin"), name);
-        Files.writeString(program.toPath(), "#!/usr/bin/env bash\nbin=$(dirname \"$0\")\n" + script);
+        Files.writeString(
+                program.toPath(), "#!/usr/bin/env bash\nbin=$(dirname \"$0\")\n" + script);
         assertTrue(program.setExecutable(true));
     }
 
@@ -147,12 +152,13 @@ final class Phone extends ExternalResource {
                 .filter(View::isAttachedToWindow)
                 .map(window -> window.<T>findViewById(id))
                 .filter(view -> view != null && view.isShown())
-                .findFirst()
+                .reduce((older, newer) -> newer)
                 .orElse(null);
     }
 
     Notification notification(Notices channel) {
-        return shadowOf(hub.getSystemService(NotificationManager.class)).getNotification(channel.id);
+        return shadowOf(hub.getSystemService(NotificationManager.class))
+                .getNotification(channel.id);
     }
 
     static String text(View view) {
@@ -194,7 +200,7 @@ final class Phone extends ExternalResource {
                 if (System.nanoTime() > deadline) {
                     ShadowLog.getLogsForTag("huahua-daemon").forEach(System.err::println);
                     ShadowLog.getLogsForTag("HuAHua").forEach(System.err::println);
-                    throw new AssertionError("no " + what + ": " + hub.supervisor.status.get());
+                    throw new AssertionError(what + " never came: " + hub.supervisor.status.get());
                 }
                 idle();
                 Thread.sleep(2);

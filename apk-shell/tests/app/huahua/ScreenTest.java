@@ -1,6 +1,7 @@
 package app.huahua;
 
 import static app.huahua.Expect.assertHas;
+import static app.huahua.Expect.message;
 import static app.huahua.Phone.FINGER;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
@@ -11,6 +12,7 @@ import static org.robolectric.Shadows.shadowOf;
 import android.accessibilityservice.AccessibilityService;
 import android.app.Activity;
 import android.content.Context;
+import android.os.Looper;
 import android.text.InputType;
 import android.view.ContextThemeWrapper;
 import android.view.MotionEvent;
@@ -22,8 +24,12 @@ import android.widget.EditText;
 import android.widget.LinearLayout;
 import android.widget.TextView;
 import app.huahua.bridge.Json;
+import app.huahua.bridge.Reply;
+import app.huahua.common.Background;
 import app.huahua.launch.User;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.json.JSONObject;
@@ -37,8 +43,11 @@ import org.robolectric.annotation.Config;
 import org.robolectric.annotation.GraphicsMode;
 import org.robolectric.shadows.ShadowAccessibilityService;
 import org.robolectric.shadows.ShadowAccessibilityService.GestureDispatch;
+import org.robolectric.shadows.ShadowLooper;
 
-/** An MCP client uses another app's real views, through the host, the daemon and Android's nodes. */
+/**
+ * An MCP client uses another app's real views, through the host, the daemon and Android's nodes.
+ */
 @RunWith(RobolectricTestRunner.class)
 @Config(sdk = 35)
 @GraphicsMode(GraphicsMode.Mode.NATIVE)
@@ -83,7 +92,8 @@ public class ScreenTest {
 
         act("device_back");
         assertEquals(
-                List.of(AccessibilityService.GLOBAL_ACTION_BACK), android.getGlobalActionsPerformed());
+                List.of(AccessibilityService.GLOBAL_ACTION_BACK),
+                android.getGlobalActionsPerformed());
     }
 
     @Test
@@ -114,6 +124,21 @@ public class ScreenTest {
         assertTrue(urgent.isChecked());
     }
 
+    @Test
+    public void aScreenshotIsAJpegTakenWhileTheControlIsHidden() throws Exception {
+        View control = phone.overlay(R.id.stop).getRootView();
+        Future<Reply> shot =
+                Background.run(() -> phone.hub.screen.answer(message("screen.screenshot")));
+        // The main thread runs only here, and one task at a time, so this cannot be missed.
+        ShadowLooper main = shadowOf(Looper.getMainLooper());
+        while (control.getAlpha() != 0) {
+            assertFalse(shot.isDone() && main.isIdle());
+            main.runOneTask();
+        }
+        phone.until("the control's return", () -> shot.isDone() && control.getAlpha() == 1);
+        assertEquals("ffd8", HexFormat.of().formatHex(shot.get().blob(), 0, 2));
+    }
+
     private void touchBeside(int device) {
         View control = phone.overlay(R.id.stop).getRootView();
         control.dispatchTouchEvent(Phone.touch(MotionEvent.ACTION_OUTSIDE, device, 0, 0, 0));
@@ -139,7 +164,8 @@ public class ScreenTest {
         note.setHint("Write here");
         add(new EditText(notes), "hunter2")
                 .setInputType(InputType.TYPE_CLASS_TEXT | InputType.TYPE_TEXT_VARIATION_PASSWORD);
-        add(new Button(notes), "Save").setOnClickListener(it -> saved.setText("Saved " + note.getText()));
+        add(new Button(notes), "Save")
+                .setOnClickListener(it -> saved.setText("Saved " + note.getText()));
         saved = add(new TextView(notes), "Nothing yet");
         add(new TextView(notes), "Invisible").setVisibility(View.INVISIBLE);
         activity.setContentView(page);
@@ -182,7 +208,9 @@ public class ScreenTest {
         return reply;
     }
 
-    /** Android's input system is absent, so each tap that the service asks for is delivered here. */
+    /**
+     * Android's input system is absent, so each tap that the service asks for is delivered here.
+     */
     private void playGestures() {
         List<GestureDispatch> gestures = android.getGesturesDispatched();
         for (; played < gestures.size(); played++) {

@@ -16,6 +16,9 @@ public final class Bridge implements Events {
     private static final BridgeModule NOBODY = new BridgeModule() {};
 
     private final Map<String, BridgeModule> modules = new LinkedHashMap<>();
+    /** One thread, so that modules hear of a connection's end before they hear of the next. */
+    private final ExecutorService reader = Executors.newSingleThreadExecutor();
+
     private final ExecutorService workers = Executors.newCachedThreadPool();
     private volatile Connection current;
 
@@ -25,14 +28,15 @@ public final class Bridge implements Events {
     }
 
     /** Serves a connection in the background. The result is done when the connection has ended. */
-    public Future<?> attach(Connection connection) {
-        current = connection;
-        modules.values().forEach(BridgeModule::onAttached);
-        return workers.submit(() -> serve(connection));
+    public Future<?> attach(Connection connection, Runnable onAttached) {
+        return reader.submit(() -> serve(connection, onAttached));
     }
 
-    private void serve(Connection connection) {
+    private void serve(Connection connection, Runnable onAttached) {
+        current = connection;
         try (connection) {
+            modules.values().forEach(BridgeModule::onAttached);
+            onAttached.run();
             while (true) {
                 receive(connection, connection.read());
             }

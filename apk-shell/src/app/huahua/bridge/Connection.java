@@ -15,7 +15,7 @@ import java.util.concurrent.RejectedExecutionException;
 
 /** A socket to a daemon that has proved itself. */
 public final class Connection implements AutoCloseable {
-    private static final int HANDSHAKE_TIMEOUT_MS = 10_000;
+    private static final int TIMEOUT_MS = 10_000;
 
     private final Socket socket = new Socket();
     /** Android forbids the main thread to touch a socket. */
@@ -25,15 +25,28 @@ public final class Connection implements AutoCloseable {
 
     public Connection(int port, String secret) throws IOException {
         try {
-            socket.connect(new InetSocketAddress("127.0.0.1", port), HANDSHAKE_TIMEOUT_MS);
+            socket.connect(new InetSocketAddress("127.0.0.1", port), TIMEOUT_MS);
             socket.setTcpNoDelay(true);
-            socket.setSoTimeout(HANDSHAKE_TIMEOUT_MS);
+            socket.setSoTimeout(TIMEOUT_MS);
             in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
             Handshake.perform(in, socket.getOutputStream(), secret, port, Handshake.token());
             socket.setSoTimeout(0);
         } catch (IOException error) {
             close();
             throw error;
+        }
+    }
+
+    /** Sends an event at which the daemon hangs up, and gives it some time to. */
+    public void sendLast(String event) {
+        try {
+            socket.getOutputStream().write(new Frame(Json.of("event", event)).encode());
+            socket.setSoTimeout(TIMEOUT_MS);
+            while (true) {
+                read();
+            }
+        } catch (IOException | Refusal ended) {
+            Log.i(Bridge.TAG, "after " + event + ": " + ended);
         }
     }
 

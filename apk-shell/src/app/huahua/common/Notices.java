@@ -29,7 +29,8 @@ public enum Notices {
     public Notification.Builder build(Context context, CharSequence title, CharSequence text) {
         manager(context).createNotificationChannel(
                 new NotificationChannel(name(), context.getString(label), importance));
-        Intent app = context.getPackageManager().getLaunchIntentForPackage(context.getPackageName());
+        Intent app =
+                context.getPackageManager().getLaunchIntentForPackage(context.getPackageName());
         return new Notification.Builder(context, name())
                 .setSmallIcon(R.drawable.flower)
                 .setContentTitle(title)

@@ -41,7 +41,9 @@ public final class AppsModule implements BridgeModule {
         return start(intent, "no app named " + name + " can be launched");
     }
 
-    /** Only what a web page could open too, and never a file or a provider with this app's rights. */
+    /**
+     * Only what a web page could open too, and never a file or a provider with this app's rights.
+     */
     private Reply openLink(String url) throws Refusal {
         Uri link = Uri.parse(url).normalizeScheme();
         boolean local = "file".equals(link.getScheme()) || "content".equals(link.getScheme());

@@ -85,7 +85,8 @@ public final class ShellModule implements BridgeModule {
     /** The command gets a process group of its own, whose id is its first line of output. */
     private static Process start(JSONObject params) throws JSONException, IOException {
         ProcessBuilder builder = new ProcessBuilder(
-                "setsid", "sh", "-c", "echo $$; exec sh -c \"$1\"", "sh", params.getString("command"));
+                "setsid", "sh", "-c", "echo $$; exec sh -c \"$1\"", "sh",
+                params.getString("command"));
         if (!params.isNull("cwd")) {
             builder.directory(new File(params.getString("cwd")));
         }

@@ -19,7 +19,8 @@ final class AdbLauncher implements Launcher {
     private final File ownOutput;
     private final String log;
 
-    AdbLauncher(AdbDesk desk, Layout layout, Preferences preferences, Consumer<Status.Phase> report) {
+    AdbLauncher(
+            AdbDesk desk, Layout layout, Preferences preferences, Consumer<Status.Phase> report) {
         this.desk = desk;
         this.preferences = preferences;
         this.report = report;
@@ -39,7 +40,8 @@ final class AdbLauncher implements Launcher {
         if (input == null) {
             write(ownInput, "");
         }
-        submit(command, input == null ? ownInput : input, output == null ? ownOutput : output, false);
+        File stdin = input == null ? ownInput : input;
+        submit(command, stdin, output == null ? ownOutput : output, false);
     }
 
     @Override

@@ -28,4 +28,13 @@ record Daemon(int port, String secret, String deviceId) {
             return null;
         }
     }
+
+    /** Asks it to shut down, and waits for that. The app cannot signal another user's process. */
+    void quit() {
+        try (Connection connection = connect()) {
+            if (connection != null) {
+                connection.sendLast("owner.quit");
+            }
+        }
+    }
 }

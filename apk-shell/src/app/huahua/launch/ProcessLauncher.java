@@ -8,8 +8,6 @@ import app.huahua.R;
 import app.huahua.bridge.Handshake;
 import app.huahua.common.Background;
 import java.io.BufferedReader;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -39,12 +37,8 @@ abstract class ProcessLauncher implements Launcher {
         Process process = start(command);
         Future<String> words = lastWords(process);
         try {
-            Background.copy(
-                    input == null ? new ByteArrayInputStream(new byte[0]) : new FileInputStream(input),
-                    process.getOutputStream());
-            Background.copy(
-                            process.getInputStream(),
-                            output == null ? new ByteArrayOutputStream() : new FileOutputStream(output))
+            Background.copy(new FileInputStream(orNothing(input)), process.getOutputStream());
+            Background.copy(process.getInputStream(), new FileOutputStream(orNothing(output)))
                     .get(PATIENCE_SECONDS, SECONDS);
             if (Background.run(process::waitFor).get(GRACE_SECONDS, SECONDS) != 0) {
                 throw LaunchFailure.lasting(R.string.failure_command, await(words));
@@ -127,6 +121,10 @@ abstract class ProcessLauncher implements Launcher {
         } catch (ExecutionException | TimeoutException silent) {
             return "";
         }
+    }
+
+    private static File orNothing(File file) {
+        return file == null ? new File("/dev/null") : file;
     }
 
     private static BufferedReader lines(InputStream stream) {

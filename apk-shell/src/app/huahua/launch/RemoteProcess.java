@@ -28,7 +28,8 @@ final class RemoteProcess extends Process {
 
     static Process spawn(IBinder shell, String command) throws IOException {
         return new RemoteProcess(transact(
-                shell, ShizukuShell.SPAWN, data -> data.writeString(command), Parcel::readStrongBinder));
+                shell, ShizukuShell.SPAWN, data -> data.writeString(command),
+                Parcel::readStrongBinder));
     }
 
     @Override

@@ -29,7 +29,8 @@ record StateMove(Layout layout, Preferences preferences, Map<Mode, Launcher> lau
         File parcel = new File(layout.scratch(), "state.parcel");
         try {
             source.run(layout.command(former.user(), "state export"), null, parcel);
-            launchers.get(next.mode()).run(layout.command(next.user(), "state import"), parcel, null);
+            launchers.get(next.mode())
+                    .run(layout.command(next.user(), "state import"), parcel, null);
             note(next);
             erase(source, former.user(), parcel);
         } finally {

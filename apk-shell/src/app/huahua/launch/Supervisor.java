@@ -8,7 +8,6 @@ import android.util.Log;
 import app.huahua.R;
 import app.huahua.bridge.Bridge;
 import app.huahua.bridge.Connection;
-import app.huahua.bridge.Json;
 import app.huahua.common.Signal;
 import app.huahua.launch.Preferences.Holder;
 import app.huahua.launch.Status.Phase;
@@ -17,12 +16,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeoutException;
 
 /** Keeps the daemon running in the mode that the owner picked, and the bridge attached to it. */
 public final class Supervisor {
     private static final int MAX_BACK_OFF_SECONDS = 60;
-    private static final int QUIT_SECONDS = 10;
 
     public final Signal<Status> status = new Signal<>(Status.of(Phase.STOPPED));
 
@@ -123,29 +120,19 @@ public final class Supervisor {
     /** Serves the bridge for as long as the daemon answers. */
     private void attend(Daemon daemon) throws InterruptedException {
         int notice = preferences.identityChanged(daemon.deviceId()) ? R.string.status_new_state : 0;
-        for (Connection next; (next = daemon.connect()) != null; ) {
-            try (Connection connection = next) {
-                Future<?> served = bridge.attach(connection);
-                status.set(new Status(Phase.RUNNING, notice, "", false));
-                await(served);
-            }
-            // A daemon that is going down may still accept for a moment.
-            Thread.sleep(200);
-        }
-    }
-
-    private void await(Future<?> served) throws InterruptedException {
         try {
-            served.get();
-        } catch (ExecutionException fault) {
-            Log.w("HuAHua", "the bridge failed", fault);
-        } catch (InterruptedException stopped) {
-            bridge.send("owner.quit", Json.of());
-            try {
-                served.get(QUIT_SECONDS, SECONDS);
-            } catch (ExecutionException | TimeoutException stuck) {
-                Log.w("HuAHua", "the daemon did not quit", stuck);
+            for (Connection next; (next = daemon.connect()) != null; ) {
+                try (Connection connection = next) {
+                    Status running = new Status(Phase.RUNNING, notice, "", false);
+                    bridge.attach(connection, () -> status.set(running)).get();
+                } catch (ExecutionException fault) {
+                    Log.w("HuAHua", "the bridge failed", fault);
+                }
+                // A daemon that is going down may still accept for a moment.
+                Thread.sleep(200);
             }
+        } catch (InterruptedException stopped) {
+            daemon.quit();
             throw stopped;
         }
     }

@@ -7,6 +7,7 @@ import android.content.Intent;
 import android.net.Uri;
 import android.util.Base64;
 import android.webkit.JavascriptInterface;
+import android.webkit.RenderProcessGoneDetail;
 import android.webkit.ValueCallback;
 import android.webkit.WebChromeClient;
 import android.webkit.WebResourceRequest;
@@ -110,12 +111,20 @@ public final class Console {
         public boolean shouldOverrideUrlLoading(WebView page, WebResourceRequest request) {
             Uri url = request.getUrl();
             boolean web = "http".equals(url.getScheme()) || "https".equals(url.getScheme());
-            if (web && url.getAuthority() != null && url.getAuthority().equals(home.getAuthority())) {
+            if (web && url.getAuthority() != null
+                    && url.getAuthority().equals(home.getAuthority())) {
                 return false;
             }
             if (web && request.hasGesture()) {
                 open(new Intent(Intent.ACTION_VIEW, url), -1);
             }
+            return true;
+        }
+
+        /** Left unhandled, this would end the app, and the daemon with it. */
+        @Override
+        public boolean onRenderProcessGone(WebView page, RenderProcessGoneDetail detail) {
+            activity.finish();
             return true;
         }
     }

@@ -23,7 +23,8 @@ final class PromptCard {
 
     private PromptCard() {}
 
-    static View inflate(Context context, Prompt prompt, Gestures gestures, Consumer<String> decide) {
+    static View inflate(
+            Context context, Prompt prompt, Gestures gestures, Consumer<String> decide) {
         View card = View.inflate(context, R.layout.prompt, null);
         fill(card, R.id.title, title(context, prompt));
         fill(card, R.id.summary, prompt.summary());

@@ -17,7 +17,9 @@ import app.huahua.screen.Overlays;
 import java.util.List;
 import org.json.JSONArray;
 
-/** Puts the oldest of the daemon's prompts before the owner: over all apps, or as a notification. */
+/**
+ * Puts the oldest of the daemon's prompts before the owner: over all apps, or as a notification.
+ */
 public final class Prompts {
     private static final float DIM = 0.5f;
 
@@ -33,7 +35,8 @@ public final class Prompts {
 
     /** {@code fallback} opens an activity that shows {@link #view}. */
     public Prompts(
-            Context app, OwnerApi api, Overlays overlays, Gestures gestures, PendingIntent fallback) {
+            Context app, OwnerApi api, Overlays overlays, Gestures gestures,
+            PendingIntent fallback) {
         this.context = new ContextThemeWrapper(app, R.style.Theme);
         this.api = api;
         this.overlays = overlays;
@@ -46,10 +49,13 @@ public final class Prompts {
     public View view(Context themed, Prompt prompt) {
         String path = "/api/approvals/" + Uri.encode(prompt.id());
         return PromptCard.inflate(
-                themed, prompt, gestures, decision -> api.post(path, Json.of("decision", decision)));
+                themed, prompt, gestures,
+                decision -> api.post(path, Json.of("decision", decision)));
     }
 
-    /** Shows the prompt in the best way that is open now. Call it when the phone locks or unlocks. */
+    /**
+     * Shows the prompt in the best way that is open now. Call it when the phone locks or unlocks.
+     */
     public void present() {
         if (overlay != null) {
             overlays.hide(overlay);
@@ -64,7 +70,8 @@ public final class Prompts {
             params.dimAmount = DIM;
             overlays.show(overlay, params);
         }
-        if (prompt == null || (overlay != null && overlays.isShown(overlay) && overlays.areTrusted())) {
+        if (prompt == null
+                || (overlay != null && overlays.isShown(overlay) && overlays.areTrusted())) {
             Notices.PROMPT.cancel(context);
             return;
         }

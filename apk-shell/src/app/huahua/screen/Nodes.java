@@ -30,7 +30,8 @@ final class Nodes {
     }
 
     static JSONArray edges(Rect bounds) {
-        return new JSONArray().put(bounds.left).put(bounds.top).put(bounds.right).put(bounds.bottom);
+        return new JSONArray().put(bounds.left).put(bounds.top).put(bounds.right)
+                .put(bounds.bottom);
     }
 
     private static void walk(AccessibilityNodeInfo node, int depth, JSONArray nodes) {

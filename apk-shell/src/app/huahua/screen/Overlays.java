@@ -34,7 +34,8 @@ public final class Overlays {
     /** A window that never takes the keyboard, and lets touches beside it through. */
     public static LayoutParams params(int width, int flags) {
         int allFlags = flags | LayoutParams.FLAG_NOT_FOCUSABLE;
-        return new LayoutParams(width, LayoutParams.WRAP_CONTENT, 0, allFlags, PixelFormat.TRANSLUCENT);
+        return new LayoutParams(
+                width, LayoutParams.WRAP_CONTENT, 0, allFlags, PixelFormat.TRANSLUCENT);
     }
 
     /** Tells when the windows must be shown anew, since the service's go with it. */
@@ -58,7 +59,8 @@ public final class Overlays {
                 ? LayoutParams.TYPE_APPLICATION_OVERLAY
                 : LayoutParams.TYPE_ACCESSIBILITY_OVERLAY;
         params.token = null;
-        WindowManager windows = (service == null ? app : service).getSystemService(WindowManager.class);
+        WindowManager windows =
+                (service == null ? app : service).getSystemService(WindowManager.class);
         try {
             windows.addView(view, params);
             shown.put(view, windows);

@@ -53,7 +53,8 @@ public final class ScreenModule implements BridgeModule {
                     params.getLong("duration_ms"));
             case "screen.key" -> Keyboard.press(service(), params.getInt("code"));
             case "screen.type" ->
-                    Keyboard.type(service(), params.getString("text"), params.optBoolean("replace"));
+                    Keyboard.type(
+                            service(), params.getString("text"), params.optBoolean("replace"));
             default -> throw Refusal.unsupported(request);
         }
         return Reply.DONE;

@@ -16,7 +16,8 @@ public final class Settling {
         long start = System.nanoTime();
         while (true) {
             long quietAt = Math.max(0, lastChange - start) + MILLISECONDS.toNanos(quietMs);
-            long left = Math.min(quietAt, MILLISECONDS.toNanos(maxMs)) - (System.nanoTime() - start);
+            long left =
+                    Math.min(quietAt, MILLISECONDS.toNanos(maxMs)) - (System.nanoTime() - start);
             if (left <= 0) {
                 return;
             }

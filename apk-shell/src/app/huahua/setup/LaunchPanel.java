@@ -30,7 +30,8 @@ public final class LaunchPanel {
 
     /** {@code changed} runs after the owner has picked another mode. */
     public LaunchPanel(
-            Activity activity, Preferences preferences, Runnable start, Runnable stop, Runnable changed) {
+            Activity activity, Preferences preferences, Runnable start, Runnable stop,
+            Runnable changed) {
         this.activity = activity;
         this.preferences = preferences;
         this.start = start;

@@ -32,8 +32,8 @@ public enum Requirement {
             "; ",
             "appops set " + PACKAGE + " ACCESS_RESTRICTED_SETTINGS allow 2>/dev/null",
             "list=$(settings get secure enabled_accessibility_services) || exit",
-            "others=$(echo \"$list\" | tr : '\\n' | grep -v -e '^null$' -e '^$' -e '^" + PACKAGE + "/'"
-                    + " | tr '\\n' :)",
+            "others=$(echo \"$list\" | tr : '\\n'"
+                    + " | grep -v -e '^null$' -e '^$' -e '^" + PACKAGE + "/' | tr '\\n' :)",
             "settings put secure enabled_accessibility_services \"${others%:}\"",
             "settings put secure enabled_accessibility_services \"${others}" + SERVICE + "\""
                     + " && settings put secure accessibility_enabled 1");
@@ -46,7 +46,9 @@ public enum Requirement {
         this.why = why;
     }
 
-    /** {@code bound} is whether the accessibility service runs: its switch can be on without that. */
+    /**
+     * {@code bound} is whether the accessibility service runs: its switch can be on without that.
+     */
     public boolean isMet(Context context, boolean bound) {
         return switch (this) {
             case ACCESSIBILITY -> bound;
@@ -56,14 +58,18 @@ public enum Requirement {
             case NOTIFICATIONS -> Notices.PROMPT.isAllowed(context);
             case OVERLAY -> Settings.canDrawOverlays(context);
             case BATTERY ->
-                    context.getSystemService(PowerManager.class).isIgnoringBatteryOptimizations(PACKAGE);
+                    context.getSystemService(PowerManager.class)
+                            .isIgnoringBatteryOptimizations(PACKAGE);
         };
     }
 
-    /** The permissions that a dialog can ask for. Where there are none, {@link #page} is the way. */
+    /**
+     * The permissions that a dialog can ask for. Where there are none, {@link #page} is the way.
+     */
     String[] permissions() {
         if (this == FILES && Build.VERSION.SDK_INT < 30) {
-            return new String[] {"android.permission.READ_EXTERNAL_STORAGE", WRITE_EXTERNAL_STORAGE};
+            return new String[] {
+                    "android.permission.READ_EXTERNAL_STORAGE", WRITE_EXTERNAL_STORAGE};
         }
         boolean asks = this == NOTIFICATIONS && Build.VERSION.SDK_INT >= 33;
         return asks ? new String[] {POST_NOTIFICATIONS} : new String[0];

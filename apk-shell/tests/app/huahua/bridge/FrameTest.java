@@ -34,7 +34,8 @@ public class FrameTest {
     @Test
     public void framesAreWrittenAndReadAsInTheExamples() throws Exception {
         for (String name : Json.texts(frames.names())) {
-            Frame frame = new Frame(frames.getJSONObject(name).getJSONObject("json"), hex(name, "blob"));
+            Frame frame =
+                    new Frame(frames.getJSONObject(name).getJSONObject("json"), hex(name, "blob"));
             assertArrayEquals(name, hex(name, "bytes"), frame.encode());
             Frame read = Frame.read(stream(hex(name, "bytes")), false);
             assertEquals(frame.json().toString(), read.json().toString());

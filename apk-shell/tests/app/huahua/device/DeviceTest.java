@@ -18,6 +18,7 @@ import android.net.Network;
 import android.os.BatteryManager;
 import android.os.Build;
 import app.huahua.common.Notices;
+import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -87,26 +88,26 @@ public class DeviceTest {
     }
 
     @Test
-    public void aNewAddressIsToldToTheDaemonAndTheOwner() {
+    public void aNewAddressIsToldToTheDaemonAndTheOwner() throws Exception {
         List<String> events = new ArrayList<>();
         NetworkWatch watch = new NetworkWatch(app, (name, params, blob) -> events.add(name));
         Network home = ShadowNetwork.newInstance(1);
-        watch.onLinkPropertiesChanged(home, wifi("192.0.2.7/24"));
-        watch.onLinkPropertiesChanged(home, wifi("192.0.2.7/24"));
+        watch.onLinkPropertiesChanged(home, wifi("192.0.2.7"));
+        watch.onLinkPropertiesChanged(home, wifi("192.0.2.7"));
         assertEquals(List.of("net.changed"), events);
         assertNull(notifications.getNotification(Notices.NETWORK.id));
 
         watch.onLost(home);
-        watch.onLinkPropertiesChanged(ShadowNetwork.newInstance(2), wifi("192.0.2.9/24"));
+        watch.onLinkPropertiesChanged(ShadowNetwork.newInstance(2), wifi("192.0.2.9"));
         assertEquals(3, events.size());
         Notification notice = notifications.getNotification(Notices.NETWORK.id);
         assertHas("192.0.2.9", shadowOf(notice).getContentTitle());
     }
 
-    private static LinkProperties wifi(String address) {
+    private static LinkProperties wifi(String address) throws Exception {
         LinkProperties link = new LinkProperties();
         link.setInterfaceName("wlan0");
-        link.addLinkAddress(new LinkAddress(address));
+        link.addLinkAddress(new LinkAddress(InetAddress.getByName(address), 24));
         return link;
     }
 }

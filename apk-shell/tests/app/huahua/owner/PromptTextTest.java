@@ -7,7 +7,9 @@ import org.junit.Test;
 public class PromptTextTest {
     @Test
     public void charactersThatHideOrReorderTextAreSpeltOut() {
-        assertEquals("rm <U+202E>txt.exe<U+000D>ls<U+200B>", Prompt.legible("rm \u202etxt.exe\rls\u200b"));
+        assertEquals(
+                "rm <U+202E>txt.exe<U+000D>ls<U+200B>",
+                Prompt.legible("rm \u202etxt.exe\rls\u200b"));
     }
 
     @Test

@@ -24,6 +24,8 @@ import app.huahua.common.Signal;
 import java.util.List;
 import org.json.JSONArray;
 import org.json.JSONObject;
+import org.junit.After;
+import org.junit.Before;
 import org.junit.Test;
 import org.junit.runner.RunWith;
 import org.robolectric.Robolectric;
@@ -37,6 +39,16 @@ public class ScreenModuleTest {
     private final Signal<AccessibilityService> bound = new Signal<>(service);
     private final ScreenModule screen =
             new ScreenModule(bound, new Overlays(service, bound), (name, params, blob) -> {});
+
+    @Before
+    public void linkNodesByHand() {
+        System.setProperty("robolectric.useRealAni", "false");
+    }
+
+    @After
+    public void useRealNodesAgain() {
+        System.setProperty("robolectric.useRealAni", "true");
+    }
 
     @Test
     public void aCaptureHidesPasswordsAndTheAppsOwnWindows() throws Exception {
@@ -110,7 +122,8 @@ public class ScreenModuleTest {
         JSONArray point = new JSONArray().put(-5).put(10);
         shadowOf(service).setCanDispatchGestures(false);
         assertRefused(
-                "cancelled", screen, "screen.gesture", "from", point, "to", point, "duration_ms", 0);
+                "cancelled", screen, "screen.gesture",
+                "from", point, "to", point, "duration_ms", 0);
         assertRefused("no_field", screen, "screen.type", "text", "a");
         bound.set(null);
         assertRefused("unavailable", screen, "screen.capture");

@@ -13,6 +13,13 @@ use tempfile::TempDir;
 
 use super::{Client, Daemon, PATIENCE, Process, binary};
 
+/// Where `.ci/setup` puts the tools that are not the system's.
+pub fn tool_cache() -> PathBuf {
+    let folder = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
+    let caches = || folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache")));
+    folder("HUAHUA_CACHE").or_else(|| Some(caches()?.join("huahua"))).expect("a home folder")
+}
+
 /// A configuration folder, and so one host identity.
 pub struct Computer(TempDir);
 
@@ -43,11 +50,14 @@ impl Computer {
 
     /// Connects with the card, has the owner approve, and waits until the host is in.
     pub fn pair(&self, daemon: &Daemon, card: &str) -> Stdio {
-        let host = self.host(&["connect", card]);
+        self.pair_with(daemon, card, &[])
+    }
+
+    /// The same, with more arguments for `connect`.
+    pub fn pair_with(&self, daemon: &Daemon, card: &str, arguments: &[&str]) -> Stdio {
+        let host = self.host(&[&["connect", card], arguments].concat());
         daemon.answer(&["approve"]);
-        super::wait_until("the pairing", || {
-            host.call("device_status", json!({})).json().get("health").is_some()
-        });
+        host.wait_connected();
         host
     }
 }
@@ -95,6 +105,14 @@ impl Stdio {
         );
         server.notify("notifications/initialized", json!({}));
         server
+    }
+
+    /// Waits until a host gets an answer from its phone.
+    #[track_caller]
+    pub fn wait_connected(&self) {
+        super::wait_until("the connection", || {
+            self.call("device_status", json!({})).json().get("health").is_some()
+        });
     }
 
     /// Sends a request without waiting, and returns its id.

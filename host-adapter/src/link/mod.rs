@@ -78,6 +78,8 @@ impl Link {
         let tools = host.state.tools(profile).unwrap_or_else(|| {
             let mut tools = tools::built_in();
             tools.retain(|tool| packs::covers(&profile.packs, &tool.pack));
+            // The phone lists these only once its owner has switched them on.
+            tools.retain(|tool| !tools::pack_control::NAMES.contains(&tool.name.as_str()));
             wire::Tools { packs: profile.packs.clone(), tools }
         });
         let link = Arc::new(Self {

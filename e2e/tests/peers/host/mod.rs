@@ -1,1 +1,4 @@
-//! Tests of host.
+//! The host on a real network of namespaces, and as its users install it.
+
+mod install;
+mod network;

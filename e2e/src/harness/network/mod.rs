@@ -1,6 +1,14 @@
-//! A private network for each test.
+//! A private network for each test, and ways to break it.
+
+#[cfg(target_os = "linux")]
+mod lan;
+mod relay;
 
 use std::cell::Cell;
+
+#[cfg(target_os = "linux")]
+pub use lan::{Lan, Station};
+pub use relay::Relay;
 
 /// Moves this thread, and all that it starts from now on, into a network namespace that has only
 /// loopback. Then no packet leaves the machine, and no other test can take a port that was freed.

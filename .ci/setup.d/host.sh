@@ -1,3 +1,3 @@
 # shellcheck shell=bash
-debian python3-venv
+debian openssl python3-venv
 pypi zeroconf zeroconf

@@ -154,7 +154,9 @@ impl StateDir {
     fn read<T: DeserializeOwned>(&self, name: &str) -> anyhow::Result<Option<T>> {
         let path = self.0.join(name);
         match fs::read(&path) {
-            Ok(bytes) => serde_json::from_str(&decode_text(&bytes)).with_context(|| damaged(&path)),
+            Ok(bytes) => {
+                serde_json::from_str(&decode_text(&bytes)).map(Some).with_context(|| damaged(&path))
+            }
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
         }

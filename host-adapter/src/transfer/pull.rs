@@ -48,7 +48,8 @@ pub(super) async fn pull(
     }
     let download = async |Session { phone, token, .. }| {
         let download = phone.request(Method::GET, wire::DOWNLOAD).bearer_auth(token);
-        let response = phone.send(download.query(&[("path", &request.path)])).await?;
+        let response =
+            phone.send(download.query(&[("path", &*request.path), ("md5", "1")])).await?;
         // The owner may have taken a while, and a link may have appeared meanwhile.
         receive(response, &folders.resolve(&target)?, progress).await
     };

@@ -40,10 +40,10 @@ pub(super) async fn push(
     progress: &Reporter,
 ) -> Result<Reply, Failure> {
     let source = folders.resolve(&request.local_path)?;
-    // The hash goes first, so that the phone can check it before it replaces anything.
+    // Hashing in a pass of its own also catches a file that changes while it is sent.
     let (bytes, md5) = measure(&source, progress).await.map_err(failed(&source))?;
     let name = request.local_path.file_name().unwrap_or_default().to_string_lossy();
-    let query = [("path", request.path.as_str()), ("name", &name), ("md5", &md5)];
+    let query = [("path", request.path.as_str()), ("name", &name)];
     let upload = async |Session { phone, token, .. }| {
         let mut meter = Meter::new("Sending", bytes, progress);
         let chunks = read(&source, bytes).await.map_err(failed(&source))?;
@@ -53,7 +53,11 @@ pub(super) async fn push(
     };
     let stored = link.perform(Nature::Alters, progress, upload).await?;
     if stored.md5 != md5 {
-        let detail = format!("{} on the phone differs from the file. Push it again.", stored.path);
+        let detail = format!(
+            "{} on the phone differs from the file, which may have changed meanwhile. Push it \
+             again. What it replaced is in the phone's trash.",
+            stored.path
+        );
         return Err(Failure::new(HASH_MISMATCH, detail));
     }
     Ok(Reply::json(

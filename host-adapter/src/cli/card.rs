@@ -4,6 +4,9 @@ use std::io::Read;
 
 use huahua_protocol::card::{Card, MAX_PASTE_BYTES};
 
+/// A card ends with a time of 13 digits. With fewer, the line was wrapped inside it.
+const SMALLEST_WHOLE_TIME: i64 = 1_000_000_000_000;
+
 pub(super) fn read(argument: &str) -> anyhow::Result<Card> {
     if argument == "-" { from_stdin() } else { Ok(argument.parse()?) }
 }
@@ -15,7 +18,10 @@ fn from_stdin() -> anyhow::Result<Card> {
     while stdin.read(&mut byte)? == 1 {
         // A card is ASCII, so without its zeros the UTF-16 that PowerShell writes reads as well.
         text.extend(byte.iter().filter(|&&byte| byte != 0));
-        if let Some(Ok(card)) = (byte == *b"\n").then(|| String::from_utf8_lossy(&text).parse()) {
+        if byte == *b"\n"
+            && let Ok(card) = String::from_utf8_lossy(&text).parse::<Card>()
+            && card.expires_at_ms >= SMALLEST_WHOLE_TIME
+        {
             return Ok(card);
         }
     }

@@ -8,7 +8,7 @@ use huahua_protocol::card::Card;
 use huahua_protocol::keys::short_code;
 use huahua_protocol::wire::{self, Event, Pairing};
 use huahua_protocol::{Failure, now_ms};
-use tokio::time::{sleep, sleep_until};
+use tokio::time::{sleep, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::status::Moment;
@@ -22,13 +22,20 @@ pub(super) struct Keeper {
     lost: CancellationToken,
     /// Whether this process has stored the profile.
     stored: bool,
+    /// Grows while the phone answers but no session comes of it, since each try costs it work.
+    pause: Duration,
 }
 
 impl Keeper {
     pub(super) async fn run(link: Arc<Link>, target: Target) {
         let mut finder = Finder::new(&target, link.host.identity.clone());
-        let mut keeper =
-            Self { link: link.clone(), target, lost: CancellationToken::new(), stored: false };
+        let mut keeper = Self {
+            link: link.clone(),
+            target,
+            lost: CancellationToken::new(),
+            stored: false,
+            pause: SHORTEST_PAUSE,
+        };
         let mut phone = finder.find(&link.hurry, |failure| keeper.absent(failure)).await;
         loop {
             if keeper.lost.is_cancelled() {
@@ -87,6 +94,7 @@ impl Keeper {
         loop {
             session.checked = Moment::now();
             let mut health = session.phone.heartbeat(&session.token).await?;
+            self.pause = SHORTEST_PAUSE;
             let mut pause = wire::HEARTBEAT_INTERVAL.min(time_left());
             loop {
                 self.link.status.send_replace(Status::Connected(session.clone(), health.clone()));
@@ -173,7 +181,11 @@ impl Keeper {
                 // Another AI client on this computer may pair anew, and that lets this one in too.
                 self.link.hurry.notified().await;
             }
-            fault => self.report(Status::Reconnecting(fault.into())),
+            fault => {
+                self.report(Status::Reconnecting(fault.into()));
+                let _ = timeout(self.pause - SHORTEST_PAUSE, self.link.hurry.notified()).await;
+                self.pause = wire::HEARTBEAT_INTERVAL.min(self.pause * 2);
+            }
         }
         sleep(SHORTEST_PAUSE).await;
     }

@@ -3,23 +3,36 @@
 use std::io::{BufRead, BufReader, Write};
 
 use huahua_e2e::harness::{
-    Agent, Client, Computer, Daemon, Driver, Process, Rig, isolate_network, wait_until,
+    Agent, Client, Computer, Daemon, Driver, Process, Reply, Rig, isolate_network, wait_for,
+    wait_until,
 };
 use huahua_e2e::phone::CLOCK;
 use huahua_protocol::now_ms;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
+/// On a busy machine, a token of a few seconds can run out between two requests.
+#[track_caller]
+fn once_reached(mut call: impl FnMut() -> Reply) {
+    let missed = |reply: &Reply| ["PHONE_UNREACHABLE", "UNAUTHORIZED"].contains(&&*reply.code());
+    wait_for("the phone", || Some(call()).filter(|reply| !missed(reply))).ok();
+}
+
 #[test]
 fn tokens_are_renewed_unasked_and_a_task_outlasts_them_and_a_sleep() {
     isolate_network();
     let rig = Rig::start_with(Driver::Bridge, &["--no-mdns", "--session-lifetime", "4"]);
     let host = rig.pair();
-    let mut agent = Agent::start(&host, "Take laps");
-    agent.launch(CLOCK).ok();
-    let log = || rig.daemon.owner(&["log"]).to_string();
-    wait_until("a renewal", || log().matches("\"sign_in\"").count() >= 2);
-    agent.tap("Lap").ok();
+    let mut agent = Agent::new(&host);
+    once_reached(|| {
+        agent.call("device_task_start", json!({ "original_user_command": "Take laps" }))
+    });
+    once_reached(|| agent.launch(CLOCK));
+    wait_until("sign-ins that were not reconnections", || {
+        let sign_ins = rig.daemon.owner(&["log"]).to_string().matches("\"sign_in\"").count();
+        sign_ins >= host.process.stderr().matches("connected to").count() + 2
+    });
+    once_reached(|| agent.tap("Lap"));
 
     let pid = Pid::from_child(&host.process.child);
     kill_process(pid, Signal::STOP).unwrap();
@@ -29,7 +42,7 @@ fn tokens_are_renewed_unasked_and_a_task_outlasts_them_and_a_sleep() {
     });
     kill_process(pid, Signal::CONT).unwrap();
     host.wait_connected();
-    agent.tap("Lap").ok();
+    once_reached(|| agent.tap("Lap"));
     assert_eq!(rig.phone.state().apps.laps, 2);
 }
 
@@ -68,7 +81,8 @@ fn a_refused_host_is_let_in_once_another_client_has_paired_anew() {
 #[test]
 fn the_card_may_come_first_on_stdin_and_the_host_ends_with_stdin() {
     let (mut daemon, computer) = (Daemon::start(), Computer::default());
-    let card = daemon.card(&[]).replace('\n', "\r\n");
+    let mut card = daemon.card(&[]).replace('\n', "\r\n");
+    card.insert(card.len() - 6, '\n');
     daemon.process.end(Signal::KILL);
     let mut host = Process::spawn(&mut computer.command(&["connect", "-"]));
     let client = json!({ "name": "test", "version": "0" });

@@ -55,7 +55,7 @@ pub(super) enum Order {
     },
     /// Refuse every write and delete, whatever else allows it
     ReadOnly {
-        #[arg(action = clap::ArgAction::Set, value_name = "on|off", value_parser = BoolishValueParser::new())]
+        #[arg(action = clap::ArgAction::Set, value_name = "on|off", hide_possible_values = true, value_parser = BoolishValueParser::new())]
         on: bool,
     },
     /// Set one of the three times

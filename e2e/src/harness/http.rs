@@ -16,11 +16,22 @@ impl Http {
     pub fn new(id: String, base_url: &str, token: String) -> Self {
         Self { id, url: format!("{base_url}/mcp"), token, client: http_client() }
     }
+
+    /// The same client on a profile's route.
+    pub fn in_profile(&self, name: &str) -> Self {
+        let (url, client) = (format!("{}/p/{name}", self.url), self.client.clone());
+        Self { id: self.id.clone(), url, token: self.token.clone(), client }
+    }
+
+    /// A request to the MCP route that has the token and nothing else.
+    pub fn bare(&self, method: reqwest::Method) -> reqwest::blocking::RequestBuilder {
+        self.client.request(method, &self.url).bearer_auth(&self.token)
+    }
 }
 
 impl Client for Http {
     fn request(&self, method: &str, params: Value) -> Value {
-        let request = self.client.post(&self.url).bearer_auth(&self.token);
+        let request = self.bare(reqwest::Method::POST);
         let request = request.header("accept", "application/json, text/event-stream");
         let message = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
         let body =

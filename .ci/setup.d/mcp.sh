@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+debian python3-venv
+pypi python -r e2e/python/requirements.txt

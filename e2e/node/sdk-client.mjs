@@ -25,7 +25,10 @@ const onprogress = ({ message }) => {
   progress.push(message);
   cancel.abort("enough");
 };
-await assert.rejects(call(JSON.parse(endlessCall), { onprogress, signal: cancel.signal }), /enough/);
+await assert.rejects(
+  call(JSON.parse(endlessCall), { onprogress, signal: cancel.signal }),
+  /enough/,
+);
 
 const version = transport.protocolVersion;
 await client.close();

@@ -3,7 +3,19 @@ import { h } from "../lib/dom.js";
 import { attempt } from "../lib/feedback.js";
 import { checkbox, confirmButton, dialog, field, input, select, toggle } from "../lib/forms.js";
 import { formatNumber, strings } from "../lib/i18n.js";
-import { actions, badge, button, card, code, fold, list, muted, notice, row, tabs } from "../lib/ui.js";
+import {
+  actions,
+  badge,
+  button,
+  card,
+  code,
+  fold,
+  list,
+  muted,
+  notice,
+  row,
+  tabs,
+} from "../lib/ui.js";
 
 /**
  * @typedef {{name: string, pack: string, description: string, tokens: number}} Tool
@@ -48,7 +60,10 @@ const t = strings({
     "这个工具包由智能体创建。保存后归你所有，届时才可以授予。",
   ],
   id: ["Id", "标识"],
-  idHint: ["ASCII letters, digits, dots, dashes and underscores.", "字母、数字、点、短横线和下划线。"],
+  idHint: [
+    "ASCII letters, digits, dots, dashes and underscores.",
+    "字母、数字、点、短横线和下划线。",
+  ],
   title: ["Title", "名称"],
   description: ["Description", "说明"],
   taken: ["{name} already exists.", "{name} 已存在。"],
@@ -59,7 +74,10 @@ const t = strings({
   newProfile: ["New profile", "新建配置档"],
   name: ["Name", "名称"],
   everything: ["Every granted pack", "所有已授予的工具包"],
-  profileGoes: ["Its address then lists every granted pack.", "该地址之后会列出所有已授予的工具包。"],
+  profileGoes: [
+    "Its address then lists every granted pack.",
+    "该地址之后会列出所有已授予的工具包。",
+  ],
   reset: ["Reset", "重置"],
   control: ["Let agents arrange their own tool list", "允许智能体整理自己的工具列表"],
   controlAbout: [
@@ -188,7 +206,8 @@ function editPack(packs, tools, pack) {
 /** A box that keeps `value` in or out of the set. @param {string} label @param {string} value @param {Set<string>} chosen */
 function choice(label, value, chosen) {
   const control = checkbox(label, { checked: chosen.has(value) });
-  control.box.onchange = () => void (control.box.checked ? chosen.add(value) : chosen.delete(value));
+  control.box.onchange = () =>
+    void (control.box.checked ? chosen.add(value) : chosen.delete(value));
   return h("div", {}, control);
 }
 
@@ -203,7 +222,8 @@ function profilesSection(view) {
       const remove = () => api.delete(route`/profiles/${name}`);
       return row(
         { title: name, detail: profileDetail(profile, packs, tools) },
-        adjustments.length > 0 && button(t("reset"), () => api.post(route`/profiles/${name}/reset`)),
+        adjustments.length > 0 &&
+          button(t("reset"), () => api.post(route`/profiles/${name}/reset`)),
         button(t("edit"), () => editProfile(profiles, packs, profile)),
         name !== "default" &&
           confirmButton(t("remove"), t("removeIt", { name }), t("profileGoes"), remove),

@@ -52,7 +52,11 @@ export default {
       const days = lastDays(stats, span);
       const used = days.filter(([, requests]) => requests > 0).reverse();
       const rows = used.map(([day, requests]) => [day, formatNumber(requests)]);
-      const figures = fold("days", t("figures"), table(t("byDay"), [t("day"), t("requests")], rows));
+      const figures = fold(
+        "days",
+        t("figures"),
+        table(t("byDay"), [t("day"), t("requests")], rows),
+      );
       return [
         totals(stats),
         card(

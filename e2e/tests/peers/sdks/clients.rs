@@ -106,7 +106,7 @@ fn uses_every_tool(mut sdk: Command, route: &str) -> Value {
     assert_eq!(std::fs::read_to_string(daemon.root().join("moved.txt")).unwrap(), "abc");
     assert!(report["progress"][0].is_string());
     wait_until("the endless call's end", || {
-        daemon.owner(&["log", "--name", "run_shell"])[0]["outcome"] == "CANCELLED"
+        daemon.owner(&["log", "--name", "run_shell", "--failed"])[0]["outcome"] == "CANCELLED"
     });
     report
 }

@@ -115,7 +115,7 @@ fn a_bad_body_gets_a_json_rpc_error() {
         (br#"{"id":1,"method":"ping"}"#, -32600),
         (too_many.as_bytes(), -32600),
         (br#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"arguments":7}}"#, -32602),
-        (deep.as_bytes(), -32602),
+        (deep.as_bytes(), -32700),
     ];
     for (index, (bytes, code)) in bodies.into_iter().enumerate() {
         let text = client.bare(Method::POST).body(bytes.to_vec()).send().unwrap().text().unwrap();

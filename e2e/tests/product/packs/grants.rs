@@ -46,7 +46,6 @@ fn the_stated_cost_of_each_pack_is_near_a_tokenizers() {
             listed.iter().filter(|it| pack["tools"].as_array().unwrap().contains(&it["name"]));
         let counted: usize = held.map(|it| tokenizer.encode_ordinary(&it.to_string()).len()).sum();
         let stated = pack["tokens"].as_u64().unwrap() as usize;
-        eprintln!("{} {stated} {counted}", pack["id"]);
         assert!(stated.abs_diff(counted) <= counted / 4, "{}: {stated}, {counted}", pack["id"]);
     }
 }

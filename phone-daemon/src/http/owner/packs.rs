@@ -13,6 +13,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 use crate::daemon::Daemon;
+use crate::gate::policy::ROUTES_AS_TOOLS;
 use crate::http::respond::{Answer, Json};
 use crate::packs::{
     CustomPacks, MAX_IDLE_RESET_MINUTES, Pack, PackSettings, ProfileName, Profiles,
@@ -117,7 +118,9 @@ async fn save_pack(
         custom.put(pack.clone()).map(|()| pack)
     })?;
     audit::owner_did(&daemon.store, "save_pack", format!("{id} holds {}", tools.join(",")));
-    tools.retain(|name| catalog::by_name(&daemon, name).is_err());
+    tools.retain(|name| {
+        !ROUTES_AS_TOOLS.contains(&name.as_str()) && catalog::by_name(&daemon, name).is_err()
+    });
     Ok(Json(SavedPack { id, unknown: tools }))
 }
 

@@ -91,7 +91,7 @@ async fn ticket(call: Call, _: GetToken) -> Result<Plan, Failure> {
             "upload_url": format!("{base}/upload"),
             "download_url": format!("{base}/download"),
             "usage": "Add ?path=PATH and send `Authorization: Bearer TOKEN`: curl -T FILE to \
-                      upload, curl -o FILE to download.",
+                      upload, curl -o FILE to download, and -k for https (self-signed).",
         })))
     })
 }

@@ -70,11 +70,12 @@ export async function setLanguage(page, language) {
 /** Fails if the page scrolls sideways or breaks one of axe's rules for accessibility. */
 export async function audit(page) {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const check = () => page.evaluate(async () => {
-    const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false });
-    const wide = document.documentElement.scrollWidth > innerWidth ? ["scrolls sideways"] : [];
-    return [...wide, ...violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)];
-  });
+  const check = () =>
+    page.evaluate(async () => {
+      const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false });
+      const wide = document.documentElement.scrollWidth > innerWidth ? ["scrolls sideways"] : [];
+      return [...wide, ...violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)];
+    });
   // A part that is redrawn under axe can look broken. A real fault is still there afterwards.
   let faults = await check();
   for (let left = 2; left > 0 && faults.length > 0; left--) faults = await check();

@@ -22,7 +22,10 @@ await choose("Read files", "Deny");
 assert.match(await agent.call("list_dir", { path: stage.root }), /DENIED_BY_POLICY/);
 await page.getByLabel("A prompt waits for you").fill("7.5");
 await Promise.all([
-  page.waitForResponse((response) => response.request().method() === "PATCH" && response.request().postData().includes("7500")),
+  page.waitForResponse(
+    (response) =>
+      response.request().method() === "PATCH" && response.request().postData().includes("7500"),
+  ),
   press(page, "Save"),
 ]);
 assert.equal(owner("policy").approval_timeout_ms, 7500);
@@ -49,6 +52,7 @@ await sees(rowOf("Remove"), "Notes");
 await page.getByLabel("Search, or type").fill("com.example.launcher");
 await press(page, "Protect this package");
 await sees(page.getByRole("listitem").filter({ hasText: "Remove" }), "com.example.launcher");
+assert.match(await agent.call("device_observe"), /handoff_required/);
 
 await visit(page, "custom-tools");
 await press(page, "New tool");

@@ -11,8 +11,7 @@ use huahua_protocol::secret;
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
-use tracing::Level;
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use super::output::Output;
@@ -127,8 +126,9 @@ impl Serve {
 }
 
 fn start_logging() {
-    // rmcp writes three lines for each request, with the client's own text in them.
-    let levels = Targets::new().with_default(Level::INFO).with_target("rmcp", Level::ERROR);
+    // rmcp logs each request with the client's own text, and each hang-up as an error.
+    let levels =
+        Targets::new().with_default(LevelFilter::INFO).with_target("rmcp", LevelFilter::OFF);
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
     log.finish().with(levels).init();
 }

@@ -12,12 +12,12 @@ use super::Narrated;
 /// Files and commands too, since they are what asks the owner.
 pub(super) const PACKS: &str = "device,core,file.read,file.write,shell";
 
-const PACKING_LIST: &str = "# Packing list\n\n- Passport\n- Charger\n";
+const PACKING_LIST: &str = "Passport\nCharger\n";
 /// Slow enough to follow.
 const PACE: Duration = Duration::from_millis(1200);
 
 pub(super) fn run(rig: &Rig, card: &str) -> anyhow::Result<()> {
-    std::fs::write(rig.daemon.root().join("packing.md"), PACKING_LIST)?;
+    std::fs::write(rig.daemon.root().join("packing.txt"), PACKING_LIST)?;
     let server = json!({
         "command": binary("huahua-host"),
         "args": ["connect", card],
@@ -78,9 +78,9 @@ fn errand(agent: &mut Agent) -> Option<()> {
     for label in ["Settings", "Network & internet", "Airplane mode"] {
         tap(agent, label)?;
     }
-    let list = format!("{PACKING_LIST}- Boarding pass, gate 12\n");
-    done(agent.call("write_file", json!({ "path": "packing.md", "content": list })))?;
-    done(agent.call("run_shell", json!({ "command": "wc -l packing.md" })))?;
+    let list = format!("{PACKING_LIST}Boarding pass, gate 12\n");
+    done(agent.call("write_file", json!({ "path": "packing.txt", "content": list })))?;
+    done(agent.call("run_shell", json!({ "command": "wc -l packing.txt" })))?;
     done(agent.call("device_task_complete", json!({ "summary": "You are ready to board" })))
 }
 

@@ -37,7 +37,7 @@ pub enum DumpError {
     CutShort,
     #[error("it is over the limit of 32 MB, {MAX_NODES} nodes or {MAX_DEPTH} levels")]
     TooBig,
-    #[error("its XML is broken ({0}): dump the screen again")]
+    #[error("its XML is broken, so dump the screen again")]
     Xml(#[from] quick_xml::Error),
 }
 

@@ -2,11 +2,11 @@
 
 use huahua_daemon::screen::view::View;
 use huahua_e2e::harness::{Agent, Client, Driver, Rig};
-use huahua_e2e::phone::{ORDERS, Replay};
+use huahua_e2e::phone::ORDERS;
 use serde_json::{Value, json};
 
 use super::dumps::{WHOLE, inspect, line, node, rows, screen};
-use super::in_app;
+use super::{in_app, replaying};
 
 #[test]
 fn controls_have_their_state_and_a_name() {
@@ -148,10 +148,7 @@ fn a_long_screen_comes_whole_in_pages() {
     let buttons = (0..2_000)
         .map(|it| node("Button", &format!("Item {it}"), "clickable", [0, it, 1000, it + 1], &[]));
     let nodes: Vec<_> = buttons.chain([node("TextView", &essay, "", line(0), &[])]).collect();
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("long.xml"), screen(&nodes)).unwrap();
-    let rig = Rig::start(Driver::Bridge);
-    rig.phone.state().replay = Some(Replay::load(folder.path(), "").unwrap());
+    let rig = replaying(&[screen(&nodes)]);
     let host = rig.pair();
     let first = host.call("device_observe", json!({})).ok();
     let mut all = first.rows().to_owned();

@@ -1,9 +1,9 @@
 use huahua_e2e::harness::{Agent, Driver, Reply, Rig};
-use huahua_e2e::phone::{CLOCK, NOTES, ORDERS, Replay, SIGN_IN};
+use huahua_e2e::phone::{CLOCK, NOTES, ORDERS, SIGN_IN};
 use serde_json::json;
 
 use super::dumps::{WHOLE, line, node, screen};
-use super::in_app;
+use super::{in_app, replaying};
 
 huahua_e2e::on_both_drivers!(
     only_the_latest_unspent_id_works,
@@ -174,12 +174,7 @@ fn a_scrim_inside_the_window_and_a_changed_choice_are_refused() {
         screen(&[&tips("Tip 15%")[..], &[scrim]].concat()),
         screen(&tips("Tip 50%")),
     ];
-    let folder = tempfile::tempdir().unwrap();
-    for (index, xml) in screens.iter().enumerate() {
-        std::fs::write(folder.path().join(format!("{index}.xml")), xml).unwrap();
-    }
-    let rig = Rig::start(Driver::Bridge);
-    rig.phone.state().replay = Some(Replay::load(folder.path(), "").unwrap());
+    let rig = replaying(&screens);
     let show = |position| rig.phone.state().replay.as_mut().unwrap().position = position;
     let host = rig.pair();
     let mut agent = Agent::start(&host, "Leave a tip");
@@ -189,4 +184,26 @@ fn a_scrim_inside_the_window_and_a_changed_choice_are_refused() {
         show(changed);
         assert_stale(&rig, || agent.tap("Tip 15%"));
     }
+}
+
+#[test]
+fn a_drawn_dialog_may_show_progress_but_not_ask_something_else() {
+    let dialog = |message| {
+        let inside = [
+            node("TextView", message, "", [100, 800, 900, 900], &[]),
+            node("ProgressBar", "", "", [100, 900, 900, 1000], &[]),
+            node("Button", "Cancel", "clickable", [100, 1000, 900, 1100], &[]),
+        ];
+        screen(&[node("View", "", "", [100, 800, 900, 1100], &inside)])
+    };
+    let rig = replaying(
+        &["Copying 3 of 90", "Copying 7 of 90", "Copying 8 of 90", "Erasing 8 of 90"].map(dialog),
+    );
+    let show = |position| rig.phone.state().replay.as_mut().unwrap().position = position;
+    let host = rig.pair();
+    let mut agent = Agent::start(&host, "Cancel the copy");
+    show(1);
+    agent.tap("Cancel").ok();
+    show(3);
+    assert_stale(&rig, || agent.tap("Cancel"));
 }

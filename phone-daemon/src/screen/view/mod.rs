@@ -1,6 +1,7 @@
 //! The screen as an agent reads it: one row for each control and each loose label.
 
 mod blind;
+mod context;
 mod cover;
 mod diff;
 mod json;

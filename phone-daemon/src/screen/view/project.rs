@@ -1,15 +1,12 @@
 //! From a window's nodes to rows: labels fold into the control that holds them.
 
-use std::collections::HashMap;
-
 use super::outline::Outline;
-use super::{Role, Row, cover, label, tidy};
+use super::{Role, Row, context, cover, label, tidy};
 use crate::screen::tree::{Flags, Node, Rect};
 use crate::text::shortened;
 
 /// More labels than this make a page, not one control or its surroundings.
-const MAX_GROUP_LABELS: usize = 12;
-const MAX_CONTEXT_CHARS: usize = 2_000;
+pub(super) const MAX_GROUP_LABELS: usize = 12;
 const MAX_ID_CHARS: usize = 100;
 /// Lists nested deeper are not indented further.
 const MAX_INDENT: usize = 8;
@@ -64,7 +61,7 @@ pub(super) fn rows(outline: &Outline, window: Rect, screen: Rect) -> Vec<Row> {
     };
     rows.retain(|row| row.focused || !hidden[row.nodes[0]] && !is_emptied(row));
     let mut rows = tidy::rows(rows);
-    add_context(outline, &mut rows, window.area() < screen.area() * 3 / 4);
+    context::add(outline, &mut rows, window, screen);
     rows
 }
 
@@ -163,39 +160,4 @@ fn more(outline: &Outline, list: usize) -> Vec<&'static str> {
     }
     let names = if sideways { ["left", "right"] } else { ["above", "below"] };
     names.into_iter().zip(ends).filter_map(|(name, more)| more.then_some(name)).collect()
-}
-
-fn add_context(outline: &Outline, rows: &mut [Row], is_dialog: bool) {
-    let text = |group: usize| {
-        let nodes = outline.labelled(group).iter().take(4 * MAX_GROUP_LABELS);
-        let names = nodes.flat_map(|&node| label::of(&outline.nodes[node]));
-        names
-            .flat_map(|name| name.chars().chain(['\n']))
-            .take(MAX_CONTEXT_CHARS)
-            .collect::<String>()
-    };
-    let mut uses = HashMap::<String, usize>::new();
-    let name = |row: &Row| if row.label.is_empty() { row.id.clone() } else { row.label.clone() };
-    rows.iter().for_each(|row| *uses.entry(name(row)).or_default() += 1);
-    for row in rows.iter_mut().filter(|row| row.role.takes_taps()) {
-        let (node, has_twin) = (row.nodes[0], uses[&name(row)] > 1);
-        row.needs_position = row.label.is_empty() && (row.id.is_empty() || has_twin);
-        let in_list = outline.ancestors(node).any(|it| outline.is_list(it));
-        let dialog =
-            || outline.ancestors(node).find(|&it| cover::is_named_as_sheet(&outline.nodes[it]));
-        // The smallest group that holds the control and some other label.
-        let surroundings = || {
-            let mut groups = outline.ancestors(node).take_while(|&it| !outline.is_list(it));
-            let group =
-                groups.find(|&it| outline.labelled(it).len() > outline.labelled(node).len());
-            group.filter(|&it| outline.labelled(it).len() <= MAX_GROUP_LABELS)
-        };
-        let group = match () {
-            () if in_list => surroundings(),
-            () if is_dialog => Some(0),
-            () if has_twin => surroundings(),
-            () => dialog().filter(|&it| outline.labelled(it).len() <= MAX_GROUP_LABELS),
-        };
-        row.context = group.map(text).unwrap_or_default();
-    }
 }

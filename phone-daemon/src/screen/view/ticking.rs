@@ -14,6 +14,14 @@ static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("{clock}|{gauge}")).expect("the pattern is valid")
 });
 
+static COUNT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("[0-9]+( ?/ ?| of )([0-9]+)").expect("the pattern is valid"));
+
+/// The text without the first number of each `3/10` or `3 of 10`.
+pub(super) fn without_counts(text: &str) -> String {
+    COUNT.replace_all(text, "$1$2").into_owned()
+}
+
 /// The text without the figures that move by themselves.
 pub(crate) fn steady(text: &str) -> Cow<'_, str> {
     if text.bytes().any(|byte| byte.is_ascii_digit()) {

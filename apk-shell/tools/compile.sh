@@ -4,7 +4,7 @@
 # shellcheck source=apk-shell/tools/fetch.sh
 source tools/fetch.sh
 
-MIN_API=28
+export MIN_API=28
 TARGET_API=35
 # These runs are short, and the optimising compiler would cost more than it saves.
 QUICK_JVM=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC)

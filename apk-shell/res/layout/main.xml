@@ -103,6 +103,12 @@
                     android:layout_height="48dp"
                     android:layout_marginTop="8dp"
                     android:text="@string/at_boot" />
+                <Button
+                    android:id="@+id/doctor"
+                    style="@style/Plain.Outlined"
+                    android:layout_width="match_parent"
+                    android:layout_marginTop="8dp"
+                    android:text="@string/doctor" />
             </LinearLayout>
         </LinearLayout>
     </ScrollView>

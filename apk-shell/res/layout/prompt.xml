@@ -16,7 +16,8 @@
             android:layout_weight="1"
             android:fadeScrollbars="false"
             android:requiresFadingEdge="vertical"
-            android:fadingEdgeLength="32dp">
+            android:fadingEdgeLength="32dp"
+            android:scrollbarStyle="insideInset">
             <LinearLayout style="@style/Column">
                 <TextView android:id="@+id/title" style="@style/Text.Heading" />
                 <TextView
@@ -38,6 +39,10 @@
                     android:gravity="center"
                     android:text="@string/prompt_code" />
                 <TextView
+                    android:id="@+id/remembers"
+                    style="@style/Text.Note"
+                    android:layout_marginTop="12dp" />
+                <TextView
                     android:id="@+id/detail"
                     style="@style/Text"
                     android:layout_marginTop="12dp"
@@ -46,10 +51,6 @@
                     android:padding="10dp"
                     android:textDirection="ltr"
                     android:textSize="13sp" />
-                <TextView
-                    android:id="@+id/remembers"
-                    style="@style/Text.Note"
-                    android:layout_marginTop="12dp" />
             </LinearLayout>
         </ScrollView>
         <TextView

@@ -43,6 +43,8 @@
     <string name="mode_shizuku_why">可额外以 adb 权限执行命令，如 pm 和 settings。需要 Shizuku 正在运行。</string>
     <string name="mode_root_why">可额外以 Root 身份执行命令。你允许的命令可以对这部手机做任何事。</string>
     <string name="mode_adb_why">与 Shizuku 相同，但每次重启手机后需要在电脑上运行一条命令。</string>
+    <string name="doctor">检测这部手机</string>
+    <string name="copy">复制</string>
     <string name="at_boot">开机时自动启动</string>
 
     <string name="permissions">权限</string>

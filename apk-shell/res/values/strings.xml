@@ -43,6 +43,8 @@
     <string name="mode_shizuku_why">Adds commands with adb’s rights, such as pm and settings. Shizuku must be running.</string>
     <string name="mode_root_why">Adds commands as root. One that you allow can do anything to this phone.</string>
     <string name="mode_adb_why">Like Shizuku, but you run one command on a computer after each restart of the phone.</string>
+    <string name="doctor">Check this phone</string>
+    <string name="copy">Copy</string>
     <string name="at_boot">Start when the phone starts</string>
 
     <string name="permissions">Permissions</string>

@@ -29,7 +29,10 @@
         <item name="android:padding">16dp</item>
     </style>
 
+    <!-- A hyphen of Android's own would change a path or a command. -->
     <style name="Text" parent="">
+        <item name="android:breakStrategy">simple</item>
+        <item name="android:hyphenationFrequency">none</item>
         <item name="android:layout_width">match_parent</item>
         <item name="android:layout_height">wrap_content</item>
         <item name="android:textColor">@color/text</item>

@@ -6,6 +6,8 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 import static org.robolectric.Shadows.shadowOf;
 
+import android.app.AlertDialog;
+import android.content.ClipboardManager;
 import android.content.Intent;
 import android.os.Build;
 import android.provider.Settings;
@@ -18,6 +20,7 @@ import org.junit.Rule;
 import org.junit.Test;
 import org.junit.runner.RunWith;
 import org.robolectric.RobolectricTestRunner;
+import org.robolectric.shadows.ShadowAlertDialog;
 
 @RunWith(RobolectricTestRunner.class)
 public class ChecklistTest {
@@ -75,6 +78,18 @@ public class ChecklistTest {
         assertHas("ACCESS_RESTRICTED_SETTINGS allow", log);
         assertHas(Build.VERSION.SDK_INT >= 30 ? "MANAGE_EXTERNAL_STORAGE" : "WRITE_EXTERNAL", log);
         assertHas("deviceidle whitelist +app.huahua", log);
+    }
+
+    @Test
+    public void theDoctorsReportCanBeCopied() {
+        phone.start();
+        phone.press(R.id.doctor);
+        phone.until("a report", () -> ShadowAlertDialog.getLatestAlertDialog() != null);
+        AlertDialog report = ShadowAlertDialog.getLatestAlertDialog();
+        report.getButton(AlertDialog.BUTTON_POSITIVE).performClick();
+        phone.idle();
+        ClipboardManager clipboard = phone.hub.getSystemService(ClipboardManager.class);
+        assertHas("temporary folder", clipboard.getPrimaryClip().getItemAt(0).getText());
     }
 
     private View button(Requirement need) {

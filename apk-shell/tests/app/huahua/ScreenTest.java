@@ -6,6 +6,7 @@ import static app.huahua.Phone.FINGER;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNull;
+import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 import static org.robolectric.Shadows.shadowOf;
 
@@ -27,8 +28,8 @@ import app.huahua.bridge.Json;
 import app.huahua.bridge.Reply;
 import app.huahua.common.Background;
 import app.huahua.launch.User;
-import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -125,7 +126,9 @@ public class ScreenTest {
     }
 
     @Test
-    public void aScreenshotIsAJpegTakenWhileTheControlIsHidden() throws Exception {
+    public void theControlHidesForAScreenshotEvenOneThatFails() {
+        android.setTakeScreenshotErrorCode(
+                AccessibilityService.ERROR_TAKE_SCREENSHOT_SECURE_WINDOW);
         View control = phone.overlay(R.id.stop).getRootView();
         Future<Reply> shot =
                 Background.run(() -> phone.hub.screen.answer(message("screen.screenshot")));
@@ -136,7 +139,7 @@ public class ScreenTest {
             main.runOneTask();
         }
         phone.until("the control's return", () -> shot.isDone() && control.getAlpha() == 1);
-        assertEquals("ffd8", HexFormat.of().formatHex(shot.get().blob(), 0, 2));
+        assertHas("forbids screenshots", assertThrows(ExecutionException.class, shot::get));
     }
 
     private void touchBeside(int device) {

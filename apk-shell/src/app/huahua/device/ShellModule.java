@@ -29,7 +29,7 @@ public final class ShellModule implements BridgeModule {
     /** Two streams of this size fit a frame even if every byte needs a six-byte escape. */
     private static final int MAX_STREAM_BYTES = 512 * 1024;
     /** How long a child that was left in the background may keep the output open. */
-    private static final long STRAGGLER_MS = 500;
+    private static final long STRAGGLER_MS = 2_000;
 
     private static final int MAX_EARLY_CANCELS = 64;
 

@@ -1,13 +1,9 @@
 package app.huahua.launch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import app.huahua.R;
 import app.huahua.bridge.Connection;
 import app.huahua.bridge.Handshake;
 import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.util.function.Consumer;
 
 /** Runs commands as the shell user, each time the owner runs {@link AdbDesk#COMMAND}. */
@@ -38,7 +34,7 @@ final class AdbLauncher implements Launcher {
     public void run(String command, File input, File output)
             throws LaunchFailure, InterruptedException {
         if (input == null) {
-            write(ownInput, "");
+            Text.write(ownInput, "");
         }
         File stdin = input == null ? ownInput : input;
         submit(command, stdin, output == null ? ownOutput : output, false);
@@ -58,16 +54,11 @@ final class AdbLauncher implements Launcher {
                 + " | head -n 1); "
                 + "[ -n \"$ready\" ] || { cat " + log + " >&2; exit 1; }; echo \"$ready\"";
         String secret = Handshake.token();
-        write(ownInput, secret + "\n");
+        Text.write(ownInput, secret + "\n");
         submit(script, ownInput, ownOutput, true);
-        try {
-            String ready = new String(Files.readAllBytes(ownOutput.toPath()), UTF_8);
-            Daemon daemon = Daemon.parse(ready, secret);
-            preferences.setAdbDaemon(daemon);
-            return daemon;
-        } catch (IOException error) {
-            throw LaunchFailure.passing(R.string.failure_start, error.toString());
-        }
+        Daemon daemon = Daemon.parse(Text.read(ownOutput), secret);
+        preferences.setAdbDaemon(daemon);
+        return daemon;
     }
 
     /** There is no pipe to close: this daemon ends only when the app asks it to on the bridge. */
@@ -82,14 +73,6 @@ final class AdbLauncher implements Launcher {
         Runnable onTaken = () -> report.accept(Status.Phase.STARTING);
         if (!"0".equals(desk.submit(command, input, output, last, onTaken))) {
             throw LaunchFailure.lasting(R.string.failure_adb, "");
-        }
-    }
-
-    private static void write(File file, String text) throws LaunchFailure {
-        try {
-            Files.write(file.toPath(), text.getBytes(UTF_8));
-        } catch (IOException error) {
-            throw LaunchFailure.lasting(R.string.failure_command, error.toString());
         }
     }
 }

@@ -1,10 +1,12 @@
 package app.huahua.launch;
 
+import android.content.Context;
+
 /** Why the daemon does not run: a string resource, and a program's own words as the message. */
 public final class LaunchFailure extends Exception {
     private static final long serialVersionUID = 1;
 
-    public final int reason;
+    final int reason;
     /** Whether to try again unasked. A refusal is not retried, since that would ask again. */
     final boolean retry;
 
@@ -12,6 +14,10 @@ public final class LaunchFailure extends Exception {
         super(detail.trim());
         this.reason = reason;
         this.retry = retry;
+    }
+
+    public String explain(Context context) {
+        return (context.getString(reason) + "\n" + getMessage()).trim();
     }
 
     static LaunchFailure passing(int reason, String detail) {

@@ -11,6 +11,7 @@ import app.huahua.bridge.Connection;
 import app.huahua.common.Signal;
 import app.huahua.launch.Preferences.Holder;
 import app.huahua.launch.Status.Phase;
+import java.io.File;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -63,6 +64,16 @@ public final class Supervisor {
         Launcher launcher = launchers.get(preferences.mode());
         launcher.acquire();
         launcher.run(command, null, null);
+    }
+
+    /** The daemon's report on this phone, made as the chosen mode's user. It blocks. */
+    public String doctor() throws LaunchFailure, InterruptedException {
+        Launcher launcher = launchers.get(preferences.mode());
+        File report = new File(layout.scratch(), "doctor.txt");
+        // A report of failed checks is still a report.
+        String command = layout.command(launcher.acquire(), "--with-app doctor 2>&1 || true");
+        launcher.run(command, null, report);
+        return Text.read(report);
     }
 
     private void replaceSession(Runnable next) {

@@ -48,6 +48,8 @@ public final class Checklist {
         }
         activity.findViewById(R.id.app_info).setOnClickListener(it -> open(Requirement.appInfo()));
         activity.findViewById(R.id.grant_all).setOnClickListener(this::grantAll);
+        activity.findViewById(R.id.doctor)
+                .setOnClickListener(button -> Doctor.examine(activity, supervisor, button));
     }
 
     public Set<Requirement> missing() {
@@ -68,6 +70,7 @@ public final class Checklist {
         show(activity.findViewById(R.id.restricted), maybeRestricted);
         boolean privileged = preferences.mode() == Mode.ROOT || preferences.mode() == Mode.SHIZUKU;
         show(activity.findViewById(R.id.grant_all), privileged && !missing.isEmpty());
+        show(activity.findViewById(R.id.doctor), preferences.mode() != Mode.ADB);
     }
 
     private void ask(Requirement need) {
@@ -109,7 +112,7 @@ public final class Checklist {
             supervisor.runPrivileged(script);
             return "";
         } catch (LaunchFailure failure) {
-            return (activity.getString(failure.reason) + "\n" + failure.getMessage()).trim();
+            return failure.explain(activity);
         }
     }
 

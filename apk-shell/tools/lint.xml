@@ -8,4 +8,8 @@
     <issue id="Overdraw">
         <ignore regexp="stop_control" />
     </issue>
+    <!-- The card is as tall as its text, and the weight only lets it shrink to the screen. -->
+    <issue id="InefficientWeight">
+        <ignore regexp="prompt.xml" />
+    </issue>
 </lint>

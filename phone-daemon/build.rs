@@ -1,6 +1,7 @@
-//! Cargo does not know that these folders are embedded in the binary.
+//! Tells Cargo of the cfg that cargo-fuzz sets, and of the folders that the binary embeds.
 
 fn main() {
+    println!("cargo::rustc-check-cfg=cfg(fuzzing)");
     println!("cargo::rerun-if-changed=console");
     println!("cargo::rerun-if-changed=migrations");
 }

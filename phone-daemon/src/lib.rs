@@ -13,6 +13,8 @@ mod changes;
 pub mod cli;
 mod daemon;
 mod files;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod gate;
 mod http;
 mod memory;

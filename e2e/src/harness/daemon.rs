@@ -1,7 +1,7 @@
 //! A running `huahua-daemon`, and its owner at the command line.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use rustix::process::Signal;
@@ -16,7 +16,13 @@ pub struct Daemon {
     /// The line that `serve --json` printed.
     pub ready: Value,
     pub bridge_secret: String,
+    launch: Launch,
+}
+
+/// How the daemon is started, each time.
+struct Launch {
     arguments: Vec<String>,
+    environment: Vec<(String, String)>,
     shell: Option<Shell>,
     home: TempDir,
 }
@@ -30,33 +36,43 @@ impl Daemon {
 
     /// Starts `serve` with these arguments too, on the calling thread's network.
     pub fn start_with(arguments: &[&str], shell: Option<Shell>) -> Self {
-        let home = TempDir::new().expect("a temporary folder");
-        std::fs::create_dir(home.path().join("files")).expect("a root");
-        let arguments: Vec<_> = arguments.iter().map(|&word| word.to_owned()).collect();
+        Self::launch(arguments, &[], shell)
+    }
+
+    /// Starts `serve` with these variables too, on the calling thread's network.
+    pub fn start_in(environment: &[(&str, &str)]) -> Self {
+        Self::launch(&["--no-mdns"], environment, None)
+    }
+
+    fn launch(arguments: &[&str], environment: &[(&str, &str)], shell: Option<Shell>) -> Self {
+        let launch = Launch {
+            arguments: arguments.iter().map(|&word| word.into()).collect(),
+            environment: environment
+                .iter()
+                .map(|&(key, value)| (key.into(), value.into()))
+                .collect(),
+            shell,
+            home: TempDir::new().expect("a temporary folder"),
+        };
+        std::fs::create_dir(launch.home.path().join("files")).expect("a root");
         let bridge_secret = huahua_protocol::secret::token();
-        let (process, ready) = serve(home.path(), &arguments, 0, shell.as_ref(), &bridge_secret);
-        Self { process, ready, bridge_secret, arguments, shell, home }
+        let (process, ready) = launch.serve(0, &bridge_secret);
+        Self { process, ready, bridge_secret, launch }
     }
 
     /// Ends the daemon with the signal, if it still runs, and starts it on `port` (0 for any).
     pub fn restart(&mut self, signal: Signal, port: u16) {
         self.process.end(signal);
-        (self.process, self.ready) = serve(
-            self.home.path(),
-            &self.arguments,
-            port,
-            self.shell.as_ref(),
-            &self.bridge_secret,
-        );
+        (self.process, self.ready) = self.launch.serve(port, &self.bridge_secret);
     }
 
     pub fn state_dir(&self) -> PathBuf {
-        self.home.path().join("state")
+        self.launch.home.path().join("state")
     }
 
     /// The folder that the file tools may use.
     pub fn root(&self) -> PathBuf {
-        self.home.path().join("files")
+        self.launch.home.path().join("files")
     }
 
     pub fn device_id(&self) -> &str {
@@ -78,7 +94,7 @@ impl Daemon {
 
     /// Runs an owner's command, whatever comes of it.
     pub fn try_owner(&self, arguments: &[&str]) -> Output {
-        command(self.home.path()).args(arguments).output().expect("the daemon's binary runs")
+        self.launch.command().args(arguments).output().expect("the daemon's binary runs")
     }
 
     /// Runs an owner's command that must succeed, and returns its JSON.
@@ -126,39 +142,26 @@ impl Daemon {
     }
 }
 
-fn command(home: &Path) -> Command {
-    let mut command = Command::new(binary("huahua-daemon"));
-    command.arg("--state-dir").arg(home.join("state"));
-    command
-}
+impl Launch {
+    fn command(&self) -> Command {
+        let mut command = Command::new(binary("huahua-daemon"));
+        command.arg("--state-dir").arg(self.home.path().join("state"));
+        command
+    }
 
-fn serve(
-    home: &Path,
-    arguments: &[String],
-    port: u16,
-    shell: Option<&Shell>,
-    secret: &str,
-) -> (Process, Value) {
-    let mut command = command(home);
-    command.args([
-        "serve",
-        "--json",
-        "--bridge-secret-stdin",
-        "--owner-port",
-        "0",
-        "--port",
-        &port.to_string(),
-    ]);
-    command.arg("--root").arg(home.join("files")).args(arguments);
-    shell.inspect(|shell| shell.offer_to(&mut command));
-    let mut process = Process::spawn(&mut command);
-    let _ = writeln!(process.child.stdin.as_ref().expect("piped"), "{secret}");
-    let mut line = String::new();
-    BufReader::new(process.child.stdout.as_mut().expect("piped"))
-        .read_line(&mut line)
-        .expect("a line");
-    let ready = serde_json::from_str(&line).expect("the daemon starts");
-    (process, ready)
+    fn serve(&self, port: u16, secret: &str) -> (Process, Value) {
+        let mut command = self.command();
+        command.args(["serve", "--json", "--bridge-secret-stdin", "--owner-port", "0"]);
+        command.args(["--port", &port.to_string(), "--root"]).arg(self.home.path().join("files"));
+        command.args(&self.arguments).envs(self.environment.iter().cloned());
+        self.shell.as_ref().inspect(|shell| shell.offer_to(&mut command));
+        let mut process = Process::spawn(&mut command);
+        let _ = writeln!(process.child.stdin.as_ref().expect("piped"), "{secret}");
+        let (mut line, stdout) = (String::new(), process.child.stdout.as_mut().expect("piped"));
+        BufReader::new(stdout).read_line(&mut line).expect("a line");
+        let ready = serde_json::from_str(&line).expect("the daemon starts");
+        (process, ready)
+    }
 }
 
 fn port_of(url: &Value) -> u16 {

@@ -2,9 +2,11 @@
 //! `.ci/setup` installs what these need.
 
 mod browser;
+mod clock;
 mod console;
 mod files;
 mod host;
 mod memory;
 mod sdks;
+mod shell;
 mod typescript;

@@ -11,3 +11,4 @@ mod packs;
 mod policy;
 mod screen;
 mod shell;
+mod whole;

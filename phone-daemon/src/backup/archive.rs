@@ -75,7 +75,7 @@ impl Part {
 
 #[derive(Default)]
 pub(crate) struct Archive {
-    pub(super) parts: BTreeMap<Part, String>,
+    pub(crate) parts: BTreeMap<Part, String>,
     /// A line for each entry that is no part.
     pub(super) ignored: Vec<String>,
 }

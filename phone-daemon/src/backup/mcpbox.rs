@@ -6,6 +6,8 @@ use serde_json::{Map, Value};
 
 use super::settings::{Portable, joined};
 use super::{Restore, unfit};
+use crate::browser::engines::{Engine, Engines};
+use crate::browser::settings::Settings as BrowserSettings;
 use crate::files;
 use crate::gate::policy::Policy;
 use crate::packs::{CustomPacks, MAX_IDLE_RESET_MINUTES, PackSettings};
@@ -60,6 +62,7 @@ pub(super) fn restore_settings(restore: &mut Restore, part: &Value) -> Result<()
         CustomPacks::from_mcpbox(&values.take::<String>("tool_packs_json").unwrap_or_default())?;
     restore.change(|ours: &mut CustomPacks| ours.merge(packs))?;
     left_out.extend(unfit_packs);
+    restore_browser(restore, &mut values)?;
 
     if let Some(secrets) = &mut restore.secrets {
         secrets.add_mcpbox_token(&values.take::<String>("token").unwrap_or_default());
@@ -72,6 +75,26 @@ pub(super) fn restore_settings(restore: &mut Restore, part: &Value) -> Result<()
     );
     restore.report.left_out.extend(left_out);
     Ok(())
+}
+
+fn restore_browser(restore: &mut Restore, values: &mut Values) -> Result<(), Failure> {
+    let theirs = values.take::<Vec<Engine>>("browser_engines_json").unwrap_or_default();
+    let left_out = restore.change(|engines: &mut Engines| {
+        let known = engines.all();
+        let new = theirs.iter().filter(|engine| known.iter().all(|other| other.url != engine.url));
+        let refused = new.filter_map(|it| engines.add(Some(&it.id), &it.title, &it.url).err());
+        Ok(refused
+            .map(|failure| format!("a search engine: {}", failure.detail))
+            .collect::<Vec<_>>())
+    })?;
+    restore.report.left_out.extend(left_out);
+    restore.change(|browser: &mut BrowserSettings| {
+        values.set("browser_allow_lan", &mut browser.allow_lan);
+        values.set("browser_max_pages", &mut browser.max_pages);
+        values.set("browser_user_agent", &mut browser.user_agent);
+        values.set("browser_default_engine", &mut browser.default_engine);
+        browser.check()
+    })
 }
 
 fn reason(key: &str) -> &'static str {

@@ -7,6 +7,8 @@ use huahua_protocol::tools::memory::Mode;
 use serde_json::{Map, Value, json};
 
 use super::{Restore, unfit};
+use crate::browser::engines::Engines;
+use crate::browser::settings::Settings as BrowserSettings;
 use crate::files;
 use crate::gate::policy::Policy;
 use crate::packs::{CustomPacks, PackSettings, Profiles};
@@ -27,13 +29,15 @@ struct Group {
     restore: fn(&mut Restore, Value) -> Result<(), Failure>,
 }
 
-const GROUPS: [Group; 6] = [
+const GROUPS: [Group; 8] = [
     group::<Policy>(),
     group::<files::Settings>(),
     group::<Protected>(),
     group::<CustomPacks>(),
     group::<Profiles>(),
     group::<PackSettings>(),
+    group::<BrowserSettings>(),
+    group::<Engines>(),
 ];
 
 const fn group<S: Portable>() -> Group {
@@ -118,6 +122,24 @@ impl Portable for Profiles {
 }
 
 impl Portable for PackSettings {}
+
+impl Portable for BrowserSettings {
+    fn merge(&mut self, backup: Self) -> Result<(), Failure> {
+        let ours = std::mem::replace(self, backup);
+        // A program to run is not taken from a file.
+        self.chromium = ours.chromium;
+        self.allowed = joined(ours.allowed, &self.allowed);
+        self.check()
+    }
+}
+
+impl Portable for Engines {
+    fn merge(&mut self, backup: Self) -> Result<(), Failure> {
+        let known: Vec<_> = self.all().into_iter().map(|engine| engine.id).collect();
+        let mut new = backup.all().into_iter().filter(|engine| !known.contains(&engine.id));
+        new.try_for_each(|engine| self.add(Some(&engine.id), &engine.title, &engine.url))
+    }
+}
 
 pub(super) fn joined<T: Clone + PartialEq>(mut ours: Vec<T>, theirs: &[T]) -> Vec<T> {
     for item in theirs {

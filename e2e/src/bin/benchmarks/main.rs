@@ -1,6 +1,7 @@
 //! `cargo benchmarks`: measures HuAHua beside its peers, in one run, and prints a Markdown table.
 
 mod files;
+mod growth;
 mod host;
 mod measure;
 mod memory;
@@ -10,11 +11,12 @@ mod soak;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
-const GROUPS: [(&str, fn()); 5] = [
+const GROUPS: [(&str, fn()); 6] = [
     ("screen", screen::run),
     ("files", files::run),
     ("host", host::run),
     ("memory", memory::run),
+    ("growth", growth::run),
     ("soak", soak::run),
 ];
 

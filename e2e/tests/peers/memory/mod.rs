@@ -70,3 +70,21 @@ fn graph(result: &Value) -> (BTreeMap<String, Value>, BTreeSet<String>) {
     let relation = |it: &Value| json!([it["from"], it["to"], it["relationType"]]).to_string();
     (list("entities").map(entity).collect(), list("relations").map(relation).collect())
 }
+
+#[test]
+fn the_owner_walks_renames_and_backs_up_in_the_console() {
+    let daemon = Daemon::start();
+    let client = daemon.client("Agent", "memory");
+    let entities = json!([
+        { "name": "Ada", "entityType": "person", "observations": ["<b>住在北京</b>"] },
+        { "name": "花花", "folder": "pets" },
+    ]);
+    client.call("create_entities", json!({ "entities": entities })).ok();
+    client.call("create_relations", json!({ "relations": [{ "from": "Ada", "to": "花花" }] })).ok();
+    let mut node = Command::new("node");
+    node.arg(repository().join("e2e/node/memory-pages.mjs"))
+        .arg(daemon.ready["console_url"].as_str().unwrap());
+    let output = node.arg(daemon.root()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(client.call("read_graph", json!({})).json()["relations"][0]["to"], "Huahua / 花");
+}

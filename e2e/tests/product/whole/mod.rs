@@ -1,0 +1,5 @@
+//! Tests that span every part.
+
+mod catalogue;
+mod limits;
+mod reference;

@@ -7,7 +7,7 @@ use huahua_protocol::tools::files::{EditFile, NO_MATCH, TOO_LARGE, WRONG_FORMAT}
 use regex::RegexBuilder;
 use similar::TextDiff;
 
-use super::encoding::Spelling;
+use super::encoding::{Spelling, ends_lines_with_cr};
 use crate::text::shortened;
 
 pub(crate) const MAX_EDITED_BYTES: u64 = 16_000_000;
@@ -61,6 +61,10 @@ pub(crate) fn diff(before: &str, after: &str, max_chars: usize) -> String {
 
 /// The new text, the matches that were replaced, and the matches in all.
 fn replace(text: &str, edit: &EditFile) -> Result<(String, usize, usize), Failure> {
+    if ends_lines_with_cr(text) {
+        let (result, replaced, matches) = replace(&text.replace('\r', "\n"), edit)?;
+        return Ok((result.replace('\n', "\r"), replaced, matches));
+    }
     // Matching is done without the CRs. `dropped` has the offset of each LF that lost one.
     let plain = text.replace("\r\n", "\n");
     let dropped: Vec<_> = text.match_indices("\r\n").zip(0..).map(|((at, _), n)| at - n).collect();

@@ -22,6 +22,11 @@ pub(crate) fn decode_text(bytes: &[u8]) -> String {
     Spelling::detect(bytes).unwrap_or(Spelling::UTF_8).decode(bytes).into_owned()
 }
 
+/// Whether lines end in a bare CR, as in the CSV files of older Excel on a Mac.
+pub(super) fn ends_lines_with_cr(text: &str) -> bool {
+    !text.contains('\n') && text.trim_end_matches('\r').contains('\r')
+}
+
 impl Spelling {
     pub(crate) const UTF_8: Self = Self { encoding: &encoding_rs::UTF_8_INIT, bom_bytes: 0 };
 

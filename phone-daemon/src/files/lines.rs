@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use encoding_rs::Decoder;
 
-use super::encoding::Spelling;
+use super::encoding::{Spelling, ends_lines_with_cr};
 
 const CHUNK_BYTES: u64 = 64_000;
 
@@ -15,6 +15,7 @@ pub(crate) struct Lines {
     decoder: Option<Decoder>,
     text: String,
     position: usize,
+    line_end: char,
 }
 
 /// Part of a line, without its end.
@@ -26,10 +27,12 @@ pub(crate) struct Line {
 impl Lines {
     /// `head` is what has been read from the file already.
     pub(crate) fn new(head: Vec<u8>, rest: File, spelling: Spelling) -> Self {
+        let sample = spelling.decode(&head[..head.len().min(CHUNK_BYTES as usize)]);
+        let line_end = if ends_lines_with_cr(&sample) { '\r' } else { '\n' };
         let mut head = io::Cursor::new(head);
         head.set_position(spelling.bom_bytes as u64);
         let decoder = Some(spelling.encoding.new_decoder_without_bom_handling());
-        Self { bytes: head.chain(rest), decoder, text: String::new(), position: 0 }
+        Self { bytes: head.chain(rest), decoder, text: String::new(), position: 0, line_end }
     }
 
     /// The next line, without its first `skip` characters and cut at `max_bytes`.
@@ -37,7 +40,8 @@ impl Lines {
         let mut line = None;
         while self.position < self.text.len() || self.refill()? {
             let rest = &self.text[self.position..];
-            let (piece, ends) = rest.split_once('\n').map_or((rest, false), |(it, _)| (it, true));
+            let (piece, ends) =
+                rest.split_once(self.line_end).map_or((rest, false), |(it, _)| (it, true));
             self.position += piece.len() + usize::from(ends);
             let mut chars = piece.chars();
             skip -= chars.by_ref().take(skip).count();

@@ -11,7 +11,7 @@ use huahua_protocol::tools::files::SearchFiles;
 use parking_lot::Mutex;
 use regex::{Regex, RegexBuilder};
 
-use super::encoding::Spelling;
+use super::encoding::{Spelling, ends_lines_with_cr};
 use super::{Kind, Node, Pace, View, shown};
 use crate::text::{shortened, visible};
 
@@ -165,7 +165,11 @@ impl<'a> Worker<'a> {
             hits.push(format!("{}:{number}: {}", shown(node.path()), excerpt(line, start)));
             Ok(hits.len() <= asked.max_results)
         });
-        self.searcher.search_slice(content, spelling.decode(&self.buffer).as_bytes(), keep)
+        let mut text = spelling.decode(&self.buffer);
+        if ends_lines_with_cr(&text) {
+            text = text.replace('\r', "\n").into();
+        }
+        self.searcher.search_slice(content, text.as_bytes(), keep)
     }
 }
 

@@ -9,11 +9,12 @@ use serde_json::json;
 use super::fixture::{Phone, noise};
 
 /// One text as Notepad and its kin save it.
-pub(super) fn spellings(text: &str) -> [(&'static str, Vec<u8>); 6] {
+pub(super) fn spellings(text: &str) -> [(&'static str, Vec<u8>); 7] {
     let crlf = text.replace('\n', "\r\n");
     let marked = format!("\u{feff}{crlf}");
     [
         ("plain", text.into()),
+        ("cr", text.replace('\n', "\r").into()),
         ("bom", marked.clone().into()),
         ("utf16le", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("utf16be", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),

@@ -86,6 +86,11 @@
                 android:resource="@xml/screen_service" />
         </service>
 
+        <service
+            android:name=".browser.BrowserService"
+            android:exported="false"
+            android:process=":browser" />
+
         <receiver android:name=".BootReceiver" android:exported="true">
             <intent-filter>
                 <action android:name="android.intent.action.BOOT_COMPLETED" />

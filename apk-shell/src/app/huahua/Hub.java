@@ -6,6 +6,7 @@ import android.content.Context;
 import android.content.Intent;
 import app.huahua.bridge.Bridge;
 import app.huahua.bridge.OwnerApi;
+import app.huahua.browser.BrowserModule;
 import app.huahua.common.Notices;
 import app.huahua.common.Signal;
 import app.huahua.device.AppsModule;
@@ -60,6 +61,7 @@ public class Hub extends Application {
         bridge.add("screen", screen);
         bridge.add("app", new AppsModule(this));
         bridge.add("device", new DeviceModule(this));
+        bridge.add("browser", new BrowserModule(this, bridge));
         bridge.add("net", new NetModule());
         bridge.add("shell", new ShellModule());
 

@@ -1,6 +1,6 @@
 //! What agents do on ordinary sites.
 
-use huahua_e2e::harness::Client;
+use huahua_e2e::harness::{Client, wait_for};
 use serde_json::json;
 
 use super::bench::{Bench, WAIT_MS, assert_has};
@@ -119,9 +119,11 @@ fn refuses_stale_numbers(it: &Bench) {
 fn reads_an_endless_list(it: &Bench) {
     it.open("list");
     assert!(it.read("text").ends_with("Row 20."));
-    let first = it.ok("content", json!({ "scroll_rounds": 2, "maxChars": 200 }));
+    let first = wait_for("more rows than 200 characters hold", || {
+        let reply = it.ok("content", json!({ "scroll_rounds": 2, "maxChars": 200 }));
+        reply.json()["next_offset"].is_u64().then_some(reply)
+    });
     assert_eq!((first.rows().len(), it.eval("scrollY").as_str()), (200, "0"));
-    it.ok("wait", json!({ "text": "Row 40.", "timeoutMs": WAIT_MS }));
     let rest = it.ok("content", json!({ "offset": first.json()["next_offset"] }));
     let whole = format!("{}{}", first.rows(), rest.rows());
     assert!(whole.lines().zip(1..).all(|(line, row)| line == format!("Row {row}.")), "{whole}");

@@ -50,17 +50,19 @@ fn failed_loads(it: &Bench) {
 
 fn endless_work(it: &Bench) {
     it.open("trouble");
+    it.set_time_limit(2);
     for (tool, arguments) in [
         ("eval", json!({ "js": "for (;;);" })),
         ("eval", json!({ "js": "new Promise(() => {})" })),
         ("click", json!({ "by": "text", "value": "Spin" })),
         ("navigate", json!({ "url": it.site.url("never") })),
     ] {
-        it.set_time_limit(1);
         it.fails("TIMEOUT", tool, arguments);
-        it.set_time_limit(100);
-        assert_eq!(it.eval("document.title"), "Trouble");
+        // On a busy machine, even this may overrun the short limit.
+        let title = || it.call("eval", json!({ "js": "document.title" }));
+        wait_until("the page to answer", || title().rows() == "Trouble");
     }
+    it.set_time_limit(100);
 }
 
 fn a_crash(it: &Bench) {

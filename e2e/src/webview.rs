@@ -120,6 +120,7 @@ impl State {
             .arg(format!("--user-data-dir={}", profile.path().display()))
             .arg(format!("--proxy-server={}", order["proxy"].as_str().unwrap_or_default()))
             .arg("--proxy-bypass-list=<-loopback>")
+            .arg("--component-updater=url-source=about:blank")
             .args(&self.arguments)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -23,7 +23,7 @@ use crate::text::shortened;
 const NAMES: [&str; 5] =
     ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
 
-const FLAGS: [&str; 23] = [
+const FLAGS: &[&str] = &[
     "--headless",
     "--remote-debugging-pipe",
     // Never listed. Chromium forgets its session cookies when its last window closes.
@@ -40,6 +40,7 @@ const FLAGS: [&str; 23] = [
     "--disable-background-networking",
     "--disable-breakpad",
     "--disable-component-update",
+    "--component-updater=url-source=about:blank",
     "--disable-domain-reliability",
     "--disable-extensions",
     "--disable-sync",

@@ -6,7 +6,8 @@ import { audit, openConsole, screenshot, visit } from "./console.mjs";
 
 const [link, folder] = process.argv.slice(2);
 const { page, close } = await openConsole(link);
-const press = (name, within = page) => within.getByRole("button", { name, exact: true }).first().click();
+const press = (name, within = page) =>
+  within.getByRole("button", { name, exact: true }).first().click();
 const heading = (name) => page.getByRole("heading", { name, exact: true }).waitFor();
 const row = (text) => page.getByRole("listitem").filter({ hasText: text });
 const dialog = page.getByRole("dialog");

@@ -30,7 +30,9 @@ function tap(label) {
 }
 
 await call("device_wait_ready");
-await call("device_task_start", { original_user_command: "Turn on airplane mode and note my gate" });
+await call("device_task_start", {
+  original_user_command: "Turn on airplane mode and note my gate",
+});
 await tap("Settings");
 await tap("Network & internet");
 await tap("Airplane mode");

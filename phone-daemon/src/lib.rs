@@ -1,8 +1,6 @@
 //! HuAHua's daemon: all policy and all tools.
 //!
-//! The modules are layers, and each uses only those that stand after it:
-//! `cli`, `http`, `tools`, `backup`, `daemon`, the services (`access`, `screen`, …), `gate`, then `store`,
-//! `bridge` and `platform`.
+//! The modules are layers, as `docs/architecture.md` lays them out, and none imports in a circle.
 
 mod access;
 mod announce;

@@ -16,7 +16,7 @@ use tokio::sync::Mutex;
 
 use super::Clients;
 use super::clients::plain_name;
-use crate::gate::{Answer, Approvals, Effect, Question, Switch};
+use crate::gate::{Answer, Approvals, Effect, Question};
 use crate::store::Store;
 use crate::store::audit::Record;
 
@@ -59,11 +59,7 @@ impl Strangers {
 
     /// Takes down a stranger's prompt if it would hold up these effects of a real client.
     pub(crate) fn make_way(approvals: &Approvals, effects: &[Effect]) {
-        let is_held_up = |effect: &Effect| {
-            matches!(effect, Effect::Screen { touches: true, .. })
-                || matches!(effect.switch(), Switch::ShellExec | Switch::BrowserControl)
-        };
-        if effects.iter().any(is_held_up) {
+        if effects.iter().any(Effect::can_press_buttons) {
             approvals.settle(Answer::Unanswered, |prompt| prompt.question.kind == KIND);
         }
     }

@@ -21,6 +21,9 @@ pub(super) trait Portable: Setting {
         *self = backup;
         Ok(())
     }
+
+    /// Takes back from the present value what describes this machine.
+    fn keep_local(&mut self, _now: &Self) {}
 }
 
 struct Group {
@@ -71,15 +74,14 @@ pub(super) fn restore(restore: &mut Restore, values: &Map<String, Value>) -> Res
 
 impl Restore<'_> {
     /// Stages a setting, changed from what it is now or, when replacing, from its default.
-    pub(super) fn change<S: Setting, T>(
+    pub(super) fn change<S: Portable, T>(
         &mut self,
         change: impl FnOnce(&mut S) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let mut setting = match self.mode {
-            Mode::Merge => S::clone(&*self.daemon.store.setting()?),
-            Mode::Replace => S::default(),
-        };
+        let now = self.daemon.store.setting::<S>()?;
+        let mut setting = if self.mode == Mode::Merge { S::clone(&now) } else { S::default() };
         let value = change(&mut setting)?;
+        setting.keep_local(&now);
         self.staged.put(&setting).map(|()| value)
     }
 }
@@ -126,10 +128,13 @@ impl Portable for PackSettings {}
 impl Portable for BrowserSettings {
     fn merge(&mut self, backup: Self) -> Result<(), Failure> {
         let ours = std::mem::replace(self, backup);
-        // A program to run is not taken from a file.
-        self.chromium = ours.chromium;
         self.allowed = joined(ours.allowed, &self.allowed);
         self.check()
+    }
+
+    /// A program to run is not taken from a file.
+    fn keep_local(&mut self, now: &Self) {
+        self.chromium.clone_from(&now.chromium);
     }
 }
 

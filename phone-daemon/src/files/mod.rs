@@ -23,7 +23,7 @@ mod storage;
 pub(crate) mod trash;
 mod view;
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -211,6 +211,23 @@ impl Files {
     /// The path as calls will be judged, whether or not an agent may go there.
     pub(crate) fn resolve_for_rule(&self, path: &str) -> Result<PathBuf, Failure> {
         Ok(resolve::place(&self.limits()?.absolute(path)?, true)?.path)
+    }
+
+    /// Where an absolute path leads, within the hard limits or not.
+    pub(crate) fn place_of(path: &Path) -> Result<Place, Failure> {
+        resolve::place(path, true)
+    }
+
+    /// Writes a whole file, as [`Self::create`] does.
+    pub(crate) fn write(
+        self: &Arc<Self>,
+        permit: &Permit,
+        located: &Located,
+        bytes: &[u8],
+    ) -> Result<(), Failure> {
+        let mut draft = self.create(permit, located)?;
+        draft.write_all(bytes).at(located.path())?;
+        draft.commit().map(drop)
     }
 
     /// The whole file, which must not be larger than `max_bytes`.

@@ -51,7 +51,7 @@ impl Effect {
     }
 
     /// Whether the effect could be turned against a prompt on the phone's screen.
-    pub(super) fn can_press_buttons(&self) -> bool {
+    pub(crate) fn can_press_buttons(&self) -> bool {
         matches!(self, Self::Screen { touches: true, .. } | Self::Command(_))
     }
 

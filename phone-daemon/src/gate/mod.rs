@@ -152,7 +152,7 @@ impl Gate {
         if is_outdated || (is_on_files && book.should_follow_links()) {
             let renew =
                 move || if is_outdated { Rulebook::new(policy) } else { book }.follow_links();
-            book = tokio::task::spawn_blocking(renew).await.map_err(Failure::internal)?;
+            book = crate::platform::blocking(move || Ok(renew())).await?;
             *self.rulebook.lock() = book.clone();
         }
         let rulings = intent.effects.iter().map(|effect| decide(&book, asker, effect)).collect();
@@ -201,6 +201,11 @@ impl Permit {
     pub(crate) fn is_denied_by_rule(&self, effect: &Effect) -> bool {
         let ruling = decide(&self.book, &self.asker, effect);
         ruling.action == Action::Deny && ruling.rule().is_some()
+    }
+
+    /// Whether the owner approved this call knowing that they had stopped its client.
+    pub(crate) fn lifts_stop(&self) -> bool {
+        self.approved.iter().any(|it| it.ground == decide::Ground::Consent(Consent::Withdrawn))
     }
 
     pub(crate) fn was_approved_by_owner(&self) -> bool {

@@ -1,4 +1,4 @@
-//! What differs between Android and desktop Linux.
+//! The operating system: processes, threads, and what differs on Android.
 
 pub(crate) mod android;
 pub(crate) mod process;

@@ -54,6 +54,10 @@ struct State {
     touched: Option<Instant>,
     /// The clients whose last task the owner stopped.
     stopped: HashSet<String>,
+    /// The clients that were told to wait. A stop holds for them too, or it would let them in.
+    waiting: HashSet<String>,
+    /// How often the owner has stepped in.
+    interventions: u64,
     /// How many event streams each host process has open.
     present: HashMap<Seat, usize>,
 }
@@ -105,7 +109,7 @@ impl Control {
         command: &str,
     ) -> Result<(), Failure> {
         let mut state = self.state.lock();
-        if permit.was_approved_by_owner() {
+        if permit.lifts_stop() {
             state.stopped.remove(&caller.client.id);
         }
         state.check(caller, true)?;
@@ -135,8 +139,16 @@ impl Control {
     }
 
     /// Whether the owner has done something since which the caller has not seen the screen.
-    pub(super) fn was_interrupted(&self, caller: &Caller) -> bool {
-        self.state.lock().tasks.get(&caller.into()).is_some_and(|task| !task.unread.is_empty())
+    ///
+    /// `since` is the count from before the call queued, as a call ahead may have taken the events.
+    pub(super) fn was_interrupted(&self, caller: &Caller, since: u64) -> bool {
+        let state = self.state.lock();
+        let unread = state.tasks.get(&caller.into()).is_some_and(|task| !task.unread.is_empty());
+        unread || state.interventions > since
+    }
+
+    pub(super) fn interventions(&self) -> u64 {
+        self.state.lock().interventions
     }
 
     pub(super) fn take_events(&self, caller: &Caller) -> Vec<ControlEvent> {
@@ -154,6 +166,8 @@ impl Control {
             state.stopped.insert(seat.client_id.clone());
             self.end(&mut state, seat, "stopped", "");
         }
+        let waiting = std::mem::take(&mut state.waiting);
+        state.stopped.extend(waiting);
         state.paused = false;
         self.changes.announce(Topic::SCREEN);
         seats.len()
@@ -258,6 +272,7 @@ impl Control {
     }
 
     fn tell(&self, state: &mut State, kind: ControlKind, detail: &str, text: Option<&str>) {
+        state.interventions += 1;
         let text = text.map(str::to_owned);
         let event =
             ControlEvent { kind, detail: detail.into(), text, requires_fresh_observation: true };
@@ -281,7 +296,16 @@ impl Task {
 }
 
 impl State {
-    fn check(&self, caller: &Caller, wants_lease: bool) -> Result<(), Failure> {
+    fn check(&mut self, caller: &Caller, wants_lease: bool) -> Result<(), Failure> {
+        let verdict = self.obstacle(caller, wants_lease);
+        match verdict {
+            Ok(()) => self.waiting.remove(&caller.client.id),
+            Err(_) => self.waiting.insert(caller.client.id.clone()),
+        };
+        verdict
+    }
+
+    fn obstacle(&self, caller: &Caller, wants_lease: bool) -> Result<(), Failure> {
         if self.stopped.contains(&caller.client.id) {
             let detail = "The owner stopped the task. Tell the user, and do not go on. \
                           A new device_task_start asks the owner.";

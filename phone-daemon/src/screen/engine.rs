@@ -249,6 +249,7 @@ impl Screen {
         caller: &'a Caller,
         permit: &'a Permit,
     ) -> Result<Turn<'a>, Failure> {
+        let interventions = self.control.interventions();
         let (mut sights, seat) = (self.sights.lock().await, Seat::from(caller));
         if sights.len() >= MAX_SEATS && !sights.contains_key(&seat) {
             let oldest =
@@ -258,7 +259,14 @@ impl Screen {
             }
         }
         let sight = MutexGuard::map(sights, |sights| sights.entry(seat).or_default());
-        Ok(Turn { screen: self, driver: self.drivers.current()?, caller, permit, sight })
+        Ok(Turn {
+            screen: self,
+            driver: self.drivers.current()?,
+            caller,
+            permit,
+            sight,
+            interventions,
+        })
     }
 }
 

@@ -218,7 +218,7 @@ impl<'a, 'b> Run<'a, 'b> {
     fn check_owner(&self) -> Result<(), Failure> {
         let Turn { screen, caller, permit, .. } = *self.turn;
         screen.control.admit(caller, permit, true)?;
-        if screen.control.was_interrupted(caller) {
+        if screen.control.was_interrupted(caller, self.turn.interventions) {
             return Err(stale("The owner has stepped in, as control_events tells"));
         }
         Ok(())

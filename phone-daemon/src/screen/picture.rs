@@ -56,8 +56,10 @@ impl Picture {
         marks: Vec<Mark>,
         max_bytes: usize,
     ) -> Result<Self, Failure> {
-        let made = tokio::task::spawn_blocking(move || Self::make(&screenshot, &marks, max_bytes));
-        made.await.map_err(Failure::internal)?.map_err(unreadable)
+        crate::platform::blocking(move || {
+            Self::make(&screenshot, &marks, max_bytes).map_err(unreadable)
+        })
+        .await
     }
 
     /// Newer Android hands out a secure window as a black one.

@@ -151,7 +151,7 @@ mod tests {
         assert_eq!(
             detail(json!({ "x": 1080, "y": 1, "step_summary": "go" })),
             "`x` must be from 0 to 1000, not 1080. Call device_tap(x: integer, y: integer, \
-             observation_id: string, step_summary: string)."
+             long_press?: boolean, observation_id: string, step_summary: string)."
         );
         assert!(detail(json!({ "x": 1, "step_summary": "go" })).starts_with("missing field `y`"));
         assert!(detail(json!({ "x": "left" })).starts_with("`x` must be an integer"));

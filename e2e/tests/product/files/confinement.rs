@@ -295,3 +295,18 @@ fn a_root_works_below_a_folder_that_cannot_be_read() {
     assert_eq!(phone.text("emulated/0/a.txt"), "new");
     set_mode(0o755);
 }
+
+#[test]
+fn replacing_a_folder_needs_the_right_to_delete_it() {
+    let phone = Phone::allowing();
+    phone.daemon.owner(&["policy", "set", "fs.delete", "deny"]);
+    let root = phone.daemon.root();
+    for folder in ["empty/DCIM", "DCIM/Camera"] {
+        fs::create_dir_all(root.join(folder)).unwrap();
+    }
+    for tool in ["copy_path", "move_path"] {
+        let arguments = json!({ "source": "empty/DCIM", "destination": ".", "overwrite": true });
+        assert_eq!(phone.call(tool, arguments).code(), "DENIED_BY_POLICY");
+    }
+    assert!(root.join("DCIM/Camera").is_dir());
+}

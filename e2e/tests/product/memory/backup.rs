@@ -22,6 +22,10 @@ fn state(daemon: &Daemon) -> Value {
         zip.by_name(name).unwrap().read_to_string(&mut text).unwrap();
         let mut part: Value = text.parse().unwrap();
         part["exportedAt"].take();
+        // Each phone gives a custom tool an id of its own.
+        for tool in part["tools"].as_array_mut().into_iter().flatten() {
+            tool["id"].take();
+        }
         part
     });
     json!(parts)

@@ -103,3 +103,13 @@ fn a_token_client_asks_once_for_each_task() {
     rig.daemon.answering(&["approve", "--always"], || Agent::start(&client, "Again"));
     Agent::start(&client, "And again, without a prompt");
 }
+
+#[test]
+fn a_stop_also_holds_for_a_client_that_was_waiting_out_a_pause() {
+    let rig = Rig::start(Driver::Bridge);
+    let host = rig.pair();
+    rig.daemon.owner(&["pause"]);
+    assert_eq!(host.call("device_observe", json!({})).code(), "PAUSED_BY_OWNER");
+    rig.daemon.owner(&["stop"]);
+    assert_eq!(host.call("device_observe", json!({})).code(), "STOPPED_BY_OWNER");
+}

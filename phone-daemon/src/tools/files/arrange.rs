@@ -19,8 +19,8 @@ pub(super) fn make_dir(files: &Files, asked: MakeDir) -> Result<Job, Failure> {
 pub(super) fn copy_path(files: &Files, asked: CopyPath) -> Result<Job, Failure> {
     let source = files.locate(&asked.source, Access::Read)?;
     let to = files.landing(&asked.destination, source.path())?.for_folder(source.is_folder());
-    let summary = format!("Copy {source} to {to}{}", replacing(&to, asked.overwrite));
-    Job::new(Intent::new(summary, [source.effect(), to.effect()]), move |it| {
+    let intent = Intent::new(format!("Copy {source} to {to}"), [source.effect()]);
+    Job::new(arriving(intent, &to, asked.overwrite), move |it| {
         let target = Target { located: &to, overwrite: asked.overwrite };
         let replaced = it.files.copy(&it.view, &source, &target, &it.pace)?;
         let mut page = Page::new(format!("Copied {source} to {to}"));
@@ -33,9 +33,9 @@ pub(super) fn copy_path(files: &Files, asked: CopyPath) -> Result<Job, Failure> 
 pub(super) fn move_path(files: &Files, asked: MovePath) -> Result<Job, Failure> {
     let source = files.locate(&asked.source, Access::Delete)?;
     let to = files.landing(&asked.destination, source.path())?.for_folder(source.is_folder());
-    let summary = format!("Move {source} to {to}{}", replacing(&to, asked.overwrite));
-    let effects = [source.effect_of(Access::Read), source.effect_of(Access::Write), to.effect()];
-    Job::new(Intent::new(summary, effects), move |it| {
+    let effects = [source.effect_of(Access::Read), source.effect_of(Access::Write)];
+    let intent = Intent::new(format!("Move {source} to {to}"), effects);
+    Job::new(arriving(intent, &to, asked.overwrite), move |it| {
         let target = Target { located: &to, overwrite: asked.overwrite };
         let replaced = it.files.relocate(&it.view, &source, &target, &it.pace)?;
         let mut page = Page::new(format!("Moved {source} to {to}"));
@@ -62,7 +62,14 @@ pub(super) fn delete_path(files: &Files, asked: DeletePath) -> Result<Job, Failu
     })
 }
 
-/// What a summary adds when something is in the way.
-pub(super) fn replacing(to: &Located, overwrite: bool) -> &'static str {
-    if overwrite && to.path().exists() { ", replacing what is there" } else { "" }
+/// Adds the destination to an intent. Replacing a file is a write; replacing a folder deletes it.
+pub(super) fn arriving(mut intent: Intent, to: &Located, overwrite: bool) -> Intent {
+    intent.effects.push(to.effect());
+    if overwrite && to.path().is_dir() {
+        intent.summary += ", replacing that folder and all in it";
+        intent.effects.push(to.effect_of(Access::Delete));
+    } else if overwrite && to.path().exists() {
+        intent.summary += ", replacing what is there";
+    }
+    intent
 }

@@ -7,7 +7,7 @@ use huahua_protocol::failure::NOT_FOUND;
 use huahua_protocol::tools::files::{EmptyTrash, ListTrash, RestoreTrash};
 
 use super::Job;
-use super::arrange::replacing;
+use super::arrange::arriving;
 use super::page::Page;
 use crate::files::trash::Item;
 use crate::files::{Access, Files, Target, local_time, shown, size};
@@ -35,8 +35,9 @@ pub(super) fn restore_trash(files: &Files, asked: RestoreTrash) -> Result<Job, F
     let unseen = |_| Failure::new(NOT_FOUND, "No such item is within the roots. Use list_trash.");
     files.locate_exact(&item.path, Access::Delete).map_err(unseen)?;
     let to = files.restored_place(&item, asked.destination.as_deref())?;
-    let summary = format!("Restore {} to {to}{}", item.id, replacing(&to, asked.overwrite));
-    Job::new(Intent::new(summary, [Access::Read.at(item.origin()), to.effect()]), move |it| {
+    let intent =
+        Intent::new(format!("Restore {} to {to}", item.id), [Access::Read.at(item.origin())]);
+    Job::new(arriving(intent, &to, asked.overwrite), move |it| {
         let target = Target { located: &to, overwrite: asked.overwrite };
         let replaced = it.files.restore(&it.view, &item, &target, &it.pace)?;
         let mut page = Page::new(format!("Restored {to}"));

@@ -1,15 +1,15 @@
 //! The memory to and from a file. Each needs the file's pack and permission too.
 
-use std::io::Write;
 use std::sync::Arc;
 
 use huahua_protocol::tools::Arguments;
+use huahua_protocol::tools::files::{ReadFile, WriteFile};
 use huahua_protocol::tools::memory::{MemoryExport, MemoryImport, Mode};
 use huahua_protocol::{Failure, Reply, packs};
 use serde_json::json;
 
 use super::EFFECT;
-use crate::files::{Access, At, decode_text};
+use crate::files::{Access, decode_text};
 use crate::gate::Intent;
 use crate::memory::CHANGED;
 use crate::memory::file::{Graph, MAX_FILE_BYTES};
@@ -21,7 +21,7 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
 }
 
 async fn export(Call { daemon, caller, .. }: Call, args: MemoryExport) -> Result<Plan, Failure> {
-    catalog::require_grant(&daemon, &caller, MemoryExport::NAME, packs::FILE_WRITE)?;
+    catalog::require_grant(&daemon, &caller, WriteFile::NAME, packs::FILE_WRITE)?;
     let file = daemon.files.locate(&args.path, Access::Write)?;
     let intent = Intent::new(
         format!("Write the memory to {}", file.path().display()),
@@ -31,16 +31,14 @@ async fn export(Call { daemon, caller, .. }: Call, args: MemoryExport) -> Result
         blocking(move || {
             let json = serde_json::to_vec(&daemon.store.read(Graph::export)?)
                 .map_err(Failure::internal)?;
-            let mut draft = daemon.files.create(&permit, &file)?;
-            draft.write_all(&json).at(file.path())?;
-            draft.commit()?;
+            daemon.files.write(&permit, &file, &json)?;
             Ok(Reply::json(&json!({ "path": file.path(), "bytes": json.len() })))
         })
     })
 }
 
 async fn import(Call { daemon, caller, .. }: Call, args: MemoryImport) -> Result<Plan, Failure> {
-    catalog::require_grant(&daemon, &caller, MemoryImport::NAME, packs::FILE_READ)?;
+    catalog::require_grant(&daemon, &caller, ReadFile::NAME, packs::FILE_READ)?;
     let file = daemon.files.locate(&args.path, Access::Read)?;
     let verb = if args.mode == Mode::Replace {
         "Replace the whole memory with"

@@ -8,8 +8,9 @@ use huahua_protocol::{Failure, packs};
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 
-use super::{blocking, run};
+use super::run;
 use crate::daemon::Daemon;
+use crate::platform::blocking;
 use crate::shell::custom::{CustomTool, CustomTools};
 use crate::tools::{Call, Tool};
 

@@ -1,7 +1,5 @@
 //! The tools that define, list, export and import custom tools.
 
-use std::io::Write;
-
 use huahua_protocol::reply::MAX_TEXT_BYTES;
 use huahua_protocol::tools::shell::{
     CreateCustomTool, DeleteCustomTool, ExportCustomTools, ImportCustomTools, ListCustomTools,
@@ -10,10 +8,10 @@ use huahua_protocol::tools::shell::{
 use huahua_protocol::{Failure, Reply, packs};
 use serde_json::{Map, Value, json};
 
-use super::blocking;
 use super::run::visible_lines;
-use crate::files::{Access, At, decode_text};
+use crate::files::{Access, decode_text};
 use crate::gate::{Effect, Intent, Switch};
+use crate::platform::blocking;
 use crate::shell::custom::{CustomTool, CustomTools, MAX_EXPORT_BYTES};
 use crate::text::shortened;
 use crate::tools::{Call, Plan};
@@ -102,9 +100,11 @@ pub(super) async fn export(call: Call, it: ExportCustomTools) -> Result<Plan, Fa
         |permit| {
             blocking(move || {
                 let tools = call.daemon.shell.custom_tools()?;
-                let mut draft = call.daemon.files.create(&permit, &file)?;
-                draft.write_all(format!("{:#}\n", tools.export()).as_bytes()).at(file.path())?;
-                draft.commit()?;
+                call.daemon.files.write(
+                    &permit,
+                    &file,
+                    format!("{:#}\n", tools.export()).as_bytes(),
+                )?;
                 Ok(Reply::json(&json!({ "path": file.to_string(), "exported": tools.tools.len() })))
             })
         },

@@ -6,8 +6,6 @@ mod run;
 
 use std::sync::Arc;
 
-use huahua_protocol::Failure;
-
 use super::Tool;
 pub(super) use custom::custom_tools;
 
@@ -22,10 +20,4 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
         Tool::new(manage::export),
         Tool::new(manage::import),
     ]
-}
-
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
-) -> Result<T, Failure> {
-    tokio::task::spawn_blocking(work).await.map_err(Failure::internal)?
 }

@@ -9,13 +9,12 @@ use huahua_protocol::tools::shell::{Backend, COMMAND_FAILED, RunShell, ShellInfo
 use huahua_protocol::{Failure, Reply};
 use serde_json::json;
 
-use super::blocking;
 use crate::files::{Access, Files, Located};
 use crate::gate::command::{self, MAX_LINE_BYTES, Step};
 use crate::gate::policy::{Policy, time_limit};
 use crate::gate::rule::Subject;
 use crate::gate::{Effect, Intent, Place, RunAs, Switch, masked};
-use crate::platform;
+use crate::platform::{self, blocking};
 use crate::shell::{ENVIRONMENT, End, Finished, Job, MAX_PRINTED_BYTES};
 use crate::text::{shortened, visible};
 use crate::tools::{Call, Plan};
@@ -58,7 +57,7 @@ pub(super) fn plan(call: Call, arguments: RunShell) -> Result<Plan, Failure> {
         line,
         identity,
     };
-    let intent = intent(&daemon.files, &job, steps, named.as_ref());
+    let intent = intent(&job, steps, named.as_ref());
     Plan::new(intent, move |permit| async move {
         if let Some(cwd) = named {
             blocking(move || require_same_folder(&cwd)).await?;
@@ -74,19 +73,14 @@ pub(super) fn plan(call: Call, arguments: RunShell) -> Result<Plan, Failure> {
     })
 }
 
-fn intent(files: &Files, job: &Job, steps: Vec<Step>, named_cwd: Option<&Located>) -> Intent {
+fn intent(job: &Job, steps: Vec<Step>, named_cwd: Option<&Located>) -> Intent {
     let cwd = job.cwd.as_deref().unwrap_or(Path::new("/"));
     let opened = steps.iter().filter_map(|step| step.part.file()).filter(|(file, _)| file.fixed);
     let opened = opened.filter_map(|(file, writes)| {
         let (path, switch) =
             (cwd.join(&file.text), if writes { Switch::FsWrite } else { Switch::FsRead });
         // A shell is not held to the roots, but the owner's rules reach beyond them too.
-        let place = files.locate_exact(&path, Access::Read).ok().and_then(|it| place_of(&it));
-        let place = place.or_else(|| {
-            let path = files.resolve_for_rule(&path.to_string_lossy()).ok()?;
-            Some(Place { path, is_folder: false, ignores_case: false })
-        });
-        Some(Effect::Reach(switch, place?))
+        Some(Effect::Reach(switch, Files::place_of(&path).ok()?))
     });
     let entered = named_cwd.and_then(place_of).map(|place| Effect::Reach(Switch::FsRead, place));
     let reached: Vec<_> = opened.chain(entered).collect();

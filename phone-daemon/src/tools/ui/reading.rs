@@ -1,6 +1,5 @@
 //! The `ui` tools that only read the screen.
 
-use std::io::Write;
 use std::time::Duration;
 
 use huahua_protocol::tools::ui::{self, Dump, Screenshot};
@@ -8,6 +7,7 @@ use huahua_protocol::{Failure, Reply};
 
 use super::listing;
 use crate::files::Access;
+use crate::platform::blocking;
 use crate::screen::picture::{self, Shot};
 use crate::screen::view::quoted;
 use crate::screen::{Selector, Wait};
@@ -33,12 +33,7 @@ pub(super) async fn screenshot(call: Call, args: Screenshot) -> Result<Plan, Fai
         }
         if let (Some(located), Some(original)) = (located, original) {
             report = report.noting("path", located.path().to_string_lossy());
-            let save = move || {
-                let mut draft = files.create(&permit, &located)?;
-                draft.write_all(&picture::as_png(&original)?).map_err(Failure::internal)?;
-                draft.commit()
-            };
-            tokio::task::spawn_blocking(save).await.map_err(Failure::internal)??;
+            blocking(move || files.write(&permit, &located, &picture::as_png(&original)?)).await?;
         }
         Ok(report.reply(call.observations))
     })

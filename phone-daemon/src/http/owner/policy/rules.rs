@@ -58,13 +58,13 @@ pub(super) async fn add(
     State(daemon): State<Arc<Daemon>>,
     Json(order): Json<RuleOrder>,
 ) -> Answer<Json<Rule>> {
-    let added = tokio::task::spawn_blocking(move || {
+    let added = crate::platform::blocking(move || {
         let rule = order.into_rule(&daemon)?;
         daemon.store.update(|policy: &mut Policy| policy.add_rule(rule.clone()))?;
         note(&daemon, "add_rule", &rule);
-        Ok::<_, Failure>(rule)
+        Ok(rule)
     });
-    Ok(Json(added.await.map_err(Failure::internal)??))
+    Ok(Json(added.await?))
 }
 
 pub(super) async fn remove(

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use huahua_e2e::harness::{Client, Daemon, http_client, wait_until};
+use huahua_e2e::harness::{Client, Daemon, Http, http_client, repository, wait_until};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
@@ -81,4 +81,32 @@ fn a_damaged_or_newer_store_is_refused_and_left_alone() {
     daemon.restart(Signal::TERM, 0);
     let stats: Value = daemon.client("Reader", "memory").call("memory_stats", json!({})).json();
     assert_eq!(stats["entities"], 1);
+}
+
+/// Each fixture was written by the release that it is named for, and is never changed.
+#[test]
+fn the_store_of_every_release_opens_whole() {
+    let fixtures: Vec<_> =
+        repository().join("e2e/fixtures").read_dir().unwrap().flatten().collect();
+    assert!(!fixtures.is_empty());
+    for fixture in fixtures {
+        let mut daemon = Daemon::start();
+        daemon.process.end(Signal::TERM);
+        std::fs::remove_dir_all(daemon.state_dir()).unwrap();
+        std::fs::create_dir(daemon.state_dir()).unwrap();
+        std::fs::copy(fixture.path(), daemon.state_dir().join("huahua.db")).unwrap();
+        daemon.restart(Signal::TERM, 0);
+
+        let client = Http::new(String::new(), daemon.url(), "the-token-of-the-fixture".into());
+        assert_eq!(super::search(&client, "北京"), ["Ada"]);
+        assert_eq!(client.call("memory_stats", json!({})).json()["relations"], 1);
+        assert!(client.call("greet", json!({})).ok().text().contains("hello"));
+        assert_eq!(
+            client.call("run_shell", json!({ "command": "uname" })).code(),
+            "DENIED_BY_POLICY"
+        );
+        assert_eq!(daemon.owner(&["clients"])[1]["kind"], "host");
+        assert_eq!(daemon.owner(&["log", "--name", "pairing"])[0]["outcome"], "ok");
+        assert!(daemon.owner(&["profiles"]).to_string().contains("写作"));
+    }
 }

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
 debian chromium fonts-noto-cjk iproute2 libfaketime nftables shellcheck
 conda node22 nodejs=22 actionlint
-npm ci --ignore-scripts --silent
+# Not `npm ci`: the lock file lacks one peer's programs for other platforms, which that insists on.
+npm install --no-save --ignore-scripts --loglevel error

@@ -66,9 +66,9 @@ impl Reply {
         );
         let mut room = MAX_TEXT_BYTES - note.len();
         for text in self.texts() {
-            let end = (0..=room.min(text.len())).rfind(|&end| text.is_char_boundary(end));
+            let end = text.floor_char_boundary(room);
             room = room.saturating_sub(text.len());
-            text.truncate(end.unwrap_or_default());
+            text.truncate(end);
         }
         self.content.retain(|block| !matches!(block, Content::Text { text } if text.is_empty()));
         self.and_text(note)

@@ -10,8 +10,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::{VERSION, unfit};
-use crate::files::decode_text;
-use crate::text::shortened;
+use crate::text::{decode_text, shortened};
 
 /// Of the file, and of its parts once unpacked.
 pub(crate) const MAX_BYTES: usize = 256 * 1024 * 1024;

@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::output::Output;
 use super::owner::Owner;
+use crate::gate::RunAs;
 use crate::http::owner::activity::Status;
 use crate::platform::android::{is_android, sigsys};
 use crate::platform::{self, process};
@@ -63,11 +64,11 @@ async fn system() -> anyhow::Result<String> {
 
 fn identity() -> anyhow::Result<String> {
     let uid = rustix::process::geteuid().as_raw();
-    let offered = match uid {
+    let offered = match RunAs::own() {
         _ if !is_android() => "commands run as this user",
-        0 => "root; commands can run as root, as the shell user or as the app",
-        2000 => "the shell user; commands can run as it or as the app",
-        _ => "an app; commands run as the app",
+        RunAs::Root => "root; commands can run as root, as the shell user or as the app",
+        RunAs::Shizuku => "the shell user; commands can run as it or as the app",
+        RunAs::App => "an app; commands run as the app",
     };
     let context = fs::read_to_string("/proc/self/attr/current").unwrap_or_default();
     Ok(format!("uid {uid} {}: {offered}", context.trim_matches(['\0', '\n'])))

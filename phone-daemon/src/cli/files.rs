@@ -7,8 +7,8 @@ use axum::http::Method;
 
 use super::output::{Output, local_time};
 use super::owner::{Owner, encoded};
-use crate::files::size;
 use crate::http::owner::files::{Change, Overview, Purged, Restoration, Restored, TrashRow};
+use crate::text::size;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

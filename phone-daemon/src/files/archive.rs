@@ -11,9 +11,10 @@ use huahua_protocol::tools::files::{PATH_NOT_ALLOWED, TOO_LARGE, WRONG_FORMAT};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::encoding::Spelling;
 use super::node::MAX_DEPTH;
-use super::{Access, At, Draft, Files, Kind, Located, Node, Pace, View, shown, size, storage};
+use super::{Access, At, Draft, Files, Kind, Located, Node, Pace, View, storage};
+use crate::text::encoding::Spelling;
+use crate::text::{shown, size};
 
 /// An archive's index is held in memory.
 const MAX_ENTRIES: usize = 50_000;

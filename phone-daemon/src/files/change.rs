@@ -12,8 +12,9 @@ use super::draft::destination;
 use super::node::MAX_DEPTH;
 use super::trash::{Item, Reason};
 use super::view::existing;
-use super::{Access, At, Files, Kind, Located, Node, Pace, View, already_exists, shown, storage};
+use super::{Access, At, Files, Kind, Located, Node, Pace, View, already_exists, storage};
 use crate::gate::Place;
+use crate::text::shown;
 
 /// A rename cannot cross file systems. No caller sees this: a copy follows.
 const OTHER_FILE_SYSTEM: Code = Code::new("OTHER_FILE_SYSTEM");

@@ -7,7 +7,7 @@ use huahua_protocol::tools::files::{EditFile, NO_MATCH, TOO_LARGE, WRONG_FORMAT}
 use regex::RegexBuilder;
 use similar::TextDiff;
 
-use super::encoding::{Spelling, ends_lines_with_cr};
+use crate::text::encoding::{Spelling, ends_lines_with_cr};
 use crate::text::shortened;
 
 pub(crate) const MAX_EDITED_BYTES: u64 = 16_000_000;

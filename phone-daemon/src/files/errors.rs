@@ -11,7 +11,7 @@ use huahua_protocol::tools::files::{
 use rustix::io::Errno;
 
 use super::storage;
-use crate::text::{shortened, visible};
+use crate::text::shown;
 
 pub(crate) trait At<T> {
     /// Says which path the error is about.
@@ -63,22 +63,4 @@ fn explain(error: &io::Error, path: &Path) -> Failure {
 pub(crate) fn already_exists(path: &Path) -> Failure {
     let detail = format!("{} exists. Choose another name, or ask to overwrite.", shown(path));
     Failure::new(ALREADY_EXISTS, detail)
-}
-
-/// A path on one line, whatever is in its names.
-pub(crate) fn shown(path: &Path) -> String {
-    shortened(&visible(&path.to_string_lossy()), 4096)
-}
-
-pub(crate) fn size(bytes: u64) -> String {
-    let units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
-    match units.into_iter().find(|(unit, _)| bytes as f64 >= *unit) {
-        Some((unit, name)) => format!("{:.1} {name}", bytes as f64 / unit),
-        None => format!("{bytes} B"),
-    }
-}
-
-pub(crate) fn local_time(time: std::time::SystemTime) -> String {
-    let time = jiff::Timestamp::try_from(time).unwrap_or_default();
-    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }

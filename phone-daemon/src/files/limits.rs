@@ -10,10 +10,10 @@ use std::sync::LazyLock;
 use huahua_protocol::Failure;
 use huahua_protocol::tools::files::PATH_NOT_ALLOWED;
 
-use super::errors::shown;
 use super::{Access, PrivateAccess, storage};
 use crate::gate::Place;
 use crate::platform::APP_PACKAGE;
+use crate::text::shown;
 
 /// The trash and unfinished files have names that start so.
 const RESERVED: &[u8] = b".huahua-";

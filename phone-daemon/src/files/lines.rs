@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use encoding_rs::Decoder;
 
-use super::encoding::{Spelling, ends_lines_with_cr};
+use crate::text::encoding::{Spelling, ends_lines_with_cr};
 
 const CHUNK_BYTES: u64 = 64_000;
 
@@ -49,8 +49,7 @@ impl Lines {
                 line.get_or_insert(Line { text: String::new(), is_cut: false });
             if !*is_cut {
                 let (piece, room) = (chars.as_str(), max_bytes - text.len());
-                let end = (0..=piece.len().min(room)).rfind(|&end| piece.is_char_boundary(end));
-                text.push_str(&piece[..end.unwrap_or(0)]);
+                text.push_str(&piece[..piece.floor_char_boundary(room)]);
                 *is_cut = piece.len() > room;
             }
             if ends {

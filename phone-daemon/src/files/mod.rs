@@ -9,7 +9,6 @@ mod change;
 mod checksum;
 mod draft;
 pub(crate) mod edit;
-pub(crate) mod encoding;
 mod errors;
 mod limits;
 pub(crate) mod lines;
@@ -37,11 +36,12 @@ use serde_json::json;
 use crate::bridge::Bridge;
 use crate::gate::{Effect, Permit, Place, Switch};
 use crate::store::Store;
+use crate::text::encoding::Spelling;
+use crate::text::{shown, size};
 pub(crate) use change::Target;
 pub(crate) use checksum::{Hasher, checksum};
 pub(crate) use draft::Draft;
-pub(crate) use encoding::decode_text;
-pub(crate) use errors::{At, already_exists, local_time, shown, size};
+pub(crate) use errors::{At, already_exists};
 use limits::Limits;
 pub(crate) use node::{Facts, Kind, Node};
 pub(crate) use pace::Pace;
@@ -246,10 +246,10 @@ impl Files {
     }
 
     /// The encoding of a text file, by its start.
-    pub(crate) fn spelling_of(&self, located: &Located) -> Option<encoding::Spelling> {
+    pub(crate) fn spelling_of(&self, located: &Located) -> Option<Spelling> {
         let ((file, _), mut start) = (Node::at(&located.place).ok()?.open().ok()?, Vec::new());
         file.take(1_000_000).read_to_end(&mut start).ok()?;
-        encoding::Spelling::detect(&start)
+        Spelling::detect(&start)
     }
 
     fn limits(&self) -> Result<Limits, Failure> {

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use huahua_protocol::Failure;
 
-use super::errors::shown;
 use super::storage;
 use crate::gate::Place;
+use crate::text::shown;
 
 const MAX_PATH_BYTES: usize = 4095;
 const MAX_LINKS: usize = 40;

@@ -11,9 +11,9 @@ use huahua_protocol::tools::files::SearchFiles;
 use parking_lot::Mutex;
 use regex::{Regex, RegexBuilder};
 
-use super::encoding::{Spelling, ends_lines_with_cr};
-use super::{Kind, Node, Pace, View, shown};
-use crate::text::{shortened, visible};
+use super::{Kind, Node, Pace, View};
+use crate::text::encoding::{Spelling, ends_lines_with_cr};
+use crate::text::{shortened, shown, visible};
 
 const MAX_THREADS: usize = 4;
 /// Entries that a thread takes from the walk at once.

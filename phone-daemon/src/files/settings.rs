@@ -7,9 +7,9 @@ use std::sync::OnceLock;
 use huahua_protocol::Failure;
 use serde::{Deserialize, Serialize};
 
-use super::errors::shown;
 use super::{Files, resolve};
 use crate::store::Setting;
+use crate::text::shown;
 
 const MAX_ROOTS: usize = 64;
 const MAX_MEGABYTES: u64 = 10_000_000;

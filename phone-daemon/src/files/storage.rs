@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use huahua_protocol::Failure;
 
-use super::errors::shown;
+use crate::text::shown;
 
 const EMULATED: &str = "/storage/emulated";
 const PRIMARY: &str = "/storage/emulated/0";

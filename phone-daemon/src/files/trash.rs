@@ -13,9 +13,10 @@ use rusqlite::Row;
 use super::change::{Copier, survey, transposed, vacancy};
 use super::draft::stored_place;
 use super::limits::is_private;
-use super::{Access, At, Files, Kind, Located, Node, Pace, Target, View, shown, size};
+use super::{Access, At, Files, Kind, Located, Node, Pace, Target, View};
 use crate::changes::Topic;
 use crate::gate::Place;
+use crate::text::{shown, size};
 
 const TOPIC: Topic = Topic("trash");
 const BIN: &str = ".huahua-trash";

@@ -6,8 +6,9 @@ use huahua_protocol::Failure;
 use huahua_protocol::failure::DENIED_BY_POLICY;
 
 use super::limits::{Limits, is_reserved};
-use super::{Access, At, Files, Kind, Located, Node, shown};
+use super::{Access, At, Files, Kind, Located, Node};
 use crate::gate::{Permit, Place};
+use crate::text::shown;
 
 pub(crate) struct View<'a> {
     pub(super) limits: Limits,

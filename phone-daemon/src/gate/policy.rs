@@ -13,7 +13,9 @@ use super::rule::{Rule, Subject};
 use crate::store::Setting;
 
 /// The routes that pass the gate under a tool's name, and so can have a state of their own.
-pub(crate) const ROUTES_AS_TOOLS: [&str; 2] = ["http_upload", "http_download"];
+pub(crate) const ROUTES_AS_TOOLS: [&str; 2] = [HTTP_UPLOAD, HTTP_DOWNLOAD];
+pub(crate) const HTTP_UPLOAD: &str = "http_upload";
+pub(crate) const HTTP_DOWNLOAD: &str = "http_download";
 const MAX_RULES: usize = 20_000;
 /// The longest that any of the three times can be set to, short of no limit: a day.
 pub(crate) const MAX_TIME_MS: u64 = 24 * 60 * 60 * 1000;

@@ -8,8 +8,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::tree::{Capture, Flags, MAX_DEPTH, MAX_NODES, Node, Rect, Window, WindowKind};
-use crate::files::decode_text;
-use crate::text::visible;
+use crate::text::{decode_text, visible};
 
 pub const MAX_DUMP_BYTES: usize = 32 * 1024 * 1024;
 

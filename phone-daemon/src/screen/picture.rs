@@ -11,7 +11,7 @@ use image::{DynamicImage, ImageFormat, ImageReader, ImageResult, Rgb, RgbImage};
 
 use super::view::View;
 
-const MAX_SIDE: u32 = 1280;
+pub(crate) const MAX_SIDE: u32 = 1280;
 /// 1 MB once it is in base64.
 pub(crate) const MAX_BYTES: usize = 740_000;
 

@@ -1,6 +1,6 @@
 //! Keeps the start and the end of a stream, however long it is.
 
-use crate::files::decode_text;
+use crate::text::decode_text;
 
 /// A command that prints more than this is killed.
 pub(crate) const MAX_PRINTED_BYTES: u64 = 256 * 1024 * 1024;
@@ -42,8 +42,8 @@ impl Capture {
             return (text, self.is_cut_off);
         }
         let half = (room / 2).min(text.len() / 2).min(KEPT_BYTES - 8);
-        let boundary = |from: usize| (from..).find(|&at| text.is_char_boundary(at)).unwrap_or(from);
-        let (start, end) = (&text[..boundary(half)], &text[boundary(text.len() - half)..]);
+        let start = &text[..text.ceil_char_boundary(half)];
+        let end = &text[text.ceil_char_boundary(text.len() - half)..];
         (format!("{start}\n[… the middle of {} bytes is left out …]\n{end}", self.total), true)
     }
 }

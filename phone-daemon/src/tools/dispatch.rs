@@ -23,12 +23,14 @@ pub(crate) async fn call(call: Call, name: &str, arguments: Map<String, Value>) 
         let Plan { intent, run } = tool.plan(call.clone(), arguments.clone()).await?;
         run(authorize(&call, &intent, arguments.into(), &mut record).await?).await
     };
-    let reply = call.ended.run_until_cancelled(contained(work)).await.unwrap_or_else(|| {
-        Err(Failure::new(UNAUTHORIZED, "The owner has revoked this client. Tell the user."))
-    });
-    let reply = reply.unwrap_or_else(Reply::from);
+    let reply = call.ended.run_until_cancelled(contained(work)).await;
+    let reply = reply.unwrap_or_else(|| Err(revoked())).unwrap_or_else(Reply::from);
     record.finish(reply.refusal.as_ref());
     reply.bounded()
+}
+
+pub(crate) fn revoked() -> Failure {
+    Failure::new(UNAUTHORIZED, "The owner has revoked this client. Tell the user.")
 }
 
 /// Turns a panic into a failure, so that the caller gets an answer and the log gets its row.

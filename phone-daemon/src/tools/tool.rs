@@ -15,8 +15,10 @@ use tokio_util::sync::CancellationToken;
 
 use crate::access::Caller;
 use crate::daemon::Daemon;
+use crate::files::{Access, Located};
 use crate::gate::{Intent, Permit};
 use crate::packs::ProfileName;
+use crate::platform::blocking;
 
 pub(crate) struct Tool {
     pub(crate) listing: Listing,
@@ -101,6 +103,12 @@ impl Call {
             ended,
             progress: watch::Sender::new(None),
         }
+    }
+
+    /// Resolves a path on another thread, since the storage may be slow.
+    pub(crate) async fn locate(&self, path: String, access: Access) -> Result<Located, Failure> {
+        let files = self.daemon.files.clone();
+        blocking(move || files.locate(&path, access)).await
     }
 
     /// Cheap to call often: a transport sends only the latest.

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use crate::cli::output::Output;
 use crate::cli::owner::{Owner, encoded};
-use crate::files::decode_text;
 use crate::http::owner::shell::ImportOrder;
 use crate::shell::custom::{CustomTool, Imported};
+use crate::text::decode_text;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Order {

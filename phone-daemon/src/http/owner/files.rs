@@ -10,10 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::daemon::Daemon;
 use crate::files::trash::Item;
-use crate::files::{Pace, PrivateAccess, Settings, Target, shown};
+use crate::files::{Pace, PrivateAccess, Settings, Target};
 use crate::http::respond::{Answer, Json};
 use crate::platform::blocking;
 use crate::store::audit;
+use crate::text::shown;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()

@@ -17,14 +17,13 @@ use super::report::head;
 use super::{Report, intent, on_page, peek, plan};
 use crate::browser::address;
 use crate::browser::network::Download;
-use crate::files::{Access, At, Draft, Files, Located, shown, size};
+use crate::files::{Access, At, Draft, Files, Located};
 use crate::gate::{Intent, Permit};
 use crate::platform::blocking;
+use crate::screen::picture::{MAX_BYTES, MAX_SIDE};
+use crate::text::{shown, size};
 use crate::tools::{Call, Plan};
 
-/// The limits of every picture that an agent gets: 1 MB once it is in base64.
-const MAX_PICTURE_SIDE: u32 = 1280;
-const MAX_PICTURE_BYTES: usize = 740_000;
 const MAX_NAME_BYTES: usize = 200;
 const SCROLL_ROUNDS: u32 = 6;
 
@@ -48,7 +47,7 @@ pub(super) async fn screenshot(call: Call, args: Screenshot) -> Result<Plan, Fai
             let bytes = blocking(move || encode(&whole, format).map_err(Failure::internal)).await?;
             report = file.save(tab.permit, bytes).await?;
         }
-        let most = args.max_bytes.min(MAX_PICTURE_BYTES);
+        let most = args.max_bytes.min(MAX_BYTES);
         let jpeg = blocking(move || shrink(&picture, most).map_err(Failure::internal)).await?;
         report.body = report.body.and_image(&jpeg, "image/jpeg");
         Ok(report)
@@ -188,7 +187,7 @@ fn encode(picture: &DynamicImage, format: ImageFormat) -> ImageResult<Vec<u8>> {
 }
 
 fn shrink(picture: &DynamicImage, max_bytes: usize) -> ImageResult<Vec<u8>> {
-    let mut side = picture.width().max(picture.height()).min(MAX_PICTURE_SIDE);
+    let mut side = picture.width().max(picture.height()).min(MAX_SIDE);
     loop {
         let mut jpeg = Vec::new();
         let pixels = picture.thumbnail(side, side).into_rgb8();

@@ -10,9 +10,9 @@ use huahua_protocol::{Failure, Reply};
 use super::Job;
 use super::page::Page;
 use crate::files::search::Search;
-use crate::files::{Access, At, Files, Kind, Node, local_time, shown, size};
+use crate::files::{Access, At, Files, Kind, Node};
 use crate::gate::{Effect, Intent, Switch};
-use crate::text::shortened;
+use crate::text::{local_time, shortened, shown, size};
 
 pub(super) fn list_dir(files: &Files, asked: ListDir) -> Result<Job, Failure> {
     let folder = files.locate(asked.path.as_deref().unwrap_or_default(), Access::Read)?;

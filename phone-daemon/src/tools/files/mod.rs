@@ -14,9 +14,10 @@ use huahua_protocol::tools::Arguments;
 use huahua_protocol::{Failure, Reply};
 
 use super::{Call, Plan, Tool};
-use crate::files::{Files, Pace, View, size};
+use crate::files::{Files, Pace, View};
 use crate::gate::{Intent, Permit};
 use crate::platform::blocking;
+use crate::text::size;
 
 pub(super) fn tools() -> Vec<Arc<Tool>> {
     vec![

@@ -7,10 +7,11 @@ use huahua_protocol::{Failure, Reply};
 
 use super::page::Page;
 use super::{Job, Permitted};
-use crate::files::encoding::Spelling;
 use crate::files::lines::Lines;
-use crate::files::{Access, At, Files, Located, checksum, photo, size};
+use crate::files::{Access, At, Files, Located, checksum, photo};
 use crate::gate::Intent;
+use crate::text::encoding::Spelling;
+use crate::text::size;
 
 const MAX_IMAGE_BYTES: u64 = 100_000_000;
 /// For a line's number and the tab after it.

@@ -10,8 +10,9 @@ use super::Job;
 use super::arrange::arriving;
 use super::page::Page;
 use crate::files::trash::Item;
-use crate::files::{Access, Files, Target, local_time, shown, size};
+use crate::files::{Access, Files, Target};
 use crate::gate::{Effect, Intent, Switch};
+use crate::text::{local_time, shown, size};
 
 pub(super) fn list_trash(_: &Files, asked: ListTrash) -> Result<Job, Failure> {
     Job::new(Intent::new("List the trash", [Effect::Use(Switch::FsRead)]), move |it| {

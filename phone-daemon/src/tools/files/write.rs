@@ -12,9 +12,10 @@ use huahua_protocol::tools::files::{
 use super::page::Page;
 use super::{Job, Permitted};
 use crate::files::edit::{self, MAX_EDITED_BYTES};
-use crate::files::encoding::Spelling;
-use crate::files::{Access, At, Files, Located, decode_text, size};
+use crate::files::{Access, At, Files, Located};
 use crate::gate::Intent;
+use crate::text::encoding::Spelling;
+use crate::text::{decode_text, size};
 
 const PROMPT_DIFF_CHARS: usize = 20_000;
 const REPLY_DIFF_CHARS: usize = 2_000;

@@ -9,24 +9,23 @@ use huahua_protocol::{Failure, Reply, packs};
 use serde_json::json;
 
 use super::EFFECT;
-use crate::files::{Access, decode_text};
+use crate::files::Access;
 use crate::gate::Intent;
 use crate::memory::CHANGED;
 use crate::memory::file::{Graph, MAX_FILE_BYTES};
 use crate::platform::blocking;
+use crate::text::decode_text;
 use crate::tools::{Call, Plan, Tool, catalog};
 
 pub(super) fn tools() -> Vec<Arc<Tool>> {
     vec![Tool::new(export), Tool::new(import)]
 }
 
-async fn export(Call { daemon, caller, .. }: Call, args: MemoryExport) -> Result<Plan, Failure> {
-    catalog::require_grant(&daemon, &caller, WriteFile::NAME, packs::FILE_WRITE)?;
-    let file = daemon.files.locate(&args.path, Access::Write)?;
-    let intent = Intent::new(
-        format!("Write the memory to {}", file.path().display()),
-        [EFFECT, file.effect()],
-    );
+async fn export(call: Call, args: MemoryExport) -> Result<Plan, Failure> {
+    catalog::require_grant(&call.daemon, &call.caller, WriteFile::NAME, packs::FILE_WRITE)?;
+    let file = call.locate(args.path, Access::Write).await?;
+    let daemon = call.daemon;
+    let intent = Intent::new(format!("Write the memory to {file}"), [EFFECT, file.effect()]);
     Plan::new(intent, move |permit| {
         blocking(move || {
             let json = serde_json::to_vec(&daemon.store.read(Graph::export)?)
@@ -37,15 +36,16 @@ async fn export(Call { daemon, caller, .. }: Call, args: MemoryExport) -> Result
     })
 }
 
-async fn import(Call { daemon, caller, .. }: Call, args: MemoryImport) -> Result<Plan, Failure> {
-    catalog::require_grant(&daemon, &caller, ReadFile::NAME, packs::FILE_READ)?;
-    let file = daemon.files.locate(&args.path, Access::Read)?;
+async fn import(call: Call, args: MemoryImport) -> Result<Plan, Failure> {
+    catalog::require_grant(&call.daemon, &call.caller, ReadFile::NAME, packs::FILE_READ)?;
+    let file = call.locate(args.path, Access::Read).await?;
+    let daemon = call.daemon;
     let verb = if args.mode == Mode::Replace {
         "Replace the whole memory with"
     } else {
         "Add to the memory from"
     };
-    let intent = Intent::new(format!("{verb} {}", file.path().display()), [EFFECT, file.effect()]);
+    let intent = Intent::new(format!("{verb} {file}"), [EFFECT, file.effect()]);
     Plan::new(intent, move |permit| {
         blocking(move || {
             let graph =

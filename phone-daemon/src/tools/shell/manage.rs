@@ -9,11 +9,11 @@ use huahua_protocol::{Failure, Reply, packs};
 use serde_json::{Map, Value, json};
 
 use super::run::visible_lines;
-use crate::files::{Access, decode_text};
+use crate::files::Access;
 use crate::gate::{Effect, Intent, Switch};
 use crate::platform::blocking;
 use crate::shell::custom::{CustomTool, CustomTools, MAX_EXPORT_BYTES};
-use crate::text::shortened;
+use crate::text::{decode_text, shortened};
 use crate::tools::{Call, Plan};
 
 /// Where MCPBox puts it, below the first root.
@@ -91,10 +91,8 @@ pub(super) async fn list(call: Call, it: ListCustomTools) -> Result<Plan, Failur
 }
 
 pub(super) async fn export(call: Call, it: ExportCustomTools) -> Result<Plan, Failure> {
-    let (files, path) = (call.daemon.files.clone(), it.path.filter(|path| !path.trim().is_empty()));
-    let file =
-        blocking(move || files.locate(path.as_deref().unwrap_or(DEFAULT_EXPORT), Access::Write))
-            .await?;
+    let path = it.path.filter(|path| !path.trim().is_empty());
+    let file = call.locate(path.unwrap_or_else(|| DEFAULT_EXPORT.into()), Access::Write).await?;
     Plan::new(
         Intent::new(format!("Export the custom tools to {file}"), [file.effect()]),
         |permit| {

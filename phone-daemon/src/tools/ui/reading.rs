@@ -17,7 +17,10 @@ use crate::tools::{Call, Plan};
 
 pub(super) async fn screenshot(call: Call, args: Screenshot) -> Result<Plan, Failure> {
     let files = call.daemon.files.clone();
-    let located = args.path.map(|path| files.locate(&path, Access::Write)).transpose()?;
+    let located = match args.path {
+        Some(path) => Some(call.locate(path, Access::Write).await?),
+        None => None,
+    };
     let mut intent = intent(&call, "Take a screenshot", false);
     if let Some(located) = &located {
         intent.summary += &format!(" and save it as {}", located.path().display());

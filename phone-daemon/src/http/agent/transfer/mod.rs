@@ -22,14 +22,16 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use crate::access::Caller;
 use crate::daemon::Daemon;
 use crate::files::Files;
+use crate::gate::policy::{HTTP_DOWNLOAD, HTTP_UPLOAD};
 use crate::gate::{Intent, Permit};
 use crate::http::respond::Refusal;
 use crate::platform::blocking;
 use crate::store::audit::Record;
+use crate::tools::dispatch::revoked;
 use crate::tools::{Call, catalog, dispatch};
 
-const UPLOAD: Route = Route { tool: "http_upload", pack: packs::FILE_WRITE };
-const DOWNLOAD: Route = Route { tool: "http_download", pack: packs::FILE_READ };
+const UPLOAD: Route = Route { tool: HTTP_UPLOAD, pack: packs::FILE_WRITE };
+const DOWNLOAD: Route = Route { tool: HTTP_DOWNLOAD, pack: packs::FILE_READ };
 
 /// Each long transfer holds a megabyte or two.
 const MAX_TRANSFERS: usize = 32;
@@ -102,10 +104,6 @@ impl Transfer {
             None => Refusal(failure).into_response(),
         }
     }
-}
-
-fn revoked() -> Failure {
-    Failure::new(huahua_protocol::failure::UNAUTHORIZED, "The owner has revoked this client.")
 }
 
 /// A place among the long transfers. The wait for one is short, since a client's patience is.

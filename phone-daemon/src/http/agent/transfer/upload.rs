@@ -20,11 +20,12 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::{Options, Transfer, UPLOAD, revoked, take_seat};
 use crate::access::Caller;
 use crate::daemon::Daemon;
-use crate::files::{Access, At, Files, Hasher, Located, Pace, Settings, already_exists, size};
+use crate::files::{Access, At, Files, Hasher, Located, Pace, Settings, already_exists};
 use crate::gate::Intent;
 use crate::http::guard;
 use crate::http::respond::Json;
 use crate::platform::blocking;
+use crate::text::size;
 
 /// A sender that brings less than this within the stall time is cut off.
 const HEADWAY_BYTES: u64 = 16_000;

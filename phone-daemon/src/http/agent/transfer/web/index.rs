@@ -2,8 +2,9 @@
 
 use quick_xml::escape::escape;
 
-use crate::files::{Kind, Node, local_time, shown, size};
+use crate::files::{Kind, Node};
 use crate::http::agent::transfer::encoded;
+use crate::text::{local_time, shown, size};
 
 const MAX_ROWS: usize = 20_000;
 const STYLE: &str = ":root{color-scheme:light dark;font:16px/1.5 system-ui,sans-serif}\

@@ -23,13 +23,13 @@ use percent_encoding::percent_decode_str;
 
 use super::{DOWNLOAD, Options, Transfer, encoded, send};
 use crate::daemon::Daemon;
-use crate::files::encoding::Spelling;
 use crate::files::{Access, At, Facts, Kind, Node};
 use crate::gate::Intent;
 use crate::http::agent::auth;
 use crate::http::guard;
 use crate::http::respond::Refusal;
 use crate::platform::blocking;
+use crate::text::encoding::Spelling;
 use visits::Visits;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {

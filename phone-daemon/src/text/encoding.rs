@@ -23,7 +23,7 @@ pub(crate) fn decode_text(bytes: &[u8]) -> String {
 }
 
 /// Whether lines end in a bare CR, as in the CSV files of older Excel on a Mac.
-pub(super) fn ends_lines_with_cr(text: &str) -> bool {
+pub(crate) fn ends_lines_with_cr(text: &str) -> bool {
     !text.contains('\n') && text.trim_end_matches('\r').contains('\r')
 }
 

@@ -13,15 +13,15 @@ use super::site::Site;
 /// A small heap, so that a page can crash its renderer.
 const SMALL_HEAP: &str = "--js-flags=--max-old-space-size=128";
 /// Only an upper bound, so it is as long as may be.
-pub const WAIT_MS: u64 = 30_000;
+pub(super) const WAIT_MS: u64 = 30_000;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Backend {
+pub(super) enum Backend {
     Chromium,
     WebViews,
 }
 
-pub struct Bench {
+pub(super) struct Bench {
     pub daemon: Daemon,
     pub agent: Http,
     pub site: Site,
@@ -29,7 +29,7 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn start(backend: Backend) -> Self {
+    pub(super) fn start(backend: Backend) -> Self {
         let (daemon, app) = match backend {
             Backend::Chromium => (Daemon::start(), None),
             Backend::WebViews => {
@@ -53,7 +53,7 @@ impl Bench {
     }
 
     /// Runs the checks in one browser, each with no page open, and goes on after one has failed.
-    pub fn run(&self, checks: &[fn(&Self)]) {
+    pub(super) fn run(&self, checks: &[fn(&Self)]) {
         let fails = |check: &&fn(&Self)| {
             let outcome = catch_unwind(AssertUnwindSafe(|| check(self)));
             self.ok("close", json!({}));
@@ -65,11 +65,11 @@ impl Bench {
         }
     }
 
-    pub fn set_time_limit(&self, seconds: u64) {
+    pub(super) fn set_time_limit(&self, seconds: u64) {
         self.daemon.owner(&["browser", "set", "--timeout-seconds", &seconds.to_string()]);
     }
 
-    pub fn call(&self, tool: &str, mut arguments: Value) -> Reply {
+    pub(super) fn call(&self, tool: &str, mut arguments: Value) -> Reply {
         if ["open", "navigate", "click", "input", "search"].contains(&tool) {
             arguments["wait_ms"] = WAIT_MS.into();
         }
@@ -77,59 +77,59 @@ impl Bench {
     }
 
     #[track_caller]
-    pub fn ok(&self, tool: &str, arguments: Value) -> Reply {
+    pub(super) fn ok(&self, tool: &str, arguments: Value) -> Reply {
         self.call(tool, arguments).ok()
     }
 
     /// Returns the failure's detail.
     #[track_caller]
-    pub fn fails(&self, code: &str, tool: &str, arguments: Value) -> String {
+    pub(super) fn fails(&self, code: &str, tool: &str, arguments: Value) -> String {
         let reply = self.call(tool, arguments.clone());
         assert!(reply.is_error() && reply.code() == code, "{tool} {arguments}: {}", reply.text());
         reply.json()["detail"].as_str().unwrap().to_owned()
     }
 
     #[track_caller]
-    pub fn open(&self, path: &str) -> Value {
+    pub(super) fn open(&self, path: &str) -> Value {
         self.ok("open", json!({ "url": self.site.url(path) })).json()
     }
 
     #[track_caller]
-    pub fn go(&self, path: &str) -> Value {
+    pub(super) fn go(&self, path: &str) -> Value {
         self.ok("navigate", json!({ "url": self.site.url(path) })).json()
     }
 
     #[track_caller]
-    pub fn read(&self, mode: &str) -> String {
+    pub(super) fn read(&self, mode: &str) -> String {
         self.ok("content", json!({ "mode": mode, "auto_scroll": false })).rows().to_owned()
     }
 
     #[track_caller]
-    pub fn click(&self, text: &str) -> Value {
+    pub(super) fn click(&self, text: &str) -> Value {
         self.ok("click", json!({ "by": "text", "value": text })).json()
     }
 
     #[track_caller]
-    pub fn eval(&self, js: &str) -> String {
+    pub(super) fn eval(&self, js: &str) -> String {
         self.ok("eval", json!({ "js": js })).rows().to_owned()
     }
 
     /// The number of the element with this label.
     #[track_caller]
-    pub fn number(&self, label: &str) -> String {
+    pub(super) fn number(&self, label: &str) -> String {
         let rows = self.read("elements");
         let row = rows.lines().find(|row| row.contains(&format!("\"{label}\"")));
         row.unwrap_or_else(|| panic!("no {label} in {rows}")).split(' ').next().unwrap().into()
     }
 
-    pub fn titles(&self) -> Vec<String> {
+    pub(super) fn titles(&self) -> Vec<String> {
         let pages = self.ok("pages", json!({})).json()["pages"].take();
         pages.as_array().unwrap().iter().map(|it| it["title"].as_str().unwrap().into()).collect()
     }
 }
 
 #[track_caller]
-pub fn assert_has(text: impl ToString, part: &str) {
+pub(super) fn assert_has(text: impl ToString, part: &str) {
     let text = text.to_string();
     assert!(text.contains(part), "no {part:?} in {text}");
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::bench::{Backend, Bench, assert_has};
 use super::site::Site;
 
-pub const CHECKS: &[fn(&Bench)] =
+pub(super) const CHECKS: &[fn(&Bench)] =
     &[by_every_road, by_the_address_behind_a_name, own_ports_and_files_always];
 
 const BLOCKED: &str = "ADDRESS_BLOCKED";

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::bench::{Bench, assert_has};
 use super::site::FILE_BYTES;
 
-pub const CHECKS: &[fn(&Bench)] =
+pub(super) const CHECKS: &[fn(&Bench)] =
     &[writing_needs_both_permissions, saves_pages_and_pictures, downloads];
 
 fn writing_needs_both_permissions(it: &Bench) {

@@ -18,16 +18,16 @@ use futures_util::stream;
 use huahua_e2e::harness::repository;
 use tokio::runtime::Runtime;
 
-pub const FILE_BYTES: usize = 3 << 20;
+pub(super) const FILE_BYTES: usize = 3 << 20;
 
-pub struct Site {
+pub(super) struct Site {
     pub port: u16,
     connections: Arc<AtomicUsize>,
     _runtime: Runtime,
 }
 
 impl Site {
-    pub fn start() -> Self {
+    pub(super) fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
         let port = listener.local_addr().unwrap().port();
@@ -41,15 +41,15 @@ impl Site {
         Self { port, connections, _runtime: runtime }
     }
 
-    pub fn host(&self) -> String {
+    pub(super) fn host(&self) -> String {
         format!("127.0.0.1:{}", self.port)
     }
 
-    pub fn url(&self, path: &str) -> String {
+    pub(super) fn url(&self, path: &str) -> String {
         format!("http://{}/{path}", self.host())
     }
 
-    pub fn connections(&self) -> usize {
+    pub(super) fn connections(&self) -> usize {
         self.connections.load(Ordering::SeqCst)
     }
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::bench::{Bench, WAIT_MS, assert_has};
 
-pub const CHECKS: &[fn(&Bench)] = &[
+pub(super) const CHECKS: &[fn(&Bench)] = &[
     reads_an_article_in_every_mode,
     fills_in_a_form,
     drives_a_single_page_app,

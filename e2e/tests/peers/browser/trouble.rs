@@ -9,7 +9,7 @@ use serde_json::json;
 use super::bench::{Backend, Bench, assert_has};
 use super::site::Site;
 
-pub const CHECKS: &[fn(&Bench)] =
+pub(super) const CHECKS: &[fn(&Bench)] =
     &[dialogs_and_downloads, new_windows, failed_loads, endless_work, a_crash, the_owners_pause];
 
 fn dialogs_and_downloads(it: &Bench) {

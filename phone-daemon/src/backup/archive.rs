@@ -55,8 +55,11 @@ impl Part {
     }
 
     /// By its `_type`, or else by its shape.
-    fn of_content(text: &str) -> Option<Self> {
-        let value: Value = serde_json::Deserializer::from_str(text).into_iter().next()?.ok()?;
+    fn of_content(value: &Value) -> Option<Self> {
+        if let Some(list) = value.as_array() {
+            let is_record = |it: &Value| it["type"] == "entity" || it["type"] == "relation";
+            return Some(if list.iter().any(is_record) { Self::Memory } else { Self::CustomTools });
+        }
         let kind = value["_type"].as_str().and_then(|kind| kind.split_once('.'));
         let shapes = [
             ("entities", Self::Memory),
@@ -68,7 +71,7 @@ impl Part {
         let by_shape =
             || shapes.into_iter().find(|(key, _)| value.get(key).is_some()).map(|(_, part)| part);
         let by_type = kind.and_then(|(_, kind)| Self::of_file(&format!("{kind}.json")));
-        by_type.or_else(by_shape).or(value.is_array().then_some(Self::CustomTools))
+        by_type.or_else(by_shape)
     }
 }
 
@@ -86,7 +89,10 @@ impl Archive {
             archive.unpack(file)?;
         } else {
             let text = decode_text(file);
-            archive.parts.extend(Part::of_content(&text).map(|part| (part, text)));
+            let first = serde_json::Deserializer::from_str(&text).into_iter().next().transpose();
+            let first =
+                first.map_err(|it| unfit(format!("it is neither a zip nor JSON ({it})")))?;
+            archive.parts.extend(first.as_ref().and_then(Part::of_content).map(|it| (it, text)));
         }
         if archive.parts.is_empty() {
             return Err(unfit(

@@ -4,6 +4,7 @@ use huahua_protocol::Failure;
 use huahua_protocol::tools::memory::{Entity, Mode, Relation};
 use rusqlite::{Connection, Result, Transaction};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::change::{self, Merged};
@@ -68,13 +69,7 @@ pub(crate) struct Imported {
 impl Graph {
     /// Reads and checks the whole text before anything is changed.
     pub(crate) fn parse(text: &str) -> std::result::Result<Self, Failure> {
-        let first_line =
-            text.trim_start().lines().next().and_then(|line| line.parse::<Value>().ok());
-        let graph = match first_line.is_some_and(|line| line["type"].is_string()) {
-            true => Self::from_lines(text),
-            false => serde_json::from_str(text).map_err(|error| error.to_string()),
-        };
-        let graph: Self = graph.map_err(|problem| {
+        let graph = Self::from_any_form(text).map_err(|problem| {
             Failure::invalid(format!(
                 "This is not a memory file: {problem}. It takes JSON with `entities` and `relations`, \
                  or one entity or relation a line. Nothing was changed."
@@ -85,11 +80,30 @@ impl Graph {
         Ok(graph)
     }
 
-    fn from_lines(text: &str) -> std::result::Result<Self, String> {
+    fn from_any_form(text: &str) -> std::result::Result<Self, String> {
+        let lines = text.lines().flat_map(|line| line.split('\r'));
+        let first = lines.clone().find(|line| !line.trim().is_empty()).unwrap_or_default();
+        if first.trim_start().starts_with('[') {
+            let list: Vec<&RawValue> = serde_json::from_str(text).map_err(|it| it.to_string())?;
+            if list.is_empty() {
+                return Err("it is an empty list".into());
+            }
+            Self::from_records("in item", list.iter().map(|record| record.get()))
+        } else if first.parse::<Value>().is_ok_and(|line| line["type"].is_string()) {
+            Self::from_records("on line", lines)
+        } else {
+            serde_json::from_str(text).map_err(|error| error.to_string())
+        }
+    }
+
+    fn from_records<'a>(
+        place: &str,
+        records: impl Iterator<Item = &'a str>,
+    ) -> std::result::Result<Self, String> {
         let mut graph = Self::default();
-        for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+        for (index, record) in records.enumerate().filter(|(_, it)| !it.trim().is_empty()) {
             let mut add = || -> serde_json::Result<()> {
-                let mut fields: Map<_, _> = serde_json::from_str(line)?;
+                let mut fields: Map<_, _> = serde_json::from_str(record)?;
                 match fields.remove("type").as_ref().and_then(Value::as_str) {
                     Some("entity") => graph.entities.push(serde_json::from_value(fields.into())?),
                     Some("relation") => {
@@ -99,7 +113,7 @@ impl Graph {
                 }
                 Ok(())
             };
-            add().map_err(|error| format!("on line {}, {error}", index + 1))?;
+            add().map_err(|error| format!("{place} {}, {error}", index + 1))?;
         }
         Ok(graph)
     }

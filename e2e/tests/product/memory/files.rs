@@ -21,9 +21,15 @@ fn both_servers_files_are_read_however_they_were_saved() {
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
         .collect();
-    for content in
-        [JSONL.into(), utf16, mcpbox.to_string().into_bytes(), format!("\u{feff}{mcpbox:#}").into()]
-    {
+    let list = format!("[{}]", JSONL.trim().replace("\n\n", ","));
+    let texts = [
+        JSONL.into(),
+        JSONL.replace('\n', "\r"),
+        list,
+        mcpbox.to_string(),
+        format!("\u{feff}{mcpbox:#}"),
+    ];
+    for content in texts.map(String::into_bytes).into_iter().chain([utf16]) {
         std::fs::write(daemon.root().join("graph"), content).unwrap();
         client.call("memory_import", json!({ "path": "graph", "mode": "replace" })).ok();
         assert_eq!(
@@ -44,6 +50,8 @@ fn a_broken_file_names_its_line_and_replaces_nothing() {
     for (content, words) in [
         (format!("{JSONL}{{\"type\":"), "line 4"),
         ("{}".into(), "`entities`"),
+        ("[]".into(), "an empty list"),
+        ("[[], []]".into(), "in item 1"),
         (String::new(), "not a memory file"),
     ] {
         std::fs::write(daemon.root().join("graph"), content).unwrap();
@@ -51,6 +59,19 @@ fn a_broken_file_names_its_line_and_replaces_nothing() {
         assert!(reply.is_error() && reply.text().contains(words), "{}", reply.text());
     }
     assert_eq!(search(&client, "Kept"), ["Kept"]);
+}
+
+#[test]
+fn a_lone_file_is_restored_as_the_memory_or_told_where_it_is_broken() {
+    let daemon = Daemon::start();
+    let file = daemon.root().join("graph");
+    let import = ["backup", "import", file.to_str().unwrap()];
+    std::fs::write(&file, "{\n\"entities\": [],\n}").unwrap();
+    let refusal = String::from_utf8(daemon.try_owner(&import).stderr).unwrap();
+    assert!(refusal.contains("trailing comma at line 3"), "{refusal}");
+    std::fs::write(&file, format!("[{}]", JSONL.trim().replace("\n\n", ","))).unwrap();
+    daemon.owner(&import);
+    assert_eq!(search(&daemon.client("Agent", "memory"), "Ada"), ["Ada"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
-use huahua_protocol::failure::UNAUTHORIZED;
+use huahua_protocol::failure::{INVALID_ARGUMENTS, UNAUTHORIZED};
 use huahua_protocol::{Failure, Reply};
 use serde_json::{Map, Value};
 
@@ -24,9 +24,18 @@ pub(crate) async fn call(call: Call, name: &str, arguments: Map<String, Value>) 
         run(authorize(&call, &intent, arguments.into(), &mut record).await?).await
     };
     let reply = call.ended.run_until_cancelled(contained(work)).await;
-    let reply = reply.unwrap_or_else(|| Err(revoked())).unwrap_or_else(Reply::from);
+    let reply = reply.unwrap_or_else(|| Err(revoked()));
+    let reply = reply.inspect_err(|it| explain(&mut record, it)).unwrap_or_else(Reply::from);
     record.finish(reply.refusal.as_ref());
     reply.bounded()
+}
+
+/// A call that is refused before it has a plan has no summary, so the refusal stands in for one.
+/// Not so for bad arguments, whose refusal may quote them.
+pub(crate) fn explain(record: &mut Record, failure: &Failure) {
+    if record.entry.summary.is_empty() && failure.code != INVALID_ARGUMENTS {
+        record.entry.summary.clone_from(&failure.detail);
+    }
 }
 
 pub(crate) fn revoked() -> Failure {

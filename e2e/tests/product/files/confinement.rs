@@ -42,6 +42,17 @@ fn assert_closed(phone: &Phone, path: &str, code: &str) {
 }
 
 #[test]
+fn the_log_names_a_path_that_was_out_of_bounds_but_quotes_no_bad_argument() {
+    let phone = Phone::allowing();
+    phone.call("read_file", json!({ "path": "../by-tool" }));
+    phone.get("/download?path=../by-route");
+    phone.call("read_file", json!({ "path": "a", "lineCount": "hunter2" }));
+    let log = phone.daemon.owner(&["log", "--failed"]).to_string();
+    assert!(log.contains("../by-tool leads outside") && log.contains("../by-route leads"), "{log}");
+    assert!(log.contains("INVALID_ARGUMENTS") && !log.contains("hunter2"), "{log}");
+}
+
+#[test]
 fn dots_and_links_do_not_lead_out_of_a_root() {
     let phone = Phone::allowing();
     phone.put("../files2/key", "secret");

@@ -35,7 +35,8 @@ pub(super) fn list_dir(files: &Files, asked: ListDir) -> Result<Job, Failure> {
             None => name(node),
         };
         let offset = asked.offset.unwrap_or(0);
-        let mut page = Page::new(format!("{folder}: {} entries", entries.len()));
+        let noun = if entries.len() == 1 { "entry" } else { "entries" };
+        let mut page = Page::new(format!("{folder}: {} {noun}", entries.len()));
         let more = page.fill(asked.limit, entries.iter().skip(offset).map(row));
         page.note_if(more, format!("For more, set offset={}", offset.saturating_add(page.lines)));
         page.note_withheld(&it.view);

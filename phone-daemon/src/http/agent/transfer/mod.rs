@@ -83,7 +83,8 @@ impl Transfer {
     }
 
     fn finish(&mut self, failure: Option<&Failure>) {
-        if let Some(record) = self.record.take() {
+        if let Some(mut record) = self.record.take() {
+            failure.inspect(|failure| dispatch::explain(&mut record, failure));
             record.finish(failure.map(|it| &it.code));
         }
     }

@@ -73,11 +73,12 @@ impl<'a> Agent<'a> {
     }
 
     pub fn launch(&mut self, package: &str) -> Reply {
-        self.act("device_launch_app", json!({ "packageName": package }))
+        let arguments = json!({ "packageName": package, "step_summary": "Open the app" });
+        self.act("device_launch_app", arguments)
     }
 
     pub fn type_text(&mut self, text: &str) -> Reply {
-        self.act("device_input_text", json!({ "text": text }))
+        self.act("device_input_text", json!({ "text": text, "step_summary": "Type the text" }))
     }
 
     /// The ref of the first control whose label starts with this text.

@@ -47,6 +47,17 @@ impl Process {
         let line = status.lines().find_map(|line| line.strip_prefix(field)).expect("the field");
         line.trim_matches(|c: char| !c.is_ascii_digit()).parse().expect("a number")
     }
+
+    /// The sum of the first number after `label` in this file of each thread in `/proc`.
+    pub fn sum_over_threads(&self, file: &str, label: &str) -> u64 {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.id()));
+        let figure = |thread: std::fs::DirEntry| {
+            let text = std::fs::read_to_string(thread.path().join(file)).ok()?;
+            let line = text.lines().find_map(|line| line.strip_prefix(label))?;
+            line.split_whitespace().next()?.parse::<u64>().ok()
+        };
+        threads.expect("procfs").flatten().filter_map(figure).sum()
+    }
 }
 
 impl Drop for Process {

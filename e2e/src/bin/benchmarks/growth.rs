@@ -7,10 +7,11 @@ use huahua_e2e::phone::Replay;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::measure::{median_ms, row};
+use crate::measure::{median, median_ms, row};
 
 /// Noise must not turn linear growth into a miss.
 const ALLOWED: f64 = 12.0;
+const ROUNDS: usize = 21;
 
 /// Milliseconds for the work, and the daemon's peak memory in kB.
 type Cost = (f64, u64);
@@ -19,7 +20,7 @@ pub(crate) fn run() {
     compare("files under `search_files`", 5_000, files);
     compare("path rules, for a `read_file`", 1_000, rules);
     compare("log rows, for a filtered `log`", 10_000, log_rows);
-    compare("nodes, for a `device_observe`", 1_000, nodes);
+    compare("nodes, for the daemon's part of a `device_observe`", 1_000, nodes);
     compare("clients, for a call", 100, clients);
 }
 
@@ -40,7 +41,7 @@ fn compare(what: &str, size: u32, cost: fn(u32) -> Cost) {
 }
 
 fn cost_of(daemon: &Daemon, work: impl FnMut()) -> Cost {
-    (median_ms(21, work), daemon.process.memory_kb("VmHWM"))
+    (median_ms(ROUNDS, work), daemon.process.memory_kb("VmHWM"))
 }
 
 fn files(count: u32) -> Cost {
@@ -120,5 +121,12 @@ fn nodes(count: u32) -> Cost {
     fs::write(rig.daemon.root().join("grid.xml"), dump).expect("a file");
     rig.phone.state().replay = Some(Replay::load(&rig.daemon.root(), "grid").expect("a dump"));
     let host = rig.pair();
-    cost_of(&rig.daemon, || drop(host.call("device_observe", json!({})).ok()))
+    // Most of the clock's time is the virtual phone's, which builds the tree.
+    let busy_ms = || rig.daemon.process.sum_over_threads("schedstat", "") as f64 / 1e6;
+    let observe = |_| {
+        let before = busy_ms();
+        host.call("device_observe", json!({})).ok();
+        busy_ms() - before
+    };
+    (median((0..ROUNDS).map(observe).collect()), rig.daemon.process.memory_kb("VmHWM"))
 }

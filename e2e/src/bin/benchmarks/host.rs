@@ -101,22 +101,16 @@ fn slowest(work: &str, samples: impl Iterator<Item = f64>) {
 fn idle(rig: &Rig) {
     // Lets the first announcements pass, and the threads that set-up used end.
     std::thread::sleep(IDLE_TIME / 4);
-    let before = wakeups(rig);
+    let daemon = &rig.daemon.process;
+    let wakeups = || daemon.sum_over_threads("status", "voluntary_ctxt_switches:");
+    let before = wakeups();
     std::thread::sleep(IDLE_TIME);
-    let woken = wakeups(rig).saturating_sub(before);
-    let mb = rig.daemon.process.memory_kb("VmRSS") as f64 / 1024.0;
-    let ours = format!("{mb:.1} MB, {woken} thread wake-ups in {} s", IDLE_TIME.as_secs());
+    let woken = wakeups().saturating_sub(before);
+    let [mb, own] = ["VmRSS", "RssAnon"].map(|field| daemon.memory_kb(field) as f64 / 1024.0);
+    let ours = format!(
+        "{mb:.1} MB resident, {own:.1} of them not from files; {woken} thread wake-ups in {} s",
+        IDLE_TIME.as_secs()
+    );
     let work = "Daemon idle, with the app and one host attached and mDNS on";
     row(work, &ours, "", "under 15 MB", &format!("{mb:.1} MB"), mb < 15.0);
-}
-
-/// How often the daemon's threads have gone to sleep, and so been woken.
-fn wakeups(rig: &Rig) -> u64 {
-    let threads = std::fs::read_dir(format!("/proc/{}/task", rig.daemon.process.child.id()));
-    let count = |thread: std::fs::DirEntry| {
-        let status = std::fs::read_to_string(thread.path().join("status")).ok()?;
-        let line = status.lines().find_map(|it| it.strip_prefix("voluntary_ctxt_switches:"))?;
-        line.trim().parse::<u64>().ok()
-    };
-    threads.expect("procfs").flatten().filter_map(count).sum()
 }

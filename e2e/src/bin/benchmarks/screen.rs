@@ -106,6 +106,7 @@ fn definitions(rig: &Rig, host: &dyn Client) {
         1_300,
     );
 
+    rig.daemon.owner(&["packs", "settings", "--agent-control", "on"]);
     let mut all = listed(&rig.daemon.client("Benchmark", packs::ALL));
     let is_ours = |name: &Value| {
         let own = [tools::device::listings(), tools::shortcuts::listings()].concat();
@@ -113,7 +114,7 @@ fn definitions(rig: &Rig, host: &dyn Client) {
     };
     all.retain(|tool| !is_ours(&tool["name"]));
     within_tokens(
-        &format!("The {} definitions of MCPBox's packs", all.len()),
+        &format!("The {} definitions that follow MCPBox's", all.len()),
         &json!(all).to_string(),
         "",
         7_500,

@@ -1,6 +1,7 @@
 //! `/upload`, `/download` and `/web`. They stream, so they are not tools, but they pass the same
 //! gate and leave the same record, as `http_upload` and `http_download`.
 
+mod buffers;
 mod download;
 mod send;
 mod upload;

@@ -13,6 +13,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use tokio::task::{JoinHandle, spawn_blocking};
 
+use super::buffers::Buffers;
 use super::{Transfer, take_seat};
 use crate::files::Facts;
 use crate::http::guard;
@@ -64,9 +65,10 @@ pub(super) async fn file(
         },
     };
     // The next chunk is read while the last one is on its way.
-    let start = (read_ahead(file, part), transfer, seat);
+    let buffers = Buffers::default();
+    let start = (read_ahead(file, part, buffers.clone()), buffers, transfer, seat);
     let chunks = stream::try_unfold(Some(start), |state| async move {
-        let Some((reading, mut transfer, seat)) = state else { return Ok(None) };
+        let Some((reading, buffers, mut transfer, seat)) = state else { return Ok(None) };
         let (chunk, file, rest) = reading.await??;
         if transfer.call.ended.is_cancelled() {
             return Err(io::Error::other("the client was revoked"));
@@ -75,7 +77,8 @@ pub(super) async fn file(
             transfer.finish(None);
             return Ok(Some((chunk, None)));
         }
-        Ok(Some((chunk, Some((read_ahead(file, rest), transfer, seat)))))
+        let reading = read_ahead(file, rest, buffers.clone());
+        Ok(Some((chunk, Some((reading, buffers, transfer, seat)))))
     });
     with_body(response, Body::from_stream(chunks))
 }
@@ -93,15 +96,17 @@ pub(super) fn with_body(response: Builder, body: Body) -> Response {
 fn read_ahead(
     mut file: File,
     part: Range<u64>,
+    buffers: Buffers,
 ) -> JoinHandle<io::Result<(Bytes, File, Range<u64>)>> {
     let length = CHUNK_BYTES.min(part.end - part.start);
-    let mut chunk = Vec::with_capacity(length as usize);
+    let mut chunk = buffers.take();
+    chunk.reserve_exact(length as usize);
     spawn_blocking(move || {
         file.seek(SeekFrom::Start(part.start))?;
         if ((&file).take(length).read_to_end(&mut chunk)? as u64) < length {
             return Err(io::Error::other("the file has shrunk"));
         }
-        Ok((chunk.into(), file, part.start + length..part.end))
+        Ok((buffers.lend(chunk), file, part.start + length..part.end))
     })
 }
 

@@ -17,6 +17,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::buffers::Buffers;
 use super::{Options, Transfer, UPLOAD, revoked, take_seat};
 use crate::access::Caller;
 use crate::daemon::Daemon;
@@ -199,12 +200,16 @@ async fn pump(
 ) -> Result<u64, Failure> {
     let patience = Duration::from_secs(settings.upload_stall_seconds);
     let (mut bytes, mut milestone, mut deadline) = (0, HEADWAY_BYTES, Instant::now() + patience);
+    let buffers = Buffers::default();
     let stalled =
         |_| Failure::new(TIMEOUT, "The upload stalled, and nothing was changed. Send it again.");
     while let Some(chunk) = timeout_at(deadline, body.next()).await.map_err(stalled)? {
         let broken =
             |_| Failure::invalid("The upload broke off, and nothing was changed. Send it again.");
-        let chunk = chunk.map_err(broken)?;
+        // A copy, so that the connection can read into the same memory again.
+        let mut copy = buffers.take();
+        copy.extend_from_slice(&chunk.map_err(broken)?);
+        let chunk = buffers.lend(copy);
         bytes += chunk.len() as u64;
         check_size(bytes, settings)?;
         for inlet in inlets.into_iter().flatten() {

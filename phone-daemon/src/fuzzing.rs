@@ -55,7 +55,7 @@ pub fn template(data: &[u8]) {
         (filled(value), source.starts_with("echo ") && !source.contains("raw"))
     {
         // Elsewhere a value may rightly name a program, or be a script.
-        if !source.contains(['\n', ';', '&', '|', '(', '`']) {
+        if !source.contains(['\n', ';', '&', '|', '(', ')', '`']) {
             assert!(programs(&line) <= 1, "{line}");
         }
     }

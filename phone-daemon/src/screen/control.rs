@@ -78,6 +78,10 @@ pub(crate) struct Running {
     command: String,
 }
 
+/// How often the owner had stepped in, if a caller had been told of it all.
+#[derive(Clone, Copy)]
+pub(super) struct Heard(Option<u64>);
+
 impl Control {
     pub(super) fn new(store: Arc<Store>) -> Self {
         Self {
@@ -138,17 +142,16 @@ impl Control {
         self.end(&mut self.state.lock(), &caller.into(), "completed", summary);
     }
 
-    /// Whether the owner has done something since which the caller has not seen the screen.
-    ///
-    /// `since` is the count from before the call queued, as a call ahead may have taken the events.
-    pub(super) fn was_interrupted(&self, caller: &Caller, since: u64) -> bool {
+    /// An action notes this as it arrives, since a call that ends meanwhile takes the events.
+    pub(super) fn heard_by(&self, caller: &Caller) -> Heard {
         let state = self.state.lock();
         let unread = state.tasks.get(&caller.into()).is_some_and(|task| !task.unread.is_empty());
-        unread || state.interventions > since
+        Heard((!unread).then_some(state.interventions))
     }
 
-    pub(super) fn interventions(&self) -> u64 {
-        self.state.lock().interventions
+    /// Whether the owner has done something that the caller did not know of.
+    pub(super) fn was_interrupted(&self, heard: Heard) -> bool {
+        heard.0 != Some(self.state.lock().interventions)
     }
 
     pub(super) fn take_events(&self, caller: &Caller) -> Vec<ControlEvent> {

@@ -14,7 +14,7 @@ use tokio::sync::{Mutex, MutexGuard};
 
 use super::action::{Basis, Request};
 use super::apps::App;
-use super::control::{Control, Seat};
+use super::control::{Control, Heard, Seat};
 use super::driver::{Drivers, Settle};
 use super::perform::Run;
 use super::picture::{self, Picture};
@@ -215,10 +215,11 @@ impl Screen {
 
     pub(crate) async fn act(&self, caller: &Caller, permit: &Permit, request: Request) -> Report {
         let acted = async {
+            let heard = self.control.heard_by(caller);
             self.control.wait_for_hands_off().await?;
             let mut turn = self.turn(caller, permit).await?;
             let task = self.control.admit(caller, permit, true)?;
-            let report = attempt(&mut turn, &request).await.unwrap_or_else(Report::from);
+            let report = attempt(&mut turn, &request, heard).await.unwrap_or_else(Report::from);
             let outcome = report.failure.as_ref().map_or("ok", |failure| failure.code.as_str());
             self.control.history.step(task, request.tool, &request.summary, outcome);
             Ok(report)
@@ -249,7 +250,6 @@ impl Screen {
         caller: &'a Caller,
         permit: &'a Permit,
     ) -> Result<Turn<'a>, Failure> {
-        let interventions = self.control.interventions();
         let (mut sights, seat) = (self.sights.lock().await, Seat::from(caller));
         if sights.len() >= MAX_SEATS && !sights.contains_key(&seat) {
             let oldest =
@@ -259,18 +259,11 @@ impl Screen {
             }
         }
         let sight = MutexGuard::map(sights, |sights| sights.entry(seat).or_default());
-        Ok(Turn {
-            screen: self,
-            driver: self.drivers.current()?,
-            caller,
-            permit,
-            sight,
-            interventions,
-        })
+        Ok(Turn { screen: self, driver: self.drivers.current()?, caller, permit, sight })
     }
 }
 
-async fn attempt(turn: &mut Turn<'_>, request: &Request) -> Result<Report, Failure> {
+async fn attempt(turn: &mut Turn<'_>, request: &Request, heard: Heard) -> Result<Report, Failure> {
     let live = turn.look(Settle::No, None).await?;
     let unspent = turn.sight.latest.clone().filter(|_| !turn.sight.spent);
     let seen = match (&request.basis, unspent) {
@@ -293,7 +286,7 @@ async fn attempt(turn: &mut Turn<'_>, request: &Request) -> Result<Report, Failu
     turn.sight.spent = true;
     // Only an id proves that the caller has the rows on which a diff would build.
     turn.sight.has_rows &= matches!(request.basis, Basis::Id(_));
-    let (mut run, mut done, mut failure) = (Run::new(turn, seen.as_deref(), live), 0, None);
+    let (mut run, mut done, mut failure) = (Run::new(turn, seen.as_deref(), live, heard), 0, None);
     for action in &request.actions {
         failure = run.perform(action).await.err();
         if failure.is_some() {

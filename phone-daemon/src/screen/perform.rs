@@ -9,6 +9,7 @@ use huahua_protocol::tools::ui::Direction;
 
 use super::action::{Action, Spot, Typing};
 use super::apps;
+use super::control::Heard;
 use super::driver::{Input, Key, Settle};
 use super::observation::Observation;
 use super::selector::Selector;
@@ -33,13 +34,19 @@ pub(super) struct Run<'a, 'b> {
     pub(super) live: Option<View>,
     /// What the agent saw, until the first input makes that history.
     seen: Option<&'a Observation>,
+    heard: Heard,
     pub(super) inputs: usize,
     started: Instant,
 }
 
 impl<'a, 'b> Run<'a, 'b> {
-    pub(super) fn new(turn: &'a mut Turn<'b>, seen: Option<&'a Observation>, live: View) -> Self {
-        Self { turn, live: Some(live), seen, inputs: 0, started: Instant::now() }
+    pub(super) fn new(
+        turn: &'a mut Turn<'b>,
+        seen: Option<&'a Observation>,
+        live: View,
+        heard: Heard,
+    ) -> Self {
+        Self { turn, live: Some(live), seen, heard, inputs: 0, started: Instant::now() }
     }
 
     pub(super) async fn perform(&mut self, action: &Action) -> Result<(), Failure> {
@@ -218,7 +225,7 @@ impl<'a, 'b> Run<'a, 'b> {
     fn check_owner(&self) -> Result<(), Failure> {
         let Turn { screen, caller, permit, .. } = *self.turn;
         screen.control.admit(caller, permit, true)?;
-        if screen.control.was_interrupted(caller, self.turn.interventions) {
+        if screen.control.was_interrupted(self.heard) {
             return Err(stale("The owner has stepped in, as control_events tells"));
         }
         Ok(())

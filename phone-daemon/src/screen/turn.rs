@@ -25,8 +25,6 @@ pub(super) struct Turn<'a> {
     pub(super) caller: &'a Caller,
     pub(super) permit: &'a Permit,
     pub(super) sight: MappedMutexGuard<'a, Sight>,
-    /// How often the owner had stepped in when this call began to wait for its turn.
-    pub(super) interventions: u64,
 }
 
 /// What one reader has been shown.

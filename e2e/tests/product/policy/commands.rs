@@ -60,7 +60,8 @@ fn path_rules_and_read_only_mode_reach_redirections_and_the_folder() {
     fs::create_dir(daemon.root().join("private")).unwrap();
     symlink("private", daemon.root().join("door")).unwrap();
     add_rule(&daemon, "deny", "--path", "private");
-    for line in ["echo > door/x", "cat < ./private/x"] {
+    add_rule(&daemon, "deny", "--path", "/sdcard/DCIM");
+    for line in ["echo > door/x", "cat < ./private/x", "cat < /sdcard/dcim/x"] {
         assert_eq!(run(&client, line).code(), "DENIED_BY_POLICY", "{line}");
     }
     let ls_in = |cwd: &str| client.call("run_shell", json!({ "command": "ls", "cwd": cwd }));

@@ -1,8 +1,8 @@
-use huahua_e2e::harness::{Agent, Client, Driver, Rig};
+use huahua_e2e::harness::{Agent, Client, Driver, Reply, Rig, Stdio, wait_until};
 use huahua_e2e::phone::{CLOCK, Fault, SIGN_IN};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::in_app;
+use super::{in_app, pair_for_all};
 
 huahua_e2e::on_both_drivers!(
     stop_ends_the_task_and_the_next_one_asks,
@@ -112,4 +112,53 @@ fn a_stop_also_holds_for_a_client_that_was_waiting_out_a_pause() {
     assert_eq!(host.call("device_observe", json!({})).code(), "PAUSED_BY_OWNER");
     rig.daemon.owner(&["stop"]);
     assert_eq!(host.call("device_observe", json!({})).code(), "STOPPED_BY_OWNER");
+}
+
+/// Starts a call, and waits until the daemon has it.
+fn send(rig: &Rig, host: &Stdio, tool: &str, arguments: Value) -> u64 {
+    let requests = || rig.daemon.owner(&["stats"])["requests"].as_u64();
+    let before = requests();
+    let id = host.begin("tools/call", json!({ "name": tool, "arguments": arguments }));
+    wait_until("the call to arrive", || requests() > before);
+    id
+}
+
+#[test]
+fn a_queued_action_is_refused_though_the_call_ahead_took_the_owners_words() {
+    for owner_speaks_first in [true, false] {
+        let rig = Rig::start(Driver::Bridge);
+        let host = pair_for_all(&rig);
+        in_app(&host, CLOCK);
+        let steer = || rig.daemon.owner(&["steer", "No more laps"]);
+
+        let frozen = rig.phone.state();
+        let look = send(&rig, &host, "device_observe", json!({}));
+        owner_speaks_first.then(steer);
+        let tap = send(&rig, &host, "ui_tap", json!({ "text": "Lap" }));
+        (!owner_speaks_first).then(steer);
+        drop(frozen);
+
+        let [look, tap] = [look, tap].map(|id| Reply(host.response(id)["result"].take()));
+        assert_eq!(look.json()["control_events"][0]["text"], "No more laps");
+        assert_eq!(tap.code(), "STALE_OBSERVATION");
+        assert_eq!(rig.phone.state().apps.laps, 0);
+    }
+}
+
+#[test]
+fn an_approval_from_before_a_stop_does_not_lift_it() {
+    let rig = Rig::start(Driver::Bridge);
+    let (host, client) = (rig.pair(), rig.daemon.client("Cursor", "device"));
+    rig.daemon.answering(&["approve"], || Agent::start(&client, "The first task"));
+
+    let frozen = rig.phone.state();
+    send(&rig, &host, "device_observe", json!({}));
+    std::thread::scope(|scope| {
+        let command = json!({ "original_user_command": "The next task" });
+        let queued = scope.spawn(|| client.call("device_task_start", command));
+        rig.daemon.answer(&["approve"]);
+        rig.daemon.owner(&["stop"]);
+        drop(frozen);
+        assert_eq!(queued.join().unwrap().code(), "STOPPED_BY_OWNER");
+    });
 }

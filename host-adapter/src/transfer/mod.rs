@@ -20,8 +20,6 @@ huahua_protocol::codes! {
     LOCAL_FILE_EXISTS,
     /// The computer could not read or write the file.
     LOCAL_FILE_FAILED,
-    /// What arrived is not what was sent.
-    HASH_MISMATCH,
 }
 
 const PUSH: &str = "device_push_file";

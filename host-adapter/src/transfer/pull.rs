@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use huahua_protocol::tools::Nature;
+use huahua_protocol::tools::files::HASH_MISMATCH;
 use huahua_protocol::{Failure, Reply, wire};
 use reqwest::{Method, Response};
 use serde::Deserialize;
@@ -14,7 +15,7 @@ use tokio::io::{AsyncWriteExt, BufWriter};
 
 use super::folders::failed;
 use super::meter::Meter;
-use super::{Folders, HASH_MISMATCH, LOCAL_FILE_EXISTS};
+use super::{Folders, LOCAL_FILE_EXISTS};
 use crate::link::{Link, Reporter, Session};
 use crate::phone::Fault;
 

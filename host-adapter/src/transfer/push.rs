@@ -14,9 +14,9 @@ use tokio::fs::File;
 use tokio::io::{AsyncReadExt, Take};
 use tokio_util::io::ReaderStream;
 
+use super::Folders;
 use super::folders::failed;
 use super::meter::Meter;
-use super::{Folders, HASH_MISMATCH};
 use crate::link::{Link, Reporter, Session};
 
 const CHUNK_BYTES: usize = 256 * 1024;
@@ -30,7 +30,6 @@ pub(super) struct Push {
 #[derive(Deserialize)]
 struct Stored {
     path: String,
-    md5: String,
 }
 
 pub(super) async fn push(
@@ -43,7 +42,7 @@ pub(super) async fn push(
     // Hashing in a pass of its own also catches a file that changes while it is sent.
     let (bytes, md5) = measure(&source, progress).await.map_err(failed(&source))?;
     let name = request.local_path.file_name().unwrap_or_default().to_string_lossy();
-    let query = [("path", request.path.as_str()), ("name", &name)];
+    let query = [("path", request.path.as_str()), ("name", &name), ("expect_md5", &md5)];
     let upload = async |Session { phone, token, .. }| {
         let mut meter = Meter::new("Sending", bytes, progress);
         let chunks = read(&source, bytes).await.map_err(failed(&source))?;
@@ -52,14 +51,6 @@ pub(super) async fn push(
         phone.json::<Stored>(upload.header(CONTENT_LENGTH, bytes).body(body)).await
     };
     let stored = link.perform(Nature::Alters, progress, upload).await?;
-    if stored.md5 != md5 {
-        let detail = format!(
-            "{} on the phone differs from the file, which may have changed meanwhile. Push it \
-             again. What it replaced is in the phone's trash.",
-            stored.path
-        );
-        return Err(Failure::new(HASH_MISMATCH, detail));
-    }
     Ok(Reply::json(
         &json!({ "outcome": "succeeded", "path": stored.path, "bytes": bytes, "md5": md5 }),
     ))

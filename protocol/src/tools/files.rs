@@ -16,6 +16,8 @@ crate::codes! {
     NO_MATCH,
     /// The file or the upload passes a stated limit on size.
     TOO_LARGE,
+    /// What arrived is not what was sent.
+    HASH_MISMATCH,
     /// The storage is full.
     NO_SPACE,
     /// The system refused or failed a file operation.

@@ -116,6 +116,8 @@ fn a_bad_upload_is_refused_and_leaves_the_old_file() {
     assert_eq!(phone.upload("path=a&append=maybe", "x").0, 400);
     assert_eq!(phone.upload("path=.&name=../x", "x").0, 400);
     assert_eq!(phone.upload("path=a&overwrite=0", "x").0, 409);
+    let expecting_er = "path=a&md5=0&expect_md5=818F9C45CFA30EEFF277EF38BCBE9910";
+    assert_eq!(phone.upload(expecting_er, "re").1["code"], "HASH_MISMATCH");
     for query in ["path=a", "path=a&append=1"] {
         wait_for_drafts(&phone, 0);
         let socket = begin_upload(&phone, query);
@@ -123,7 +125,7 @@ fn a_bad_upload_is_refused_and_leaves_the_old_file() {
         drop(socket);
     }
     wait_for_drafts(&phone, 0);
-    assert_eq!(phone.upload("path=a&append=1", "er").0, 200);
+    assert_eq!(phone.upload(&format!("{expecting_er}&append=1"), "er").0, 200);
     assert_eq!(phone.text("a"), "older");
 }
 

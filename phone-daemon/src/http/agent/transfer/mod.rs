@@ -97,6 +97,7 @@ impl Transfer {
             (codes::NO_SPACE, StatusCode::INSUFFICIENT_STORAGE),
             (codes::ALREADY_EXISTS, StatusCode::CONFLICT),
             (codes::PATH_CHANGED, StatusCode::CONFLICT),
+            (codes::HASH_MISMATCH, StatusCode::BAD_REQUEST),
             (codes::WRONG_FORMAT, StatusCode::BAD_REQUEST),
             (codes::FILE_FAILED, StatusCode::INTERNAL_SERVER_ERROR),
             (TIMEOUT, StatusCode::REQUEST_TIMEOUT),

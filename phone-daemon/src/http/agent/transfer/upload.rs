@@ -10,7 +10,7 @@ use axum::http::{HeaderMap, Method, Uri, header};
 use axum::response::{Html, IntoResponse, Response};
 use futures_util::StreamExt;
 use huahua_protocol::failure::TIMEOUT;
-use huahua_protocol::tools::files::{Algorithm, TOO_LARGE};
+use huahua_protocol::tools::files::{Algorithm, HASH_MISMATCH, TOO_LARGE};
 use huahua_protocol::{Failure, secret};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
@@ -80,6 +80,7 @@ struct Order {
     extract: bool,
     overwrite: bool,
     md5: bool,
+    expect_md5: Option<String>,
     may_be_empty: bool,
 }
 
@@ -89,6 +90,7 @@ impl Order {
         if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/form-data")) {
             return Err(Failure::invalid("Send the file as the raw body: curl -T FILE, not -F."));
         }
+        let expect_md5 = options.text("expect_md5");
         let order = Self {
             path: options.text("path").unwrap_or_default(),
             name: options.text("name").filter(|name| !name.is_empty()),
@@ -97,7 +99,8 @@ impl Order {
             extract: options.flag("extract")?.or(options.flag("zip")?).or(options.flag("unzip")?)
                 == Some(true),
             overwrite: options.flag("overwrite")? != Some(false),
-            md5: options.flag("md5")? != Some(false),
+            md5: options.flag("md5")? != Some(false) || expect_md5.is_some(),
+            expect_md5,
             may_be_empty: method == Method::PUT,
         };
         if order.append && order.extract {
@@ -111,6 +114,17 @@ impl Order {
     fn check_not_empty(&self, bytes: u64) -> Result<(), Failure> {
         if bytes == 0 && !self.may_be_empty {
             return Err(Failure::invalid("The body is empty. To make an empty file, use PUT."));
+        }
+        Ok(())
+    }
+
+    fn check_md5(&self, md5: &str) -> Result<(), Failure> {
+        if self.expect_md5.as_ref().is_some_and(|expected| !expected.eq_ignore_ascii_case(md5)) {
+            let detail = format!(
+                "What arrived has the MD5 {md5}, not the expected one, so nothing was changed. \
+                 The file may have changed meanwhile. Send it again."
+            );
+            return Err(Failure::new(HASH_MISMATCH, detail));
         }
         Ok(())
     }
@@ -175,7 +189,9 @@ async fn store(
     let path = located.path().to_string_lossy();
     let mut receipt = json!({ "ok": true, "path": path, "bytes": bytes, "append": append });
     if let Some(hasher) = hasher {
-        receipt["md5"] = hasher.finish().await.map_err(Failure::internal)?.finish().into();
+        let md5 = hasher.finish().await.map_err(Failure::internal)?.finish();
+        order.check_md5(&md5)?;
+        receipt["md5"] = md5.into();
     }
 
     blocking(move || {

@@ -155,11 +155,12 @@ impl Bridge {
     }
 
     /// Serves a connection until it ends. An app that proves itself replaces the one before it.
-    pub(crate) async fn attach(&self, stream: TcpStream) -> io::Result<()> {
+    pub(crate) async fn attach(&self, stream: TcpStream, proven: impl FnOnce()) -> io::Result<()> {
         let secret =
             self.secret.as_deref().ok_or_else(|| io::Error::other("no secret was given"))?;
         let mut socket = Framed::new(stream, Codec::default());
         timeout(HANDSHAKE_TIMEOUT, handshake::accept(&mut socket, secret)).await??;
+        proven();
 
         let (outgoing, mut queued) = mpsc::channel(64);
         let app = Arc::new(App {

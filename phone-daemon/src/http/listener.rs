@@ -1,18 +1,17 @@
 //! Accepts connections, within limits, and tells by the first byte what each one speaks.
 
-use std::collections::HashMap;
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
+use axum::http::Extensions;
 use axum::{Router, middleware};
 use futures_util::{StreamExt, stream};
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use parking_lot::Mutex;
 use rustix::net::sockopt;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
@@ -22,11 +21,9 @@ use tower::ServiceExt;
 
 use super::guard::{self, ExtraHosts};
 use super::respond;
+use super::seats::{Seats, Standing};
 use crate::bridge::Bridge;
 
-const MAX_CONNECTIONS: usize = 512;
-/// So that one stranger on the network cannot take them all. Loopback is one address for many.
-const MAX_CONNECTIONS_PER_PEER: usize = 64;
 /// For the first byte and the TLS handshake.
 const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
 /// For a request's headers, which also bounds an idle connection, and for each piece of its body.
@@ -42,17 +39,25 @@ pub(crate) enum Also {
 }
 
 /// How a request arrived. Every request carries one as an extension.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Arrival {
     pub(crate) peer: SocketAddr,
     pub(crate) tls: bool,
+    standing: Standing,
+}
+
+/// Notes that a request had a valid credential, so that its connection gives way to no other.
+pub(crate) fn vouch_for(request: &Extensions) {
+    if let Some(arrival) = request.get::<Arrival>() {
+        arrival.standing.prove();
+    }
 }
 
 pub(crate) async fn serve(listener: TcpListener, routes: Router, also: Also, hosts: ExtraHosts) {
     let routes = routes
         .fallback(respond::no_such_route)
         .layer(middleware::from_fn_with_state(hosts, guard::check_host_and_origin));
-    let census = Census::default();
+    let mut seats = Seats::default();
     loop {
         let (stream, peer) = match listener.accept().await {
             Ok(accepted) => accepted,
@@ -63,20 +68,19 @@ pub(crate) async fn serve(listener: TcpListener, routes: Router, also: Also, hos
                 continue;
             }
         };
-        let Some(seat) = Counted::admit(&census, peer.ip()) else { continue };
         let (routes, also) = (routes.clone(), also.clone());
-        tokio::spawn(async move {
-            if let Err(error) = converse(stream, peer, routes, also).await {
+        seats.offer(peer.ip(), |standing| async move {
+            let arrival = Arrival { peer, tls: false, standing };
+            if let Err(error) = converse(stream, arrival, routes, also).await {
                 tracing::debug!("connection from {peer}: {error}");
             }
-            drop(seat);
         });
     }
 }
 
 async fn converse(
     stream: TcpStream,
-    peer: SocketAddr,
+    arrival: Arrival,
     routes: Router,
     also: Also,
 ) -> anyhow::Result<()> {
@@ -90,10 +94,12 @@ async fn converse(
     match (first, also) {
         ([0x16], Also::Tls(acceptor)) => {
             let stream = timeout(GREETING_TIMEOUT, acceptor.accept(stream)).await??;
-            speak_http(stream, routes, Arrival { peer, tls: true }).await
+            speak_http(stream, routes, Arrival { tls: true, ..arrival }).await
         }
-        ([0], Also::Bridge(bridge)) if peer.ip().is_loopback() => Ok(bridge.attach(stream).await?),
-        _ => speak_http(stream, routes, Arrival { peer, tls: false }).await,
+        ([0], Also::Bridge(bridge)) if arrival.peer.ip().is_loopback() => {
+            Ok(bridge.attach(stream, || arrival.standing.prove()).await?)
+        }
+        _ => speak_http(stream, routes, arrival).await,
     }
 }
 
@@ -103,7 +109,7 @@ async fn speak_http(
     arrival: Arrival,
 ) -> anyhow::Result<()> {
     let service = service_fn(move |mut request: hyper::Request<_>| {
-        request.extensions_mut().insert(arrival);
+        request.extensions_mut().insert(arrival.clone());
         routes.clone().oneshot(request.map(impatient))
     });
     let mut builder = http1::Builder::new();
@@ -123,30 +129,4 @@ fn impatient(body: Incoming) -> Body {
         })
         .fuse(),
     )
-}
-
-/// Open connections by peer.
-type Census = Arc<Mutex<HashMap<IpAddr, usize>>>;
-
-struct Counted(Census, IpAddr);
-
-impl Counted {
-    fn admit(census: &Census, peer: IpAddr) -> Option<Self> {
-        let mut open = census.lock();
-        let crowded = !peer.is_loopback() && open.get(&peer) >= Some(&MAX_CONNECTIONS_PER_PEER);
-        if crowded || open.values().sum::<usize>() >= MAX_CONNECTIONS {
-            return None;
-        }
-        *open.entry(peer).or_default() += 1;
-        Some(Self(census.clone(), peer))
-    }
-}
-
-impl Drop for Counted {
-    fn drop(&mut self) {
-        self.0.lock().retain(|peer, count| {
-            *count -= usize::from(*peer == self.1);
-            *count > 0
-        });
-    }
 }

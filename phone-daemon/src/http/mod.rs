@@ -6,6 +6,7 @@ mod guard;
 pub(crate) mod listener;
 pub(crate) mod owner;
 mod respond;
+mod seats;
 mod tls;
 
 pub(crate) use tls::acceptor;

@@ -1,7 +1,8 @@
 //! A phone that moves, drops off and is imitated. How fast the host recovers is a benchmark.
 
 use std::collections::HashMap;
-use std::net::SocketAddr;
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpStream};
 use std::process::Command;
 
 use huahua_e2e::harness::{
@@ -190,4 +191,17 @@ fn of_200_actions_with_cuts_at_random_points_none_runs_twice() {
     assert!(outcomes.iter().all(|outcome| honest.contains(outcome)), "{outcomes:?}");
     // Cuts fell both before and after a command ran.
     assert!(honest[..3].iter().all(|kind| outcomes.contains(kind)), "{outcomes:?}");
+}
+
+#[test]
+fn a_stranger_has_only_a_share_of_the_connections() {
+    let Some(home) = Home::start() else { return };
+    let connect = |_| TcpStream::connect(home.address(2)).unwrap();
+    let mut held: Vec<_> = home.lan.join(9).run(|| (0..65).map(connect).collect());
+    let is_served = |socket: &mut TcpStream| {
+        let request = format!("GET /health HTTP/1.1\r\nHost: {}\r\n\r\n", home.address(2));
+        socket.write_all(request.as_bytes()).and_then(|()| socket.read_exact(&mut [0])).is_ok()
+    };
+    assert!(is_served(&mut held[63]) && !is_served(&mut held[64]));
+    home.pair(&[&home.card()]).call("device_observe", json!({})).ok();
 }

@@ -1,13 +1,16 @@
 //! Past each limit comes a refusal, and the daemon carries on, under a cap on its memory.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 
-use huahua_e2e::harness::{Client, Daemon, Http, PATIENCE, http_client, wait_until};
+use huahua_e2e::harness::{
+    Client, Computer, Daemon, Driver, Http, PATIENCE, Rig, http_client, wait_until,
+};
 use rustix::process::{Pid, Resource, Rlimit, prlimit};
 use serde_json::json;
 
 const MEMORY_CAP: u64 = 400 * 1024 * 1024;
+const MAX_CONNECTIONS: usize = 512;
 
 fn capped() -> (Daemon, Http) {
     let daemon = Daemon::start();
@@ -87,20 +90,44 @@ fn deep_json_and_deep_xml_are_refused() {
     }
 }
 
+/// A connection that has had one request answered, and stays open.
+fn proven(daemon: &Daemon, client: &Http) -> TcpStream {
+    let mut socket = connect(daemon.port());
+    assert!(is_served(&mut socket, client));
+    socket
+}
+
+fn is_served(socket: &mut TcpStream, client: &Http) -> bool {
+    let request =
+        format!("HEAD /upload?token={} HTTP/1.1\r\nHost: localhost\r\n\r\n", client.token);
+    let _ = socket.write_all(request.as_bytes());
+    let mut lines = BufReader::new(socket).lines().map_while(Result::ok);
+    lines.next().is_some_and(|it| it.contains("200 OK")) && lines.any(|it| it.is_empty())
+}
+
 #[test]
-fn too_many_connections_are_turned_away_until_some_close() {
+fn strangers_who_fill_a_port_keep_nobody_out() {
+    let rig = Rig::start(Driver::Bridge);
+    let (daemon, client) = (&rig.daemon, rig.daemon.client("Agent", "file.write"));
+    let mut early = proven(daemon, &client);
+    for port in [daemon.port(), daemon.owner_port()] {
+        let mut strangers: Vec<_> = (0..MAX_CONNECTIONS + 8).map(|_| connect(port)).collect();
+        let computer = Computer::default();
+        let host = computer.pair(daemon, &daemon.card(&[]));
+        host.call("device_observe", json!({})).ok();
+        assert!(is_served(&mut early, &client));
+        assert!(!is_served(&mut strangers[0], &client));
+    }
+}
+
+#[test]
+fn a_port_that_is_full_of_clients_turns_the_next_away() {
     let (daemon, client) = capped();
-    client.call("memory_stats", json!({})).ok();
-    let mut idle: Vec<_> = (0..520).map(|_| connect(daemon.port())).collect();
-    let mut surplus = idle.pop().unwrap();
-    let _ =
-        surplus.write_all(b"GET /health HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n");
-    assert_eq!(last_words(surplus), "");
-    client.call("memory_stats", json!({})).ok();
-    daemon.owner(&["status"]);
-    drop(idle);
-    let http = http_client();
-    wait_until("a free connection", || http.get(format!("{}/health", daemon.url())).send().is_ok());
+    let mut all: Vec<_> = (0..MAX_CONNECTIONS).map(|_| proven(&daemon, &client)).collect();
+    assert!(!is_served(&mut connect(daemon.port()), &client));
+    assert!(is_served(&mut all[0], &client));
+    all.pop();
+    wait_until("a free connection", || is_served(&mut connect(daemon.port()), &client));
 }
 
 #[test]

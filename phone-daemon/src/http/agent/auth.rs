@@ -11,7 +11,7 @@ use huahua_protocol::failure::UNAUTHORIZED;
 use crate::access::Caller;
 use crate::daemon::Daemon;
 use crate::http::guard;
-use crate::http::listener::Arrival;
+use crate::http::listener::{self, Arrival};
 use crate::http::respond::{Answer, Refusal};
 
 /// The only routes on which a ticket is a credential.
@@ -35,6 +35,7 @@ pub(super) fn caller(request: &Parts, daemon: &Daemon) -> Result<Caller, Failure
         let takes_tickets = TICKET_ROUTES.contains(&request.uri.path().trim_end_matches('/'));
         host.or_else(|| daemon.sessions.tickets.caller(&token, endpoint).filter(|_| takes_tickets))
     });
+    let caller = caller.inspect(|_| listener::vouch_for(&request.extensions));
     let detail = "The token is missing, wrong, expired or revoked. The owner makes one with \
                   `huahua-daemon clients add NAME`; send it as `Authorization: Bearer TOKEN`.";
     caller.ok_or_else(|| Failure::new(UNAUTHORIZED, detail))

@@ -11,8 +11,8 @@ use huahua_protocol::failure::UNAUTHORIZED;
 use huahua_protocol::{Failure, secret};
 
 use super::console::{Sessions, assets};
-use crate::http::guard;
 use crate::http::respond::Answer;
+use crate::http::{guard, listener};
 
 const MAX_SIGN_IN_BYTES: usize = 4096;
 
@@ -46,5 +46,6 @@ async fn require_owner(
                       Agents use the agent port.";
         return Err(Failure::new(UNAUTHORIZED, detail).into());
     }
+    listener::vouch_for(request.extensions());
     Ok(next.run(request).await)
 }

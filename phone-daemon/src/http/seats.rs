@@ -1,0 +1,64 @@
+//! The connections that a port holds, and which one gives way when it is full.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tokio::task::AbortHandle;
+
+const MAX_CONNECTIONS: usize = 512;
+/// So that one stranger on the network cannot take them all. Loopback is one address for many.
+const MAX_CONNECTIONS_PER_PEER: usize = 64;
+
+/// Whether a valid credential has come over a connection.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Standing(Arc<AtomicBool>);
+
+impl Standing {
+    pub(crate) fn prove(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    fn is_proven(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+struct Seat {
+    peer: IpAddr,
+    standing: Standing,
+    task: AbortHandle,
+}
+
+/// Oldest first.
+#[derive(Default)]
+pub(super) struct Seats(Vec<Seat>);
+
+impl Seats {
+    /// Spawns a conversation if there is room for it, and drops it otherwise.
+    pub(super) fn offer<F>(&mut self, peer: IpAddr, converse: impl FnOnce(Standing) -> F)
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        if self.make_room(peer) {
+            let standing = Standing::default();
+            let task = tokio::spawn(converse(standing.clone())).abort_handle();
+            self.0.push(Seat { peer, standing, task });
+        }
+    }
+
+    /// A full port closes its oldest unproven connection, so strangers cannot keep a client out.
+    fn make_room(&mut self, peer: IpAddr) -> bool {
+        self.0.retain(|seat| !seat.task.is_finished());
+        let held = self.0.iter().filter(|seat| seat.peer == peer).count();
+        if !peer.is_loopback() && held >= MAX_CONNECTIONS_PER_PEER {
+            return false;
+        }
+        if self.0.len() >= MAX_CONNECTIONS
+            && let Some(oldest) = self.0.iter().position(|seat| !seat.standing.is_proven())
+        {
+            self.0.remove(oldest).task.abort();
+        }
+        self.0.len() < MAX_CONNECTIONS
+    }
+}

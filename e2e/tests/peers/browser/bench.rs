@@ -38,10 +38,11 @@ impl Bench {
             }
         };
         let program = daemon.state_dir().with_file_name("my chromium");
-        std::fs::write(&program, format!("#!/bin/sh\nexec chromium {SMALL_HEAP} \"$@\"\n"))
+        let flags = [SMALL_HEAP.to_owned(), super::secure::trust()];
+        std::fs::write(&program, format!("#!/bin/sh\nexec chromium {} \"$@\"\n", flags.join(" ")))
             .unwrap();
         std::fs::set_permissions(&program, PermissionsExt::from_mode(0o755)).unwrap();
-        app.iter().for_each(|(_, views)| views.state().arguments.push(SMALL_HEAP.into()));
+        app.iter().for_each(|(_, views)| views.state().arguments.extend(flags.clone()));
 
         let site = Site::start();
         daemon.owner(&["policy", "set", "browser.control", "allow"]);

@@ -3,6 +3,7 @@
 mod bench;
 mod block;
 mod saving;
+mod secure;
 mod site;
 mod tools;
 mod trouble;
@@ -15,7 +16,7 @@ macro_rules! suite {
 
             #[test]
             fn the_tools_work() {
-                Bench::start(Backend::$backend).run(&[super::tools::CHECKS, super::saving::CHECKS].concat());
+                Bench::start(Backend::$backend).run(&[super::tools::CHECKS, super::saving::CHECKS, super::secure::CHECKS].concat());
             }
 
             #[test]

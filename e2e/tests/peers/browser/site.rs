@@ -17,13 +17,14 @@ use axum::serve::ListenerExt;
 use futures_util::stream;
 use huahua_e2e::harness::repository;
 use tokio::runtime::Runtime;
+use tokio_rustls::TlsAcceptor;
 
 pub(super) const FILE_BYTES: usize = 3 << 20;
 
 pub(super) struct Site {
     pub port: u16,
     connections: Arc<AtomicUsize>,
-    _runtime: Runtime,
+    runtime: Runtime,
 }
 
 impl Site {
@@ -38,7 +39,23 @@ impl Site {
             let listener = listener.tap_io(move |_| _ = count.fetch_add(1, Ordering::SeqCst));
             axum::serve(listener, routes()).await
         });
-        Self { port, connections, _runtime: runtime }
+        Self { port, connections, runtime }
+    }
+
+    /// Serves the site on a second port too, and returns that one's host.
+    pub(super) fn behind_tls(&self, acceptor: TlsAcceptor) -> String {
+        let listener = self.runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let (address, port) = (listener.local_addr().unwrap(), self.port);
+        self.runtime.spawn(async move {
+            while let Ok((stream, _)) = listener.accept().await {
+                let handshake = acceptor.accept(stream);
+                tokio::spawn(async move {
+                    let mut plain = tokio::net::TcpStream::connect(("127.0.0.1", port)).await?;
+                    tokio::io::copy_bidirectional(&mut handshake.await?, &mut plain).await
+                });
+            }
+        });
+        address.to_string()
     }
 
     pub(super) fn host(&self) -> String {

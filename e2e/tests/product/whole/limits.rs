@@ -6,7 +6,7 @@ use std::net::TcpStream;
 use huahua_e2e::harness::{
     Client, Computer, Daemon, Driver, Http, PATIENCE, Rig, http_client, wait_until,
 };
-use rustix::process::{Pid, Resource, Rlimit, prlimit};
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit, setrlimit};
 use serde_json::json;
 
 const MEMORY_CAP: u64 = 400 * 1024 * 1024;
@@ -90,6 +90,12 @@ fn deep_json_and_deep_xml_are_refused() {
     }
 }
 
+/// Two tests that each fill a port would pass the usual limit of 1,024.
+fn allow_more_descriptors() {
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).unwrap();
+}
+
 /// A connection that has had one request answered, and stays open.
 fn proven(daemon: &Daemon, client: &Http) -> TcpStream {
     let mut socket = connect(daemon.port());
@@ -107,6 +113,7 @@ fn is_served(socket: &mut TcpStream, client: &Http) -> bool {
 
 #[test]
 fn strangers_who_fill_a_port_keep_nobody_out() {
+    allow_more_descriptors();
     let rig = Rig::start(Driver::Bridge);
     let (daemon, client) = (&rig.daemon, rig.daemon.client("Agent", "file.write"));
     let mut early = proven(daemon, &client);
@@ -122,6 +129,7 @@ fn strangers_who_fill_a_port_keep_nobody_out() {
 
 #[test]
 fn a_port_that_is_full_of_clients_turns_the_next_away() {
+    allow_more_descriptors();
     let (daemon, client) = capped();
     let mut all: Vec<_> = (0..MAX_CONNECTIONS).map(|_| proven(&daemon, &client)).collect();
     assert!(!is_served(&mut connect(daemon.port()), &client));

@@ -61,12 +61,12 @@ pub(crate) fn run() {
     );
     let ((early, early_fds), (late, late_fds)) = (samples[2], samples[WAVES - 1]);
     let figures = format!("{early:.1} to {late:.1} MB; {early_fds} to {late_fds} descriptors");
-    let flat = late < early * 1.2 && late_fds < early_fds + 20;
+    let flat = late < early * 1.1 && late_fds < early_fds + 20;
     row(
         "Soak: from 30,000 calls to the end",
         &figures,
         "",
-        "flat (under 1.2)",
+        "flat (under 1.1)",
         &format!("{:.2} times", late / early),
         flat,
     );

@@ -1,4 +1,4 @@
-//! Buffers that one transfer uses again and again. musl maps each large allocation anew, and the
+//! Buffers that one transfer uses again and again. A fresh one may be newly mapped memory, whose
 //! page faults would halve a transfer's speed.
 
 use std::sync::Arc;

@@ -12,10 +12,14 @@ use serde_json::json;
 const MEMORY_CAP: u64 = 400 * 1024 * 1024;
 const MAX_CONNECTIONS: usize = 512;
 
-fn capped() -> (Daemon, Http) {
-    let daemon = Daemon::start();
+fn cap_memory(daemon: &Daemon) {
     let cap = Rlimit { current: Some(MEMORY_CAP), maximum: Some(MEMORY_CAP) };
     prlimit(Some(Pid::from_child(&daemon.process.child)), Resource::Data, cap).unwrap();
+}
+
+fn capped() -> (Daemon, Http) {
+    let daemon = Daemon::start();
+    cap_memory(&daemon);
     let client = daemon.client("Agent", "memory");
     (daemon, client)
 }
@@ -103,10 +107,20 @@ fn proven(daemon: &Daemon, client: &Http) -> TcpStream {
     socket
 }
 
-fn is_served(socket: &mut TcpStream, client: &Http) -> bool {
+fn ask(socket: &mut TcpStream, client: &Http) {
     let request =
         format!("HEAD /upload?token={} HTTP/1.1\r\nHost: localhost\r\n\r\n", client.token);
     let _ = socket.write_all(request.as_bytes());
+}
+
+#[track_caller]
+fn assert_closed(mut socket: TcpStream, client: &Http) {
+    ask(&mut socket, client);
+    assert_eq!(last_words(socket), "");
+}
+
+fn is_served(socket: &mut TcpStream, client: &Http) -> bool {
+    ask(socket, client);
     let mut lines = BufReader::new(socket).lines().map_while(Result::ok);
     lines.next().is_some_and(|it| it.contains("200 OK")) && lines.any(|it| it.is_empty())
 }
@@ -116,6 +130,7 @@ fn strangers_who_fill_a_port_keep_nobody_out() {
     allow_more_descriptors();
     let rig = Rig::start(Driver::Bridge);
     let (daemon, client) = (&rig.daemon, rig.daemon.client("Agent", "file.write"));
+    cap_memory(daemon);
     let mut early = proven(daemon, &client);
     for port in [daemon.port(), daemon.owner_port()] {
         let mut strangers: Vec<_> = (0..MAX_CONNECTIONS + 8).map(|_| connect(port)).collect();
@@ -123,7 +138,7 @@ fn strangers_who_fill_a_port_keep_nobody_out() {
         let host = computer.pair(daemon, &daemon.card(&[]));
         host.call("device_observe", json!({})).ok();
         assert!(is_served(&mut early, &client));
-        assert!(!is_served(&mut strangers[0], &client));
+        assert_closed(strangers.remove(0), &client);
     }
 }
 
@@ -132,7 +147,7 @@ fn a_port_that_is_full_of_clients_turns_the_next_away() {
     allow_more_descriptors();
     let (daemon, client) = capped();
     let mut all: Vec<_> = (0..MAX_CONNECTIONS).map(|_| proven(&daemon, &client)).collect();
-    assert!(!is_served(&mut connect(daemon.port()), &client));
+    assert_closed(connect(daemon.port()), &client);
     assert!(is_served(&mut all[0], &client));
     all.pop();
     wait_until("a free connection", || is_served(&mut connect(daemon.port()), &client));

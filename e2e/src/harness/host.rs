@@ -11,7 +11,7 @@ use parking_lot::{Condvar, Mutex};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{Client, Daemon, PATIENCE, Process, binary};
+use super::{Client, Daemon, PATIENCE, Process, Reply, binary};
 
 /// Where `.ci/setup` puts the tools that are not the system's.
 pub fn tool_cache() -> PathBuf {
@@ -132,6 +132,15 @@ impl Stdio {
             PATIENCE,
         );
         inbox.responses.remove(&id).expect("the server answers")
+    }
+
+    /// Calls a tool without waiting, and returns the id for [`Self::reply`].
+    pub fn begin_call(&self, tool: &str, arguments: Value) -> u64 {
+        self.begin("tools/call", json!({ "name": tool, "arguments": arguments }))
+    }
+
+    pub fn reply(&self, id: u64) -> Reply {
+        Reply(self.response(id)["result"].take())
     }
 
     pub fn notify(&self, method: &str, params: Value) {

@@ -170,12 +170,12 @@ fn of_200_actions_with_cuts_at_random_points_none_runs_twice() {
         host.wait_connected();
         relay.cut_after(is_cut.then_some(at_byte));
         let arguments = json!({ "command": format!("echo {number} >> ran") });
-        let call = host.begin("tools/call", json!({ "name": "run_shell", "arguments": arguments }));
+        let call = host.begin_call("run_shell", arguments);
         if number % 50 == 25 {
             home.phone.set_link(false);
             home.phone.set_link(true);
         }
-        codes.push(huahua_e2e::harness::Reply(host.response(call)["result"].take()).code());
+        codes.push(host.reply(call).code());
         relay.cut_after(None);
     }
 

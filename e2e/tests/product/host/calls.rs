@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use huahua_e2e::harness::{
-    Agent, Client, Computer, Daemon, Driver, Reply, Rig, Stdio, wait_for, wait_until,
+    Agent, Client, Computer, Daemon, Driver, Rig, Stdio, wait_for, wait_until,
 };
 use huahua_e2e::phone::{CLOCK, Fault};
 use rustix::process::Signal;
@@ -63,11 +63,11 @@ fn a_tap_whose_answer_is_lost_is_unknown_and_not_sent_again() {
     agent.launch(CLOCK).ok();
     rig.phone.set(Fault::InputAnswerLost, true);
     let tap = json!({ "ref": agent.find("Lap"), "observation_id": agent.observation_id, "step_summary": "Lap" });
-    let id = host.begin("tools/call", json!({ "name": "device_tap_element", "arguments": tap }));
+    let id = host.begin_call("device_tap_element", tap);
     wait_until("the tap", || rig.phone.state().apps.laps == 1);
     rig.daemon.restart(Signal::KILL, rig.daemon.port());
 
-    let reply = Reply(host.response(id)["result"].take()).json();
+    let reply = host.reply(id).json();
     assert_eq!(
         (&reply["outcome"], &reply["next_action"]),
         (&json!("unknown"), &json!("device_observe"))
@@ -103,7 +103,7 @@ fn what_the_owner_does_arrives_as_log_messages() {
 
     let waiting = host.begin("tools/call", json!({ "name": "device_wait_ready" }));
     rig.daemon.owner(&["resume"]);
-    Reply(host.response(waiting)["result"].take()).ok();
+    host.reply(waiting).ok();
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use huahua_e2e::harness::{Agent, Client, Driver, Reply, Rig, Stdio, wait_until};
+use huahua_e2e::harness::{Agent, Client, Driver, Rig, Stdio, wait_until};
 use huahua_e2e::phone::{CLOCK, Fault, SIGN_IN};
 use serde_json::{Value, json};
 
@@ -118,7 +118,7 @@ fn a_stop_also_holds_for_a_client_that_was_waiting_out_a_pause() {
 fn send(rig: &Rig, host: &Stdio, tool: &str, arguments: Value) -> u64 {
     let requests = || rig.daemon.owner(&["stats"])["requests"].as_u64();
     let before = requests();
-    let id = host.begin("tools/call", json!({ "name": tool, "arguments": arguments }));
+    let id = host.begin_call(tool, arguments);
     wait_until("the call to arrive", || requests() > before);
     id
 }
@@ -138,7 +138,7 @@ fn a_queued_action_is_refused_though_the_call_ahead_took_the_owners_words() {
         (!owner_speaks_first).then(steer);
         drop(frozen);
 
-        let [look, tap] = [look, tap].map(|id| Reply(host.response(id)["result"].take()));
+        let [look, tap] = [look, tap].map(|id| host.reply(id));
         assert_eq!(look.json()["control_events"][0]["text"], "No more laps");
         assert_eq!(tap.code(), "STALE_OBSERVATION");
         assert_eq!(rig.phone.state().apps.laps, 0);

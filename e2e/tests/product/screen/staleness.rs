@@ -123,13 +123,8 @@ fn of_two_actions_with_one_id_exactly_one_runs(driver: Driver) {
     let mut agent = in_app(&host, CLOCK);
     for round in 1..=10 {
         let arguments = json!({ "ref": agent.find("Lap"), "observation_id": agent.observation_id, "step_summary": "Lap" });
-        let sent = [(); 2].map(|()| {
-            host.begin(
-                "tools/call",
-                json!({ "name": "device_tap_element", "arguments": arguments }),
-            )
-        });
-        let mut codes = sent.map(|id| Reply(host.response(id)["result"].take()).code());
+        let sent = [(); 2].map(|()| host.begin_call("device_tap_element", arguments.clone()));
+        let mut codes = sent.map(|id| host.reply(id).code());
         codes.sort();
         assert_eq!(codes, ["", "STALE_OBSERVATION"]);
         assert_eq!(rig.phone.state().apps.laps, round);

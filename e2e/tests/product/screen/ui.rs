@@ -1,6 +1,6 @@
 //! The `ui` pack.
 
-use huahua_e2e::harness::{Agent, Client, Driver, Reply, Rig, wait_until};
+use huahua_e2e::harness::{Agent, Client, Driver, Rig, wait_until};
 use huahua_e2e::phone::{CLOCK, NOTES, ORDERS};
 use serde_json::{Value, json};
 
@@ -69,13 +69,13 @@ fn a_long_wait_locks_nobody_out_and_the_owner_can_stop_it() {
     );
     let reads = rig.phone.state().apps.seconds;
     let arguments = json!({ "text": "Never", "timeoutMs": 120_000 });
-    let waiting = host.begin("tools/call", json!({ "name": "ui_wait", "arguments": arguments }));
+    let waiting = host.begin_call("ui_wait", arguments);
     wait_until("the first look", || rig.phone.state().apps.seconds > reads);
 
     let (mut agent, _) = rig.daemon.answering(&["approve"], || Agent::start(&other, "Go"));
     agent.launch(CLOCK).ok();
     assert_eq!(host.call("ui_tap", json!({ "text": "Lap" })).code(), "SCREEN_BUSY");
     rig.daemon.owner(&["stop"]);
-    assert_eq!(Reply(host.response(waiting)["result"].take()).code(), "STOPPED_BY_OWNER");
+    assert_eq!(host.reply(waiting).code(), "STOPPED_BY_OWNER");
     assert_eq!(host.call("ui_key", json!({ "key": "back" })).code(), "STOPPED_BY_OWNER");
 }

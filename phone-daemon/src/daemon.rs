@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 use huahua_protocol::Failure;
 use serde::{Deserialize, Serialize};
 
-use crate::access::{Clients, Identity, Pairings, Sessions};
+use crate::access::{Addresses, Clients, Identity, Pairings, Sessions};
 use crate::bridge::Bridge;
 use crate::browser::Browser;
 use crate::files::Files;
 use crate::gate::Gate;
+use crate::journal::Journal;
 use crate::packs::Packs;
 use crate::platform;
 use crate::screen::Screen;
@@ -20,6 +21,7 @@ use crate::screen::driver::{Choice, Drivers};
 use crate::shell::Shell;
 use crate::stats::Stats;
 use crate::store::{Setting, Store};
+use crate::tasks::Tasks;
 
 pub(crate) struct Daemon {
     pub(crate) store: Arc<Store>,
@@ -27,7 +29,10 @@ pub(crate) struct Daemon {
     pub(crate) clients: Arc<Clients>,
     pub(crate) pairings: Arc<Pairings>,
     pub(crate) sessions: Sessions,
-    pub(crate) gate: Gate,
+    pub(crate) addresses: Addresses,
+    pub(crate) journal: Journal,
+    pub(crate) gate: Arc<Gate>,
+    pub(crate) tasks: Arc<Tasks>,
     pub(crate) bridge: Arc<Bridge>,
     pub(crate) screen: Screen,
     pub(crate) files: Arc<Files>,
@@ -72,20 +77,28 @@ impl Daemon {
         let store = Arc::new(store);
         let identity = Arc::new(Identity::load_or_create(&store)?);
         let clients = Arc::new(Clients::load(store.clone())?);
-        let gate = Gate::new(store.clone());
+        let journal = Journal::open(store.clone())?;
+        let gate = Gate::new(store.clone(), journal.clone());
+        let tasks = Tasks::new(store.clone(), journal.clone(), gate.clone())?;
         let bridge = Bridge::new(options.bridge_secret, store.changes.clone());
         Ok(Arc::new(Self {
             pairings: Pairings::new(
                 store.clone(),
+                journal.clone(),
                 identity.clone(),
                 clients.clone(),
                 gate.approvals.clone(),
             ),
             sessions: Sessions::new(identity.clone(), clients.clone(), options.session_lifetime),
-            screen: Screen::new(Drivers::new(options.screen, bridge.clone()), store.clone()),
+            addresses: Addresses::new(store.clone(), gate.clone()),
+            screen: Screen::new(
+                Drivers::new(options.screen, bridge.clone()),
+                store.clone(),
+                tasks.clone(),
+            ),
             files: Files::new(store.clone(), bridge.clone(), options.roots)?,
-            shell: Shell::new(store.clone(), bridge.clone()),
-            browser: Browser::new(store.clone(), bridge.clone()),
+            shell: Shell::new(store.clone(), bridge.clone(), tasks.pauses()),
+            browser: Browser::new(store.clone(), journal.clone(), bridge.clone()),
             packs: Packs::new(store.clone()),
             stats: Stats::new(store.clone()),
             ports: OnceLock::new(),
@@ -93,7 +106,9 @@ impl Daemon {
             store,
             identity,
             clients,
+            journal,
             gate,
+            tasks,
             bridge,
         }))
     }

@@ -10,6 +10,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use tokio::task::block_in_place;
 
 use crate::store::{Setting, Store};
 
@@ -87,9 +88,11 @@ impl Totals {
 pub(crate) struct Stats {
     store: Arc<Store>,
     unsaved: Arc<Mutex<Unsaved>>,
+    /// Held while figures are on their way from `unsaved` to the store. Counting does not wait.
+    saving: Arc<Mutex<()>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Unsaved {
     /// Unset while the daemon is not serving.
     since: Option<Instant>,
@@ -99,7 +102,7 @@ struct Unsaved {
 
 impl Stats {
     pub(crate) fn new(store: Arc<Store>) -> Self {
-        Self { store, unsaved: Arc::default() }
+        Self { store, unsaved: Arc::default(), saving: Arc::default() }
     }
 
     /// The daemon has begun to serve.
@@ -130,9 +133,9 @@ impl Stats {
 
     /// The figures as of now, saved or not.
     pub(crate) fn totals(&self) -> Result<Totals, Failure> {
-        let unsaved = self.unsaved.lock();
+        let _settled = block_in_place(|| self.saving.lock());
         let mut totals = Totals::clone(&*self.store.setting()?);
-        totals.add(&unsaved);
+        totals.add(&self.unsaved.lock());
         Ok(totals)
     }
 
@@ -148,19 +151,28 @@ impl Stats {
     }
 
     fn save_with(&self, change: impl FnOnce(&mut Totals)) {
-        let mut unsaved = self.unsaved.lock();
-        if unsaved.since.is_none() {
+        let _one_at_a_time = block_in_place(|| self.saving.lock());
+        let (taken, now) = (self.unsaved.lock().clone(), Instant::now());
+        if taken.since.is_none() {
             return;
         }
-        let saved = self.store.update(|totals: &mut Totals| {
-            totals.add(&unsaved);
-            change(totals);
-            Ok(())
+        // Statistics are not worth the space that a full disk has left for the owner.
+        let saved = self.store.require_room().and_then(|()| {
+            self.store.update(|totals: &mut Totals| {
+                totals.add(&taken);
+                change(totals);
+                Ok(())
+            })
         });
-        match saved {
-            Ok(()) => *unsaved = Unsaved { since: Some(Instant::now()), ..Unsaved::default() },
-            Err(failure) => tracing::warn!("the statistics are not saved: {failure}"),
+        if let Err(failure) = saved {
+            return tracing::warn!("the statistics are not saved: {failure}");
         }
+        let mut unsaved = self.unsaved.lock();
+        unsaved.since = Some(now);
+        unsaved.requests.retain(|quarter, count| {
+            *count -= taken.requests.get(quarter).unwrap_or(&0);
+            *count > 0
+        });
     }
 }
 

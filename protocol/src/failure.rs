@@ -5,29 +5,71 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Text, say};
+
 /// Why a request or a tool call did not succeed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{detail} ({code})")]
 pub struct Failure {
     pub code: Code,
+    /// In English, which is what agents get.
     pub detail: String,
+    /// The same for an owner who reads Chinese. Unset where only an agent can meet the failure.
+    #[serde(skip)]
+    pub chinese: Option<String>,
+}
+
+/// A failure's message: a [`Text`] if the owner can meet it, or else plain English.
+pub struct Detail(String, Option<String>);
+
+impl From<Text> for Detail {
+    fn from(text: Text) -> Self {
+        Self(text.en, Some(text.zh))
+    }
+}
+
+impl From<String> for Detail {
+    fn from(english: String) -> Self {
+        Self(english, None)
+    }
+}
+
+impl From<&String> for Detail {
+    fn from(english: &String) -> Self {
+        Self(english.clone(), None)
+    }
+}
+
+impl From<&str> for Detail {
+    fn from(english: &str) -> Self {
+        Self(english.into(), None)
+    }
 }
 
 impl Failure {
-    pub fn new(code: Code, detail: impl Into<String>) -> Self {
-        Self { code, detail: detail.into() }
+    pub fn new(code: Code, detail: impl Into<Detail>) -> Self {
+        let Detail(detail, chinese) = detail.into();
+        Self { code, detail, chinese }
     }
 
-    pub fn invalid(detail: impl Into<String>) -> Self {
+    pub fn invalid(detail: impl Into<Detail>) -> Self {
         Self::new(INVALID_ARGUMENTS, detail)
     }
 
     /// A fault of ours, not of the caller.
     pub fn internal(cause: impl fmt::Display) -> Self {
-        Self::new(
-            INTERNAL,
-            format!("Internal error: {cause}. Try again, and report it if it stays."),
-        )
+        let detail = say!(
+            "Internal error: {cause}. Try again, and report it if it stays.",
+            "内部错误：{cause}。请重试；如果仍然出现，请反馈给我们。"
+        );
+        Self::new(INTERNAL, detail)
+    }
+
+    /// The message, as the owner reads it.
+    pub fn text(&self) -> Text {
+        let code = &self.code;
+        let zh = self.chinese.clone().unwrap_or_else(|| format!("操作未能完成（{code}）。"));
+        Text { en: self.detail.clone(), zh }
     }
 }
 
@@ -90,6 +132,10 @@ codes! {
     TIMEOUT,
     /// The caller gave up.
     CANCELLED,
+    /// The daemon ended while the call ran, so it may be partly done.
+    INTERRUPTED,
+    /// The owner has a new instruction, which the agent gets before it changes anything more.
+    NEW_INSTRUCTION,
     /// The daemon could not read or write its state.
     STORE_FAILED,
     /// A fault in HuAHua itself.

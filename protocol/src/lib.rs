@@ -7,11 +7,13 @@ pub mod observation;
 pub mod packs;
 pub mod reply;
 pub mod secret;
+mod text;
 pub mod tools;
 pub mod wire;
 
 pub use failure::{Code, Failure};
 pub use reply::Reply;
+pub use text::{Language, Text};
 
 /// Milliseconds since the Unix epoch. For display and storage; deadlines use a monotonic clock.
 pub fn now_ms() -> i64 {

@@ -1,5 +1,7 @@
 //! Packs: the named groups in which the owner hands tools to a client.
 
+use crate::{Text, say};
+
 /// Stands for every pack, present and future, in a grant.
 pub const ALL: &str = "all";
 
@@ -34,4 +36,22 @@ pub const TOKEN_DEFAULT: [&str; 3] = [CORE, FILE_READ, MEMORY];
 /// Whether a grant covers a pack.
 pub fn covers(granted: &[String], pack: &str) -> bool {
     granted.iter().any(|id| id == pack || id == ALL)
+}
+
+/// Packs by the titles that the owner knows them by. A custom pack keeps its id.
+pub fn titles(ids: impl IntoIterator<Item = impl AsRef<str>>) -> Text {
+    Text::list(ids.into_iter().map(|id| match id.as_ref() {
+        ALL => say!("Everything", "全部"),
+        DEVICE => say!("Screen", "屏幕"),
+        DEVICE_EXTRA => say!("Screen shortcuts", "屏幕快捷操作"),
+        CORE => say!("Phone facts", "手机信息"),
+        FILE_READ => say!("Read files", "读取文件"),
+        FILE_WRITE => say!("Change files", "修改文件"),
+        SHELL => say!("Commands", "命令"),
+        UI => say!("Screen by pixel", "按坐标操作屏幕"),
+        BROWSER => say!("Browser", "浏览器"),
+        MEMORY => say!("Memory", "记忆"),
+        CUSTOM_TOOLS => say!("Custom tools", "自定义工具"),
+        custom => Text::verbatim(custom),
+    }))
 }

@@ -83,7 +83,7 @@ impl Reply {
 }
 
 impl From<Failure> for Reply {
-    fn from(Failure { code, detail }: Failure) -> Self {
+    fn from(Failure { code, detail, .. }: Failure) -> Self {
         Self::json(&json!({ "outcome": "failed", "code": code, "detail": detail })).failed(code)
     }
 }

@@ -39,6 +39,14 @@
                     android:gravity="center"
                     android:text="@string/prompt_code" />
                 <TextView
+                    android:id="@+id/note"
+                    style="@style/Text.Note"
+                    android:layout_marginTop="8dp" />
+                <TextView
+                    android:id="@+id/covers_task"
+                    style="@style/Text.Note"
+                    android:layout_marginTop="12dp" />
+                <TextView
                     android:id="@+id/remembers"
                     style="@style/Text.Note"
                     android:layout_marginTop="12dp" />
@@ -76,6 +84,12 @@
                 android:layout_weight="1"
                 android:text="@string/allow" />
         </LinearLayout>
+        <app.huahua.owner.FingerButton
+            android:id="@+id/allow_task"
+            style="@style/Plain.Outlined"
+            android:layout_width="match_parent"
+            android:layout_marginTop="8dp"
+            android:text="@string/allow_task" />
         <LinearLayout android:id="@+id/always" style="@style/Row" android:layout_marginTop="4dp">
             <app.huahua.owner.FingerButton
                 android:id="@+id/deny_always"

@@ -2,13 +2,17 @@
 
 mod access;
 mod app;
+mod apps;
 mod console;
 mod files;
 mod host;
 mod mcp;
 mod memory;
 mod packs;
+mod phone;
 mod policy;
+mod risk;
+mod routines;
 mod screen;
 mod shell;
 mod whole;

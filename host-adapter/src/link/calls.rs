@@ -39,7 +39,7 @@ impl Link {
         let nature = listed.as_ref().map_or(Nature::Alters, |tool| tool.nature);
         let on_screen = listed.is_some_and(|tool| tool.pack.starts_with(packs::DEVICE));
         match self.perform(nature, progress, send).await {
-            Err(Failure { code, detail }) if code == OUTCOME_UNKNOWN => {
+            Err(Failure { code, detail, .. }) if code == OUTCOME_UNKNOWN => {
                 let mut report = json!({ "outcome": "unknown", "code": code, "detail": detail });
                 if on_screen {
                     report["next_action"] = json!(device::Observe::NAME);

@@ -65,7 +65,7 @@ impl Status {
         if let Self::AwaitingApproval { code } = self {
             report["pairing_code"] = json!(code);
         }
-        if let Some(Failure { code, detail }) = self.obstacle() {
+        if let Some(Failure { code, detail, .. }) = self.obstacle() {
             (report["code"], report["detail"]) = (json!(code), json!(detail));
         }
         report

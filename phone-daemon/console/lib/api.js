@@ -1,6 +1,6 @@
 // The owner's API. Paths are below /api.
 
-import { strings } from "./i18n.js";
+import { say, strings } from "./i18n.js";
 
 const t = strings({
   unreachable: [
@@ -28,7 +28,11 @@ export async function request(method, path, body) {
   const type = body instanceof Blob ? "application/octet-stream" : "application/json";
   const response = await fetch(`/api${path}`, {
     method,
-    headers: { "content-type": type, "x-console-key": localStorage.getItem(KEY) ?? "" },
+    headers: {
+      "content-type": type,
+      "accept-language": say(["en", "zh"]),
+      "x-console-key": localStorage.getItem(KEY) ?? "",
+    },
     body: body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => {
     throw new Refusal("UNREACHABLE", t("unreachable"));

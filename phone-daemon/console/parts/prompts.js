@@ -7,20 +7,25 @@ import { badge, block, button, code, muted } from "../lib/ui.js";
 
 /**
  * @typedef {{id: string, kind: string, client: string, tool: string, summary: string, detail: string,
- *   code: string | null, remembers: string[], expires_at_ms: number | null}} Prompt
+ *   note: string, code: string | null, answers: string[], remembers: string[],
+ *   covers_task: string[], expires_at_ms: number | null}} Prompt
  */
 
 const t = strings({
   pairing: ["wants to pair with this phone", "请求与这台手机配对"],
   screen: ["wants to use the screen", "请求操作屏幕"],
   token: ["asks for a token", "请求一个令牌"],
+  address: ["calls from a new address", "从新的地址发来请求"],
   call: ["asks for permission", "请求授权"],
   compare: [
     "Allow only if the computer shows the same code.",
     "请确认电脑上显示的是同一个配对码。",
   ],
-  remembers: ["“Always” remembers:", "“始终”会记住："],
+  note: ["The agent says:", "智能体自述："],
+  remembers: ["“For this task” and “always” cover:", "“本次任务”和“始终”适用于："],
+  coversTask: ["Allowing covers, until the task ends:", "允许后，到任务结束前都适用于："],
   allow_once: ["Allow once", "允许一次"],
+  allow_task: ["Allow for this task", "本次任务允许"],
   allow_always: ["Always allow", "始终允许"],
   deny_once: ["Deny", "拒绝"],
   deny_always: ["Always deny", "始终拒绝"],
@@ -68,13 +73,21 @@ function promptCard(prompt) {
   /** @param {string} decision @param {"primary" | "quiet" | ""} kind @param {string} [label] */
   const answer = (decision, kind, label = t.maybe(decision)) =>
     button(label, () => api.post(route`/approvals/${prompt.id}`, { decision }), kind);
-  const canRemember = prompt.remembers.length > 0;
+  const canRemember = prompt.answers.includes("allow_always");
+  const hasOnce = prompt.answers.includes("allow_once");
+  /** @param {string} lead @param {string[]} subjects */
+  const covered = (lead, subjects) =>
+    subjects.length > 0 && muted(lead, " ", h("strong", {}, subjects.join("; ")));
   const answers = h(
     "fieldset",
     { class: "answers" },
     answer("deny_once", "quiet"),
-    answer("allow_once", "primary", t(canRemember ? "allow_once" : "allow")),
-    canRemember && [answer("deny_always", "quiet"), answer("allow_always", "")],
+    hasOnce && answer("allow_once", "primary", t(canRemember ? "allow_once" : "allow")),
+    canRemember && [
+      answer("allow_task", hasOnce ? "" : "primary"),
+      answer("allow_always", ""),
+      answer("deny_always", "quiet"),
+    ],
   );
   const clock = h("span", { role: "timer", "aria-live": "off" });
   const asker = h("h2", {}, h("bdi", {}, prompt.client), " ", t.maybe(prompt.kind, t("call")));
@@ -85,7 +98,9 @@ function promptCard(prompt) {
     prompt.detail || prompt.code ? h("p", {}, prompt.summary) : block(prompt.summary),
     prompt.code && [h("p", { class: "pairing-code" }, prompt.code), muted(t("compare"))],
     prompt.detail && details(prompt.detail),
-    canRemember && muted(t("remembers"), " ", h("strong", {}, prompt.remembers.join("; "))),
+    prompt.note && muted(t("note"), " ", h("bdi", {}, prompt.note)),
+    hasOnce && covered(t("coversTask"), prompt.covers_task),
+    covered(t("remembers"), prompt.remembers),
     answers,
   );
 

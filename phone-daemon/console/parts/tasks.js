@@ -6,7 +6,7 @@ import { toast } from "../lib/feedback.js";
 import { formatTime, strings } from "../lib/i18n.js";
 import { actions, badge, button, icon, muted } from "../lib/ui.js";
 
-/** @typedef {{at_ms: number, action: string, summary: string, outcome: string}} Step */
+/** @typedef {{at_ms: number, action: string, summary: string, note: string, outcome: string}} Step */
 /**
  * @typedef {{id: number, client: string, command: string, state: string, summary: string,
  *   started_at_ms: number, steps: Step[]}} Task
@@ -17,6 +17,8 @@ const t = strings({
   completed: ["Done", "已完成"],
   stopped: ["Stopped", "已停止"],
   abandoned: ["Left unfinished", "未完成"],
+  ended: ["Ended", "已结束"],
+  refused: ["Refused", "被拒绝"],
   stop: ["Stop", "停止"],
   pause: ["Pause", "暂停"],
   resume: ["Resume", "继续"],
@@ -53,7 +55,7 @@ export function taskSteps(task, most = Infinity) {
       failed && badge(step.outcome, "bad"),
     );
     const when = muted(`${step.action} · ${formatTime(step.at_ms)}`);
-    return h("li", { class: failed && "failed" }, what, when);
+    return h("li", { class: failed && "failed" }, what, step.note && muted(`“${step.note}”`), when);
   });
   return [
     steps.length > 0 && h("ol", { class: "steps" }, steps),

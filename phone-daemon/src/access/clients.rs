@@ -1,16 +1,18 @@
 //! The named agents: paired hosts and token clients, each with its own packs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use huahua_protocol::failure::{LIMIT_EXCEEDED, NOT_FOUND};
 use huahua_protocol::keys::PublicKey;
-use huahua_protocol::{Failure, now_ms, secret};
+use huahua_protocol::{Failure, now_ms, say, secret};
 use parking_lot::RwLock;
 use rusqlite::{Row, Transaction};
 use tokio_util::sync::CancellationToken;
 
 use crate::changes::Topic;
+use crate::gate::policy::Policy;
+use crate::gate::rule::{Origin, Rule};
 use crate::store::Store;
 use crate::text::{shortened, visible};
 
@@ -39,6 +41,8 @@ pub(crate) struct Clients {
 struct Active {
     by_id: HashMap<String, Arc<Client>>,
     by_token_hash: HashMap<String, Arc<Client>>,
+    /// Revoked in this run. They stay cut off even if that could not be stored.
+    revoked: HashSet<String>,
 }
 
 impl Clients {
@@ -57,8 +61,37 @@ impl Clients {
 
     pub(crate) fn by_id(&self, id: &str) -> Result<Arc<Client>, Failure> {
         self.active.read().by_id.get(id).cloned().ok_or_else(|| {
-            Failure::new(NOT_FOUND, format!("No client has the id {id:?}. `clients` lists them."))
+            Failure::new(
+                NOT_FOUND,
+                say!(
+                    "No client has the id {id:?}. `clients` lists them.",
+                    "这个客户端不存在，可能已被撤销。"
+                ),
+            )
         })
+    }
+
+    /// By its id or, if no other has the same, by its name.
+    pub(crate) fn named(&self, key: &str) -> Result<Arc<Client>, Failure> {
+        let (key, mut named) = (key.trim(), self.all());
+        named.retain(|client| client.name.to_lowercase() == key.to_lowercase());
+        match &named[..] {
+            [client] => Ok(client.clone()),
+            [] => self.by_id(key).map_err(|_| {
+                let detail = say!(
+                    "No client is called {key:?}. `clients` lists them.",
+                    "没有名为“{key}”的客户端。"
+                );
+                Failure::new(NOT_FOUND, detail)
+            }),
+            several => {
+                let ids = several.iter().map(|client| &*client.id).collect::<Vec<_>>().join(", ");
+                Err(Failure::invalid(say!(
+                    "Several clients are called {key:?}. Name one by its id: {ids}.",
+                    "有多个客户端名为“{key}”，请改用编号：{ids}。"
+                )))
+            }
+        }
     }
 
     /// The look-up is by hash, so its timing tells nothing about any token.
@@ -77,10 +110,16 @@ impl Clients {
     /// Makes a token client. The token is returned this once, and kept only as a hash.
     pub(crate) fn add(&self, name: &str, packs: &[String]) -> Result<(String, String), Failure> {
         if name.trim().is_empty() {
-            return Err(Failure::invalid("A client needs a name, such as `Cursor`."));
+            return Err(Failure::invalid(say!(
+                "A client needs a name, such as `Cursor`.",
+                "请给客户端起个名字，例如 Cursor。"
+            )));
         }
         if self.active.read().by_id.len() >= MAX_CLIENTS {
-            let detail = format!("There are {MAX_CLIENTS} clients. Revoke one first.");
+            let detail = say!(
+                "There are {MAX_CLIENTS} clients. Revoke one first.",
+                "客户端已达 {MAX_CLIENTS} 个，请先撤销一个。"
+            );
             return Err(Failure::new(LIMIT_EXCEEDED, detail));
         }
         let (id, token) = (secret::id(), secret::token());
@@ -94,27 +133,34 @@ impl Clients {
         Ok((id, token))
     }
 
-    /// Makes a paired host, in place of an earlier pairing of the same computer.
+    /// Makes a paired host, with the rule that lets it use the screen. It takes the place of an
+    /// earlier pairing of the same computer, and keeps the rules that the owner wrote for that.
     pub(super) fn add_host(
         &self,
         name: &str,
         packs: &str,
         (host_id, key): (&str, &PublicKey),
     ) -> Result<(), Failure> {
+        let (id, name) = (secret::id(), plain_name(name));
+        let former = self.by_host_id(host_id)?.map(|client| client.id);
+        // The rules come first, so that the new client never exists without them.
+        self.store.update(|policy: &mut Policy| {
+            let theirs =
+                policy.rules.iter().filter(|rule| former.is_some() && rule.client_id == former);
+            let kept = theirs
+                .filter(|rule| rule.origin == Origin::Owner)
+                .map(|rule| Rule { id: secret::id(), ..rule.clone() }.for_client(&id, &name));
+            let rules: Vec<_> = kept.chain([Rule::of_pairing(&id, &name)]).collect();
+            rules.into_iter().try_for_each(|rule| policy.add_rule(rule))
+        })?;
         self.change(|db| {
             db.execute(
                 "REPLACE INTO clients (id, name, packs, host_id, host_key, created_at_ms)
                  VALUES (?, ?, ?, ?, ?, ?)",
-                (
-                    secret::id(),
-                    plain_name(name),
-                    packs,
-                    host_id,
-                    String::from(key.clone()),
-                    now_ms(),
-                ),
+                (&id, &name, packs, host_id, String::from(key.clone()), now_ms()),
             )
-        })
+        })?;
+        former.map_or(Ok(()), |former| self.remove_rules_of(&former))
     }
 
     pub(crate) fn set_packs(&self, id: &str, packs: &[String]) -> Result<(), Failure> {
@@ -127,9 +173,18 @@ impl Clients {
 
     pub(crate) fn revoke(&self, id: &str) -> Result<Arc<Client>, Failure> {
         let client = self.by_id(id)?;
+        // It is cut off first, since the store may be busy or the disk full.
+        let mut active = self.active.write();
+        active.by_id.remove(id);
+        active.by_token_hash.retain(|_, client| client.id != id);
+        active.revoked.insert(id.into());
+        drop(active);
+        client.revoked.cancel();
         let sql = "UPDATE clients SET revoked_at_ms = ? WHERE id = ?";
-        self.change(|db| db.execute(sql, (now_ms(), id)))?;
-        Ok(client)
+        let store = || self.change(|db| db.execute(sql, (now_ms(), id)));
+        // A write that finds the disk full frees the reserve, so a second try can succeed.
+        store().or_else(|_| store())?;
+        self.remove_rules_of(id).map(|()| client)
     }
 
     /// Reads the table again, and cuts off whoever is no longer in it.
@@ -140,8 +195,12 @@ impl Clients {
                 db.prepare_cached("SELECT * FROM clients WHERE revoked_at_ms IS NULL")?;
             query.query_map([], |row| Ok((read_client(row)?, row.get("token_hash")?)))?.collect()
         })?;
-        let mut former = std::mem::take(&mut *active).by_id;
+        let mut former = std::mem::take(&mut active.by_id);
+        active.by_token_hash.clear();
         for (mut client, token_hash) in rows {
+            if active.revoked.contains(&client.id) {
+                continue;
+            }
             if let Some(same) = former.remove(&client.id) {
                 client.revoked = same.revoked.clone();
             }
@@ -152,6 +211,13 @@ impl Clients {
         former.values().for_each(|gone| gone.revoked.cancel());
         self.store.changes.announce(Topic::CLIENTS);
         Ok(())
+    }
+
+    fn remove_rules_of(&self, id: &str) -> Result<(), Failure> {
+        self.store.update(|policy: &mut Policy| {
+            policy.rules.retain(|rule| rule.client_id.as_deref() != Some(id));
+            Ok(())
+        })
     }
 
     fn change(

@@ -7,16 +7,16 @@ use std::time::Duration;
 use huahua_protocol::card::Card;
 use huahua_protocol::keys::{Claim, Purpose, short_code};
 use huahua_protocol::wire::{self, Pairing, PairingRequest};
-use huahua_protocol::{Code, Failure, now_ms, packs, secret};
+use huahua_protocol::{Code, Failure, now_ms, packs, say, secret};
 use parking_lot::Mutex;
 use rusqlite::OptionalExtension;
 use tokio_util::sync::CancellationToken;
 
 use super::clients::plain_name;
 use super::{Clients, Identity};
-use crate::gate::{Answer, Approvals, Question};
+use crate::gate::{Answer, Approvals, PromptKind, Question};
+use crate::journal::{Journal, Kind};
 use crate::store::Store;
-use crate::store::audit::Record;
 
 pub(crate) const CARD_LIFETIME: Duration = Duration::from_secs(15 * 60);
 /// How long the owner has to answer a pairing request.
@@ -27,6 +27,7 @@ const MAX_HOST_ID_BYTES: usize = 128;
 
 pub(crate) struct Pairings {
     store: Arc<Store>,
+    journal: Journal,
     identity: Arc<Identity>,
     clients: Arc<Clients>,
     approvals: Arc<Approvals>,
@@ -37,11 +38,12 @@ pub(crate) struct Pairings {
 impl Pairings {
     pub(crate) fn new(
         store: Arc<Store>,
+        journal: Journal,
         identity: Arc<Identity>,
         clients: Arc<Clients>,
         approvals: Arc<Approvals>,
     ) -> Arc<Self> {
-        Arc::new(Self { store, identity, clients, approvals, asking: Mutex::default() })
+        Arc::new(Self { store, journal, identity, clients, approvals, asking: Mutex::default() })
     }
 
     /// Makes a card, and voids the unused ones before it.
@@ -158,27 +160,34 @@ impl Pairings {
     async fn ask_owner(&self, request: &PairingRequest, packs: &str) -> Result<(), Failure> {
         let code = short_code(&self.identity.device_key, &request.host_key, &request.connection_id);
         let question = Question {
-            kind: "pairing".into(),
+            kind: PromptKind::Pairing,
             client_id: request.host_id.clone(),
             client: plain_name(&request.host_name),
-            summary: format!("Pair with code {code}, for the packs {packs}"),
-            detail: "Approve only if the computer shows the same code. It can then see and \
-                     control the screen."
-                .into(),
+            summary: say!(
+                "Pair with code {code}, for: {packs}",
+                "配对码 {code}，可使用：{packs}",
+                packs = packs::titles(packs.split(','))
+            ),
+            detail: say!(
+                "Approve only if the computer shows the same code. That adds a rule which lets it \
+                 see and control the screen. You can remove the rule at any time.",
+                "只有电脑上显示相同的配对码时才允许。允许后会添加一条规则，让它可以查看并操作屏幕；你可以随时移除这条规则。"
+            ),
             code: Some(code),
             key: format!("pairing {}", request.connection_id),
             ..Question::default()
         };
-        let record = Record::begin(&self.store, "access", ("", &question.client), "pairing");
-        let record = record.about(&question.summary);
-        let (state, code) = match self.approvals.ask(&question, Some(REQUEST_LIFETIME)).await {
-            Ok(Answer::Allowed) => {
+        let record = self.journal.begin(Kind::Access, ("", &question.client), "pairing");
+        let record = record.about(question.summary.clone());
+        let (state, code) = match self.approvals.ask(&question, Some(REQUEST_LIFETIME), None).await
+        {
+            Ok(Some(answer)) if answer.is_yes() => {
                 let host = (request.host_id.as_str(), &request.host_key);
                 self.clients.add_host(&request.host_name, packs, host)?;
                 ("approved", None)
             }
-            Ok(Answer::Denied) => ("denied", Some(wire::PAIRING_DENIED)),
-            Ok(Answer::Unanswered) | Err(_) => ("unanswered", Some(wire::PAIRING_TIMEOUT)),
+            Ok(Some(Answer::Given(_))) => ("denied", Some(wire::PAIRING_DENIED)),
+            _ => ("unanswered", Some(wire::PAIRING_TIMEOUT)),
         };
         record.finish(code.as_ref());
         self.mark(request, state)

@@ -89,10 +89,9 @@ impl Sessions {
         let open = self.open.lock();
         let session = open.get(&secret::hash(token)).filter(|session| session.is_live())?;
         Some(Caller {
-            client: self.clients.by_id(&session.client_id).ok()?,
             instance: session.instance.clone(),
-            endpoint,
             expires_at_ms: Some(session.expires_at_ms),
+            ..Caller::new(self.clients.by_id(&session.client_id).ok()?, endpoint)
         })
     }
 

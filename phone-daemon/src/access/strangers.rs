@@ -11,16 +11,14 @@ use std::time::{Duration, Instant};
 use huahua_protocol::failure::{APPROVAL_TIMEOUT, DENIED_BY_OWNER, LIMIT_EXCEEDED};
 use huahua_protocol::tools::Arguments;
 use huahua_protocol::tools::system::GetToken;
-use huahua_protocol::{Failure, packs, secret};
+use huahua_protocol::{Failure, packs, say, secret};
 use tokio::sync::Mutex;
 
 use super::Clients;
 use super::clients::plain_name;
-use crate::gate::{Answer, Approvals, Effect, Question};
-use crate::store::Store;
-use crate::store::audit::Record;
+use crate::gate::{Answer, Approvals, Operation, PromptKind, Question};
+use crate::journal::{Journal, Kind};
 
-const KIND: &str = "token";
 /// Shorter than a client's patience. No later call can join the prompt, since that call could come
 /// from someone else and take the token.
 const PROMPT_LIFETIME: Duration = Duration::from_secs(50);
@@ -28,7 +26,7 @@ const FIRST_SILENCE: Duration = Duration::from_secs(60);
 const LONGEST_SILENCE: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub(crate) struct Strangers {
-    store: Arc<Store>,
+    journal: Journal,
     clients: Arc<Clients>,
     approvals: Arc<Approvals>,
     /// Locked for as long as a prompt is up.
@@ -53,14 +51,15 @@ impl Silence {
 }
 
 impl Strangers {
-    pub(crate) fn new(store: Arc<Store>, clients: Arc<Clients>, approvals: Arc<Approvals>) -> Self {
-        Self { store, clients, approvals, silence: Mutex::default() }
+    pub(crate) fn new(journal: Journal, clients: Arc<Clients>, approvals: Arc<Approvals>) -> Self {
+        Self { journal, clients, approvals, silence: Mutex::default() }
     }
 
-    /// Takes down a stranger's prompt if it would hold up these effects of a real client.
-    pub(crate) fn make_way(approvals: &Approvals, effects: &[Effect]) {
-        if effects.iter().any(Effect::can_press_buttons) {
-            approvals.settle(Answer::Unanswered, |prompt| prompt.question.kind == KIND);
+    /// Takes down a stranger's prompt if it would hold up these operations of a real client.
+    pub(crate) fn make_way(approvals: &Approvals, operations: &[Operation]) {
+        if operations.iter().any(Operation::can_press_buttons) {
+            approvals
+                .settle(Answer::Unanswered, |prompt| prompt.question.kind == PromptKind::Token);
         }
     }
 
@@ -76,24 +75,29 @@ impl Strangers {
 
         let packs = packs::TOKEN_DEFAULT.map(String::from);
         let question = Question {
-            kind: KIND.into(),
+            kind: PromptKind::Token,
             client_id: format!("stranger {peer}"),
-            client: format!("{} at {peer}", plain_name(name)),
+            client: format!("{} ({peer})", plain_name(name)),
             tool: GetToken::NAME.into(),
-            summary: format!("Get a token, for the packs {}", packs.join(",")),
-            detail: "Approve only if you have just asked for a token from that address. The \
-                     caller chose its own name. The token lasts until you revoke it."
-                .into(),
+            summary: say!(
+                "Get a token, for: {packs}",
+                "获取令牌，可使用：{packs}",
+                packs = packs::titles(&packs)
+            ),
+            detail: say!(
+                "Approve only if you have just asked for a token from that address. The caller \
+                 chose its own name. The token lasts until you revoke it.",
+                "只有你刚从这个地址申请了令牌时才允许。名字是对方自己填写的。令牌在你撤销之前一直有效。"
+            ),
             key: format!("token {}", secret::token()),
             ..Question::default()
         };
-        let record = Record::begin(&self.store, "access", ("", &question.client), GetToken::NAME);
-        let record = record.about(&question.summary);
-        let _ends_with_the_request = Withdrawal(&self.approvals, &question.key);
-        let minted = match self.approvals.ask(&question, Some(PROMPT_LIFETIME)).await {
-            Ok(Answer::Allowed) => self.clients.add(name, &packs),
-            Ok(Answer::Denied) => Err(Failure::new(DENIED_BY_OWNER, "The owner said no.")),
-            Ok(Answer::Unanswered) => Err(Failure::new(
+        let record = self.journal.begin(Kind::Access, ("", &question.client), GetToken::NAME);
+        let record = record.about(question.summary.clone());
+        let minted = match self.approvals.ask(&question, Some(PROMPT_LIFETIME), None).await {
+            Ok(Some(answer)) if answer.is_yes() => self.clients.add(name, &packs),
+            Ok(Some(Answer::Given(_))) => Err(Failure::new(DENIED_BY_OWNER, "The owner said no.")),
+            Ok(_) => Err(Failure::new(
                 APPROVAL_TIMEOUT,
                 "The owner did not answer, or the phone was in use. Ask the user to look at the \
                  phone, then call again.",
@@ -103,15 +107,6 @@ impl Strangers {
         *silence = minted.is_err().then(|| Silence { since: Instant::now(), ..next });
         record.finish(minted.as_ref().err().map(|failure| &failure.code));
         minted
-    }
-}
-
-/// Takes down the prompt with this key when it is dropped.
-struct Withdrawal<'a>(&'a Approvals, &'a str);
-
-impl Drop for Withdrawal<'_> {
-    fn drop(&mut self) {
-        self.0.settle(Answer::Unanswered, |prompt| prompt.question.key == self.1);
     }
 }
 

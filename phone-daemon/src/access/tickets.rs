@@ -64,11 +64,7 @@ impl Tickets {
     pub(crate) fn caller(&self, token: &str, endpoint: String) -> Option<Caller> {
         let (hash, issued) = (secret::hash(token), self.issued.lock());
         let ticket = issued.iter().find(|ticket| ticket.hash == hash && ticket.is_live())?;
-        Some(Caller {
-            client: self.clients.by_id(&ticket.client_id).ok()?,
-            instance: String::new(),
-            endpoint,
-            expires_at_ms: Some(ticket.expires_at_ms),
-        })
+        let caller = Caller::new(self.clients.by_id(&ticket.client_id).ok()?, endpoint);
+        Some(Caller { expires_at_ms: Some(ticket.expires_at_ms), ..caller })
     }
 }

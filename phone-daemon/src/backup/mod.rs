@@ -32,9 +32,8 @@ pub(crate) fn export(daemon: &Daemon, parts: &[Part]) -> Result<Vec<u8>, Failure
     let mut archive = Archive::default();
     for &part in parts {
         let text = match part {
-            Part::Memory => {
-                serde_json::to_string(&store.read(Graph::export)?).map_err(Failure::internal)?
-            }
+            Part::Memory => serde_json::to_string(&store.read(Graph::export_with_authors)?)
+                .map_err(Failure::internal)?,
             Part::Settings => format!("{:#}", stamped("settings", settings::export(store)?)),
             Part::CustomTools => format!("{:#}", store.setting::<CustomTools>()?.export()),
             Part::Stats => format!("{:#}", stamped("stats", json!(daemon.stats.totals()?))),
@@ -127,7 +126,8 @@ impl Restore<'_> {
         let Self { daemon, mode, staged, graph, secrets, mut report } = self;
         daemon.store.write_with(&staged, |db| {
             if let Some(graph) = graph {
-                let done = graph.import(db, mode)?;
+                let done =
+                    graph.import(memory::Editor { db, author: "", entry: None }, mode, || false)?;
                 report.restored.push(format!(
                     "Memory: {} entities added, {} extended; {} relations added.",
                     done.entities_created, done.entities_extended, done.relations_created

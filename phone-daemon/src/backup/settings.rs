@@ -10,9 +10,9 @@ use super::{Restore, unfit};
 use crate::browser::engines::Engines;
 use crate::browser::settings::Settings as BrowserSettings;
 use crate::files;
+use crate::gate::Protected;
 use crate::gate::policy::Policy;
 use crate::packs::{CustomPacks, PackSettings, Profiles};
-use crate::screen::apps::Protected;
 use crate::store::{Setting, Store};
 
 /// Lists and maps are joined, and for a single value the backup's wins.

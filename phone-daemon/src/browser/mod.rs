@@ -13,12 +13,14 @@ pub(crate) mod settings;
 use std::sync::Arc;
 
 use huahua_protocol::Failure;
+use huahua_protocol::failure::Detail;
 use huahua_protocol::tools::browser::{BROWSER_PAUSED, BROWSER_UNAVAILABLE};
 use parking_lot::Mutex;
 
 use crate::bridge::Bridge;
 use crate::changes::Topic;
-use crate::gate::Permit;
+use crate::gate::{Permit, Switch};
+use crate::journal::Journal;
 use crate::store::Store;
 use network::Guard;
 pub(crate) use session::{PageRow, Session};
@@ -29,6 +31,7 @@ const PAGES: Topic = Topic("browser_pages");
 
 pub(crate) struct Browser {
     store: Arc<Store>,
+    journal: Journal,
     bridge: Arc<Bridge>,
     guard: Arc<Guard>,
     session: Mutex<Option<Arc<Session>>>,
@@ -43,12 +46,13 @@ pub(crate) struct Visit {
 
 impl Browser {
     /// Starts nothing: the browser runs from its first use.
-    pub(crate) fn new(store: Arc<Store>, bridge: Arc<Bridge>) -> Arc<Self> {
+    pub(crate) fn new(store: Arc<Store>, journal: Journal, bridge: Arc<Bridge>) -> Arc<Self> {
         Arc::new(Self {
             guard: Arc::new(Guard::new(store.clone(), bridge.clone())),
             session: Mutex::default(),
             starting: tokio::sync::Mutex::default(),
             store,
+            journal,
             bridge,
         })
     }
@@ -60,6 +64,9 @@ impl Browser {
         own_ports: [u16; 2],
         work: impl FnOnce(Visit) -> F,
     ) -> Result<T, Failure> {
+        if !permit.holds_any(|operation| operation.switch() == Switch::BrowserControl) {
+            return Err(Failure::internal("the permit is not one to use the browser"));
+        }
         own_ports.into_iter().for_each(|port| self.guard.protect(port));
         let outcome = tokio::select! {
             biased;
@@ -114,7 +121,9 @@ impl Visit {
         if let Some(session) = browser.running() {
             return Ok(session);
         }
-        let session = Session::start(&browser.store, &browser.bridge, &browser.guard).await?;
+        let session =
+            Session::start(&browser.store, &browser.journal, &browser.bridge, &browser.guard)
+                .await?;
         Ok(browser.session.lock().insert(Arc::new(session)).clone())
     }
 
@@ -128,6 +137,6 @@ impl Visit {
     }
 }
 
-fn unavailable(detail: impl Into<String>) -> Failure {
+fn unavailable(detail: impl Into<Detail>) -> Failure {
     Failure::new(BROWSER_UNAVAILABLE, detail)
 }

@@ -15,6 +15,7 @@ use super::page::{Page, Shared};
 use super::settings::Settings;
 use super::{PAGES, unavailable};
 use crate::bridge::Bridge;
+use crate::journal::Journal;
 use crate::store::Store;
 use crate::text::shortened;
 
@@ -44,11 +45,12 @@ pub(crate) struct PageRow {
 impl Session {
     pub(super) async fn start(
         store: &Arc<Store>,
+        journal: &Journal,
         bridge: &Arc<Bridge>,
         guard: &Arc<Guard>,
     ) -> Result<Self, Failure> {
         let proxy = Proxy::start(guard.clone()).await.map_err(Failure::internal)?;
-        let (backend, devtools) = Backend::start(store, bridge, proxy.address).await?;
+        let (backend, devtools) = Backend::start(store, journal, bridge, proxy.address).await?;
         let version = devtools.call("Browser.getVersion", json!({})).await?;
         let own_user_agent = version["userAgent"].as_str().unwrap_or_default().to_owned();
         let session = Self {

@@ -2,16 +2,16 @@
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
-use huahua_protocol::Failure;
+use huahua_protocol::{Failure, say};
 use serde::{Deserialize, Serialize};
 
 use super::engines::Engines;
 use super::network::Allowance;
 use crate::changes::Topic;
-use crate::store::{Setting, Store, audit};
+use crate::journal::Journal;
+use crate::store::{Setting, Store};
 
 const MAX_ALLOWANCES: usize = 200;
 const MAX_USER_AGENT_BYTES: usize = 1000;
@@ -99,12 +99,16 @@ impl Setting for Paused {
 impl Paused {
     pub(super) const TOPIC: Topic = Topic(Self::KEY);
 
-    pub(crate) fn set(store: &Arc<Store>, paused: bool) -> Result<(), Failure> {
+    pub(crate) fn set(store: &Store, journal: &Journal, paused: bool) -> Result<(), Failure> {
         store.update(|it: &mut Self| {
             it.0 = paused;
             Ok(())
         })?;
-        audit::owner_did(store, if paused { "pause_browser" } else { "resume_browser" }, "");
+        if paused {
+            journal.owner_did("pause_browser", say!("Paused the browser", "暂停了浏览器"));
+        } else {
+            journal.owner_did("resume_browser", say!("Resumed the browser", "恢复了浏览器"));
+        }
         Ok(())
     }
 }

@@ -3,13 +3,16 @@
 use std::io::{IsTerminal, stdout};
 
 use axum::http::Method;
+use huahua_protocol::say;
 use qrcode::render::unicode::Dense1x2;
 use qrcode::{EcLevel, QrCode};
 
 use super::output::{Output, local_time};
 use super::owner::{Owner, encoded};
-use crate::gate::{Decision, Prompt};
-use crate::http::owner::access::{CardOrder, ClientOrder, ClientRow, NewCard, NewClient, Verdict};
+use crate::gate::{Decision, PromptView};
+use crate::http::owner::access::{
+    Answered, CardOrder, ClientOrder, ClientRow, NewCard, NewClient, Verdict,
+};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -25,7 +28,13 @@ pub(super) enum Command {
     /// List the prompts that wait for an answer
     Approvals,
     /// Say yes to a prompt
-    Approve(Answer),
+    Approve {
+        #[command(flatten)]
+        answer: Answer,
+        /// Allow the same for the rest of this task, for what the prompt names
+        #[arg(long, conflicts_with = "always")]
+        task: bool,
+    },
     /// Say no to a prompt
     Deny(Answer),
     /// List, add and revoke clients
@@ -38,7 +47,7 @@ pub(super) enum Command {
 #[derive(clap::Args)]
 pub(super) struct Answer {
     id: String,
-    /// Remember the answer, for what the prompt names
+    /// Remember the answer as a rule for this client, for what the prompt names
     #[arg(long)]
     always: bool,
 }
@@ -70,24 +79,27 @@ impl Command {
                 show_card(&owner.send(Method::POST, "/cards", &order).await?, out)
             }
             Self::Approvals => out.list(
-                &owner.get::<Vec<Prompt>>("/approvals").await?,
-                "Nothing is waiting.",
-                prompt_lines,
+                &owner.get::<Vec<PromptView>>("/approvals").await?,
+                &out.say(say!("Nothing is waiting.", "没有等待回答的请求。")),
+                |prompt| prompt_lines(prompt, out),
             ),
-            Self::Approve(answer) => {
-                answer
-                    .send([Decision::AllowOnce, Decision::AllowAlways], "Allowed", owner, out)
-                    .await
+            Self::Approve { answer, task } => {
+                let unless_always = if task { Decision::AllowTask } else { Decision::AllowOnce };
+                answer.send([unless_always, Decision::AllowAlways], owner, out).await
             }
             Self::Deny(answer) => {
-                answer.send([Decision::DenyOnce, Decision::DenyAlways], "Denied", owner, out).await
+                answer.send([Decision::DenyOnce, Decision::DenyAlways], owner, out).await
             }
             Self::Clients { change: Some(change) } => change.run(owner, out).await,
             Self::Clients { change: None } => out.list(
                 &owner.get::<Vec<ClientRow>>("/clients").await?,
                 "There are no clients.",
                 |it| {
-                    let state = if it.connected { "  connected" } else { "" };
+                    let state = match (it.stopped, it.connected) {
+                        (true, _) => "  stopped",
+                        (_, true) => "  connected",
+                        _ => "",
+                    };
                     vec![format!(
                         "{}  {:5}  {}  [{}]{state}",
                         it.id,
@@ -105,16 +117,22 @@ impl Answer {
     async fn send(
         self,
         [once, always]: [Decision; 2],
-        done: &str,
         owner: &Owner,
         out: Output,
     ) -> anyhow::Result<()> {
         let verdict = Verdict { decision: if self.always { always } else { once } };
-        let prompt: Prompt = owner
+        let answered: Answered = owner
             .send(Method::POST, &format!("/approvals/{}", encoded(&self.id)), &verdict)
             .await?;
-        out.show(&prompt, |it| {
-            vec![format!("{done}: {}: {}", it.question.client, it.question.summary)]
+        out.show(&answered, |Answered { prompt, decision }| {
+            let done = match decision {
+                Decision::AllowOnce => "Allowed once",
+                Decision::AllowTask => "Allowed for this task",
+                Decision::AllowAlways => "Allowed always",
+                Decision::DenyOnce => "Denied once",
+                Decision::DenyAlways => "Denied always",
+            };
+            vec![format!("{done}: {}: {}", prompt.client, prompt.summary)]
         })
     }
 }
@@ -165,11 +183,23 @@ fn show_card(card: &NewCard, out: Output) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn prompt_lines(prompt: &Prompt) -> Vec<String> {
-    let question = &prompt.question;
-    let head =
-        format!("{}  {}  {}: {}", prompt.id, question.kind, question.client, question.summary);
-    let detail = question.detail.lines().map(|line| format!("    | {line}"));
-    let remembers = prompt.remembers.iter().map(|habit| format!("    --always covers {habit}"));
-    [head].into_iter().chain(detail).chain(remembers).collect()
+fn prompt_lines(prompt: &PromptView, out: Output) -> Vec<String> {
+    let PromptView { id, kind, client, summary, note, .. } = prompt;
+    let mut lines = vec![format!("{id}  {kind}  {client}: {summary}")];
+    lines.extend(prompt.detail.lines().map(|line| format!("    | {line}")));
+    let note = (!note.is_empty()).then(|| say!("The agent says: {note}", "智能体自述：{note}"));
+    let for_task = prompt.covers_task.iter().map(|what| {
+        say!("A yes covers, until the task ends: {what}", "允许后，到任务结束前都适用于：{what}")
+    });
+    let remembers = prompt
+        .remembers
+        .iter()
+        .map(|what| say!("--task and --always cover {what}", "--task 和 --always 适用于：{what}"));
+    lines.extend(
+        note.into_iter()
+            .chain(for_task)
+            .chain(remembers)
+            .map(|text| format!("    {}", out.say(text))),
+    );
+    lines
 }

@@ -43,7 +43,7 @@ pub(super) enum Change {
 impl Command {
     pub(super) async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         ensure!(
-            matches!(owner, Owner::Running(..)),
+            owner.is_running(),
             "the console needs a running daemon: start it with `huahua-daemon serve`"
         );
         let Self::Console { more: Some(More::Lan { change }) } = self else {

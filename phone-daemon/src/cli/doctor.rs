@@ -157,7 +157,7 @@ fn mount_namespace() -> anyhow::Result<String> {
 }
 
 async fn daemon(state_dir: &Path) -> anyhow::Result<String> {
-    let status: Status = Owner::of(state_dir)?.get("/status").await?;
+    let status: Status = Owner::of(state_dir, "en")?.get("/status").await?;
     if status.mcp_urls.is_empty() {
         return Ok("not running; its store is sound".into());
     }

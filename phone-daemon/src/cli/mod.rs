@@ -23,6 +23,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 use directories::ProjectDirs;
+use huahua_protocol::Language;
 
 use crate::platform::android;
 use output::Output;
@@ -38,6 +39,9 @@ struct Cli {
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
+    /// The language of prompts, the log, the history and errors
+    #[arg(long, global = true, env = "HUAHUA_LANG", default_value = "en", value_parser = ["en", "zh"])]
+    lang: String,
     /// For the app: exit when stdin closes and, as root, leave the app's cgroup and mount namespace
     #[arg(long, global = true)]
     with_app: bool,
@@ -105,8 +109,12 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(cli: Cli) -> anyhow::Result<()> {
-    let out = Output { json: cli.json };
-    let state_dir = || cli.state_dir.context("there is no home folder: pass --state-dir");
+    let out = Output {
+        json: cli.json,
+        language: if cli.lang == "zh" { Language::Zh } else { Language::En },
+    };
+    let state_dir = || cli.state_dir.clone().context("there is no home folder: pass --state-dir");
+    let owner = || Owner::of(&state_dir()?, &cli.lang);
     match cli.command {
         Command::Serve(serve) => {
             if cli.with_app {
@@ -114,15 +122,15 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
             }
             serve.run(&state_dir()?, out).await
         }
-        Command::Access(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
-        Command::Activity(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
-        Command::Files(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
-        Command::Policy(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
-        Command::Packs(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
-        Command::Screen(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
-        Command::Console(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
-        Command::Browser(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
-        Command::Backup(command) => command.run(&Owner::of(&state_dir()?)?, out).await,
+        Command::Access(command) => command.run(&owner()?, out).await,
+        Command::Activity(command) => command.run(&owner()?, out).await,
+        Command::Files(command) => command.run(&owner()?, out).await,
+        Command::Policy(command) => command.run(&owner()?, out).await,
+        Command::Packs(command) => command.run(&owner()?, out).await,
+        Command::Screen(command) => command.run(&owner()?, out).await,
+        Command::Console(command) => command.run(&owner()?, out).await,
+        Command::Browser(command) => command.run(&owner()?, out).await,
+        Command::Backup(command) => command.run(&owner()?, out).await,
         Command::State(command) => command.run(&state_dir()?),
         Command::Doctor => doctor::run(&state_dir()?, out).await,
         Command::Inspect(inspect) => inspect.run(out),

@@ -2,6 +2,7 @@
 
 use std::io::{Write, stdout};
 
+use huahua_protocol::{Language, Text};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
@@ -11,9 +12,14 @@ use crate::text::visible;
 #[derive(Clone, Copy)]
 pub(super) struct Output {
     pub(super) json: bool,
+    pub(super) language: Language,
 }
 
 impl Output {
+    pub(super) fn say(self, text: Text) -> String {
+        text.get(self.language).into()
+    }
+
     /// Prints the value as JSON, or else its lines with anything that a terminal would obey spelled out.
     pub(super) fn show<T: Serialize>(
         self,

@@ -4,10 +4,10 @@
 use std::io::Write;
 use std::net::SocketAddr;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::http::{Method, Request, header};
 use huahua_protocol::Failure;
@@ -21,9 +21,14 @@ use crate::store::{OpenError, Store};
 
 const TIMEOUT: Duration = Duration::from_secs(300);
 
-pub(super) enum Owner {
+pub(super) struct Owner {
+    daemon: Reached,
+    language: String,
+}
+
+enum Reached {
     Running(Address, reqwest::Client),
-    Stopped(Router),
+    Stopped(Arc<Daemon>),
 }
 
 /// Left in the state folder by a running daemon. Whoever can read that folder is the owner.
@@ -66,16 +71,21 @@ pub(super) fn store_or_daemon(state_dir: &Path) -> Result<Result<Store, Address>
 }
 
 impl Owner {
-    pub(super) fn of(state_dir: &Path) -> anyhow::Result<Self> {
-        Ok(match store_or_daemon(state_dir)? {
-            Ok(store) => Self::Stopped(http::owner::api(Daemon::new(store, Options::default())?)),
+    pub(super) fn of(state_dir: &Path, language: &str) -> anyhow::Result<Self> {
+        let daemon = match store_or_daemon(state_dir)? {
+            Ok(store) => Reached::Stopped(Daemon::new(store, Options::default())?),
             Err(address) => {
                 let _ = huahua_protocol::keys::tls_provider().install_default();
                 let client =
                     reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(TIMEOUT);
-                Self::Running(address, client.build()?)
+                Reached::Running(address, client.build()?)
             }
-        })
+        };
+        Ok(Self { daemon, language: language.into() })
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        matches!(self.daemon, Reached::Running(..))
     }
 
     pub(super) async fn get<T: DeserializeOwned>(&self, path: &str) -> anyhow::Result<T> {
@@ -102,17 +112,19 @@ impl Owner {
     ) -> anyhow::Result<Bytes> {
         let request =
             Request::builder().method(method).header(header::CONTENT_TYPE, "application/json");
-        let (status, answer) = match self {
-            Self::Running(Address { socket, token }, client) => {
+        let request = request.header(header::ACCEPT_LANGUAGE, &self.language);
+        let (status, answer) = match &self.daemon {
+            Reached::Running(Address { socket, token }, client) => {
                 let request = request.uri(format!("http://{socket}/api{path}"));
                 let request = request.header(header::AUTHORIZATION, format!("Bearer {token}"));
                 let response = client.execute(request.body(body)?.try_into()?).await;
                 let response = response.context("the daemon does not answer: restart it")?;
                 (response.status(), response.bytes().await?)
             }
-            Self::Stopped(routes) => {
+            Reached::Stopped(daemon) => {
                 let request = request.uri(format!("/api{path}")).body(Body::from(body))?;
-                let response = routes.clone().oneshot(request).await?;
+                let response = http::owner::api(daemon.clone()).oneshot(request).await?;
+                daemon.store.flush(TIMEOUT);
                 (response.status(), axum::body::to_bytes(response.into_body(), usize::MAX).await?)
             }
         };

@@ -4,7 +4,8 @@ use axum::http::Method;
 
 use super::output::Output;
 use super::owner::Owner;
-use crate::screen::apps::{App, Protected};
+use crate::gate::Protected;
+use crate::screen::apps::App;
 
 const PROTECTED: &str = "/screen/protected";
 

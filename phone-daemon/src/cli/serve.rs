@@ -121,6 +121,7 @@ impl Serve {
         if let Some(announcement) = announcement {
             announcement.stop().await;
         }
+        daemon.store.flush(Duration::from_secs(2));
         Ok(())
     }
 }

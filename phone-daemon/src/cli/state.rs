@@ -105,9 +105,8 @@ fn open(state_dir: &Path) -> anyhow::Result<Store> {
     let Ok(store) = store_or_daemon(state_dir)? else {
         bail!("the daemon is using {}: stop it first", state_dir.display());
     };
-    let busy: bool =
-        store.read(|db| db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0)))?;
-    ensure!(!busy, "another program has the store in {} open: close it", state_dir.display());
+    let is_whole = store.checkpoint()?;
+    ensure!(is_whole, "another program has the store in {} open: close it", state_dir.display());
     Ok(store)
 }
 

@@ -101,13 +101,13 @@ impl Files {
         Ok(replaced)
     }
 
-    /// Refuses a folder unless all in it may go. Returns the trash's item, unless it is gone for good.
+    /// Refuses a folder unless all in it may go. Returns the trash's item, unless the permit is one
+    /// to delete for good.
     pub(crate) fn delete(
         &self,
         view: &View,
         located: &Located,
         recursive: bool,
-        permanent: bool,
     ) -> Result<Option<Item>, Failure> {
         view.require(&located.place, Access::Delete)?;
         let (node, path) = (existing(located)?, located.path());
@@ -116,7 +116,7 @@ impl Files {
             return Err(Failure::invalid(detail));
         }
         let bytes = survey(&node, &|entry| view.admits_entry(entry.place(), Access::Delete))?;
-        let item = if permanent {
+        let item = if view.purges {
             node.remove().at(path)?;
             None
         } else {

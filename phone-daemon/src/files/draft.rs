@@ -183,7 +183,7 @@ pub(super) fn destination(
     located: &Located,
     make_parents: bool,
 ) -> Result<Node, Failure> {
-    let Located { place, access } = located;
+    let Located { place, access, .. } = located;
     view.require(place, Access::Write)?;
     storage::check_new_name(&place.path)?;
     let node = if make_parents { Node::below_new_folders(place) } else { Node::at(place) };

@@ -15,6 +15,7 @@ pub(crate) mod lines;
 mod node;
 mod pace;
 pub(crate) mod photo;
+mod reader;
 mod resolve;
 pub(crate) mod search;
 mod settings;
@@ -27,17 +28,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use huahua_protocol::Failure;
 use huahua_protocol::tools::files::TOO_LARGE;
+use huahua_protocol::{Failure, Text};
 use parking_lot::{Mutex, RwLock};
 use serde::de::IgnoredAny;
 use serde_json::json;
 
 use crate::bridge::Bridge;
-use crate::gate::{Effect, Permit, Place, Switch};
+use crate::gate::{FileAction, Operation, Permit, Place};
 use crate::store::Store;
 use crate::text::encoding::Spelling;
-use crate::text::{shown, size};
+use crate::text::{from_root, shown, size};
 pub(crate) use change::Target;
 pub(crate) use checksum::{Hasher, checksum};
 pub(crate) use draft::Draft;
@@ -45,6 +46,7 @@ pub(crate) use errors::{At, already_exists};
 use limits::Limits;
 pub(crate) use node::{Facts, Kind, Node};
 pub(crate) use pace::Pace;
+pub(crate) use reader::Reader;
 use settings::LaunchRoots;
 pub(crate) use settings::{PrivateAccess, Settings};
 pub(crate) use view::View;
@@ -73,13 +75,14 @@ pub(crate) enum Access {
 }
 
 impl Access {
-    pub(crate) fn at(self, place: Place) -> Effect {
-        let switch = match self {
-            Self::Read => Switch::FsRead,
-            Self::Write => Switch::FsWrite,
-            Self::Delete => Switch::FsDelete,
+    /// To delete is to move to the trash. See [`Located::deletion`] for the other kind.
+    pub(crate) fn at(self, place: Place) -> Operation {
+        let action = match self {
+            Self::Read => FileAction::Read,
+            Self::Write => FileAction::Write,
+            Self::Delete => FileAction::Trash,
         };
-        Effect::Path(switch, place)
+        Operation::File { action, place }
     }
 }
 
@@ -88,15 +91,31 @@ impl Access {
 pub(crate) struct Located {
     place: Place,
     access: Access,
+    /// The path from the first root.
+    label: String,
 }
 
 impl Located {
-    pub(crate) fn effect(&self) -> Effect {
-        self.effect_of(self.access)
+    pub(crate) fn operation(&self) -> Operation {
+        self.operation_of(self.access)
     }
 
-    pub(crate) fn effect_of(&self, access: Access) -> Effect {
+    pub(crate) fn operation_of(&self, access: Access) -> Operation {
         access.at(self.place.clone())
+    }
+
+    pub(crate) fn deletion(&self, permanent: bool) -> Operation {
+        let action = if permanent { FileAction::Purge } else { FileAction::Trash };
+        Operation::File { action, place: self.place.clone() }
+    }
+
+    /// The path as the owner knows it. Agents get the whole path, by `Display`.
+    pub(crate) fn label(&self) -> Text {
+        Text::verbatim(&self.label)
+    }
+
+    pub(crate) fn place(&self) -> &Place {
+        &self.place
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -176,6 +195,10 @@ impl Files {
         roots
     }
 
+    pub(crate) fn first_root(&self) -> Option<PathBuf> {
+        self.roots().into_iter().next()
+    }
+
     pub(crate) fn settings(&self) -> Result<Arc<Settings>, Failure> {
         self.store.setting()
     }
@@ -185,18 +208,18 @@ impl Files {
         let limits = self.limits()?;
         let place = resolve::place(&limits.absolute(path)?, access != Access::Delete)?;
         limits.check(&place, access).map_err(|barrier| limits.refusal(barrier, path.as_ref()))?;
-        Ok(Located { place, access })
+        Ok(self.located(place, access))
     }
 
     /// Like [`Self::locate`], for an absolute path that need not be UTF-8.
     pub(crate) fn locate_exact(&self, path: &Path, access: Access) -> Result<Located, Failure> {
         let (limits, place) = (self.limits()?, resolve::place(path, access != Access::Delete)?);
         limits.check(&place, access).map_err(|barrier| limits.refusal(barrier, path))?;
-        Ok(Located { place, access })
+        Ok(self.located(place, access))
     }
 
     /// Where `source` lands when it is sent to `destination`: a folder receives it by name.
-    pub(crate) fn landing(&self, destination: &str, source: &Path) -> Result<Located, Failure> {
+    fn landing(&self, destination: &str, source: &Path) -> Result<Located, Failure> {
         let named = self.locate(destination, Access::Write)?;
         let is_source = storage::holds(source, named.path(), named.place.ignores_case)
             && storage::holds(named.path(), source, named.place.ignores_case);
@@ -241,7 +264,7 @@ impl Files {
     }
 
     /// A file as it is before the gate has spoken. For the owner's prompt, never for the agent.
-    pub(crate) fn preview(&self, located: &Located, max_bytes: u64) -> Result<Vec<u8>, Failure> {
+    fn preview(&self, located: &Located, max_bytes: u64) -> Result<Vec<u8>, Failure> {
         read_whole(&Node::at(&located.place).at(located.path())?, max_bytes)
     }
 
@@ -250,6 +273,10 @@ impl Files {
         let ((file, _), mut start) = (Node::at(&located.place).ok()?.open().ok()?, Vec::new());
         file.take(1_000_000).read_to_end(&mut start).ok()?;
         Spelling::detect(&start)
+    }
+
+    fn located(&self, place: Place, access: Access) -> Located {
+        Located { label: from_root(&place.path, self.first_root().as_deref()), place, access }
     }
 
     fn limits(&self) -> Result<Limits, Failure> {

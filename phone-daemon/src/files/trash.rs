@@ -87,7 +87,7 @@ impl Item {
 impl View<'_> {
     /// Whether the call may know of the item.
     pub(crate) fn sees(&self, item: &Item) -> bool {
-        self.require(&item.origin(), Access::Read).is_ok()
+        self.require_allowed(&item.origin(), Access::Read).is_ok()
     }
 
     /// Whether the call may destroy the item and all in it.
@@ -98,7 +98,8 @@ impl View<'_> {
                 |it: &Node| self.admits_entry(&transposed(it, &node, &origin), Access::Delete);
             node.kind != Kind::Folder || survey(&node, &admits).is_ok()
         };
-        self.require(&origin, Access::Delete).is_ok() && item.node().map_or(true, all_may_go)
+        self.require_allowed(&origin, Access::Delete).is_ok()
+            && item.node().map_or(true, all_may_go)
     }
 }
 

@@ -7,24 +7,38 @@ use huahua_protocol::failure::DENIED_BY_POLICY;
 
 use super::limits::{Limits, is_reserved};
 use super::{Access, At, Files, Kind, Located, Node};
-use crate::gate::{Permit, Place};
+use crate::gate::{Feature, FileAction, Operation, Permit, Place};
 use crate::text::shown;
 
 pub(crate) struct View<'a> {
     pub(super) limits: Limits,
     /// `None` for the owner, whom only the hard limits bind.
     permit: Option<&'a Permit>,
+    /// Whether what the call deletes is gone for good.
+    pub(super) purges: bool,
     withheld: AtomicUsize,
 }
 
 impl Files {
     /// The limits are read anew, since the owner may have changed them during a prompt.
     pub(crate) fn view<'a>(&self, permit: &'a Permit) -> Result<View<'a>, Failure> {
-        Ok(View { permit: Some(permit), ..self.owners_view()? })
+        let purges = permit.holds_any(|operation| {
+            matches!(
+                operation,
+                Operation::File { action: FileAction::Purge, .. }
+                    | Operation::Use { feature: Feature::EmptyTrash }
+            )
+        });
+        Ok(View { permit: Some(permit), purges, ..self.owners_view()? })
     }
 
     pub(crate) fn owners_view<'a>(&self) -> Result<View<'a>, Failure> {
-        Ok(View { limits: self.limits()?, permit: None, withheld: AtomicUsize::new(0) })
+        Ok(View {
+            limits: self.limits()?,
+            permit: None,
+            purges: true,
+            withheld: AtomicUsize::new(0),
+        })
     }
 }
 
@@ -84,7 +98,13 @@ impl View<'_> {
         self.withheld.load(Ordering::Relaxed)
     }
 
+    /// The place must lie within what the permit was given for, and be allowed.
     pub(super) fn require(&self, place: &Place, access: Access) -> Result<(), Failure> {
+        self.require_allowed(place, access)?;
+        self.permit.map_or(Ok(()), |permit| permit.require(self.operation(place, access)))
+    }
+
+    pub(super) fn require_allowed(&self, place: &Place, access: Access) -> Result<(), Failure> {
         let path = &place.path;
         self.limits.check(place, access).map_err(|barrier| self.limits.refusal(barrier, path))?;
         if self.permits(place, access) {
@@ -108,7 +128,16 @@ impl View<'_> {
     }
 
     pub(super) fn permits(&self, place: &Place, access: Access) -> bool {
-        self.permit.is_none_or(|permit| permit.admits(&access.at(place.clone())))
+        self.permit.is_none_or(|permit| permit.admits(&self.operation(place, access)))
+    }
+
+    fn operation(&self, place: &Place, access: Access) -> Operation {
+        match access {
+            Access::Delete if self.purges => {
+                Operation::File { action: FileAction::Purge, place: place.clone() }
+            }
+            _ => access.at(place.clone()),
+        }
     }
 }
 

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use huahua_protocol::failure::{LIMIT_EXCEEDED, NOT_FOUND, PROMPT_SHOWING};
-use huahua_protocol::{Failure, now_ms, secret};
+use huahua_protocol::{Failure, now_ms, say, secret};
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 use tokio::sync::{OwnedRwLockReadGuard, RwLock, watch};
+use tokio::time::{Instant, timeout_at};
 
-use super::policy::Habit;
+use super::prompt::{Decision, Prompt, Question};
 use crate::changes::{Changes, Topic};
 
 const MAX_PROMPTS: usize = 32;
@@ -18,41 +18,20 @@ const MAX_PROMPTS_PER_CLIENT: usize = 8;
 /// How long an answer waits for its call to be repeated.
 const ANSWER_KEPT: Duration = Duration::from_secs(120);
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Question {
-    /// `pairing`, `screen`, `token` or `call`.
-    pub(crate) kind: String,
-    pub(crate) client_id: String,
-    pub(crate) client: String,
-    pub(crate) tool: String,
-    pub(crate) summary: String,
-    pub(crate) detail: String,
-    /// A pairing's short code.
-    pub(crate) code: Option<String>,
-    /// Equal for a repeated call, which then joins the prompt that is already up.
-    #[serde(skip)]
-    pub(crate) key: String,
-    #[serde(skip)]
-    pub(crate) habits: Vec<Habit>,
-}
-
-/// A question that is up.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Prompt {
-    pub(crate) id: String,
-    #[serde(flatten)]
-    pub(crate) question: Question,
-    /// What "always" would remember. Empty when the question can only be answered once.
-    pub(crate) remembers: Vec<String>,
-    pub(crate) created_at_ms: i64,
-    pub(crate) expires_at_ms: Option<i64>,
-}
-
+/// How a prompt ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Answer {
-    Allowed,
-    Denied,
+    Given(Decision),
+    /// It ran out.
     Unanswered,
+    /// Its task ended, or its client lost the tool.
+    Withdrawn,
+}
+
+impl Answer {
+    pub(crate) fn is_yes(self) -> bool {
+        matches!(self, Self::Given(decision) if decision.allows())
+    }
 }
 
 pub(crate) struct Approvals {
@@ -74,8 +53,23 @@ impl Approvals {
         Arc::new(Self { queue: Mutex::default(), input: Arc::default(), changes })
     }
 
-    /// Raises the question, or joins it, and waits. The prompt stays up if the caller leaves.
+    /// Raises the question, or joins it, and waits for the answer.
+    ///
+    /// Returns `None` at the deadline, and leaves the prompt up for a repeat of the call. If the
+    /// last caller leaves before then, the prompt goes with it.
     pub(crate) async fn ask(
+        self: &Arc<Self>,
+        question: &Question,
+        lifetime: Option<Duration>,
+        deadline: Option<Instant>,
+    ) -> Result<Option<Answer>, Failure> {
+        let mut caller = Waiting(Some((self, &question.key)));
+        let answer = until(deadline, self.wait_for_answer(question, lifetime)).await;
+        caller.0 = None;
+        answer.transpose()
+    }
+
+    async fn wait_for_answer(
         self: &Arc<Self>,
         question: &Question,
         lifetime: Option<Duration>,
@@ -87,7 +81,7 @@ impl Approvals {
             let Some(mut waiting) = self.raise(question, lifetime).await? else { continue };
             let answer = waiting.wait_for(Option::is_some).await.ok().and_then(|answer| *answer);
             // One approval runs one call: of two that joined, the slower has to ask again.
-            if answer != Some(Answer::Allowed) {
+            if !answer.is_some_and(Answer::is_yes) {
                 self.collect(&question.key);
                 return Ok(answer.unwrap_or(Answer::Unanswered));
             }
@@ -100,7 +94,10 @@ impl Approvals {
 
     pub(super) fn find(&self, id: &str) -> Result<Prompt, Failure> {
         self.showing().into_iter().find(|prompt| prompt.id == id).ok_or_else(|| {
-            let detail = format!("No prompt {id:?} is waiting: it was answered or has run out.");
+            let detail = say!(
+                "No prompt {id:?} is waiting: it was answered or has run out.",
+                "这个请求已经回答过或已过期。"
+            );
             Failure::new(NOT_FOUND, detail)
         })
     }
@@ -110,7 +107,9 @@ impl Approvals {
         let mut queue = self.queue.lock();
         let settled: Vec<_> = queue.showing.extract_if(.., |(prompt, _)| which(prompt)).collect();
         for (prompt, waiters) in settled {
-            queue.kept.insert(prompt.question.key, (answer, Instant::now()));
+            if answer != Answer::Withdrawn {
+                queue.kept.insert(prompt.question.key, (answer, Instant::now()));
+            }
             waiters.send_replace(Some(answer));
             self.changes.announce(Topic::APPROVALS);
         }
@@ -134,8 +133,8 @@ impl Approvals {
         }
     }
 
-    pub(super) fn unused<'a>(&'a self, key: &'a str) -> Unused<'a> {
-        Unused(Some((self, key)))
+    pub(super) fn unused<'a>(&'a self, key: &'a str, answer: Answer) -> Unused<'a> {
+        Unused(Some((self, key, answer)))
     }
 
     /// Drops the answer that waits for a call. The key is costly, and seldom needed.
@@ -173,15 +172,21 @@ impl Approvals {
         let prompt = Prompt {
             id: secret::id(),
             question: question.clone(),
-            remembers: question.habits.iter().map(Habit::to_string).collect(),
             created_at_ms: now_ms(),
             expires_at_ms: lifetime.map(|time| now_ms().saturating_add(time.as_millis() as i64)),
         };
         let (waiters, waiting) = watch::channel(None);
         if let Some(lifetime) = lifetime {
-            let (approvals, id, mut settled) = (self.clone(), prompt.id.clone(), waiting.clone());
+            // It watches the queue and not the answer, since the answer's receivers are the callers.
+            let (approvals, id, mut queue) =
+                (self.clone(), prompt.id.clone(), self.changes.watch());
             tokio::spawn(async move {
-                if tokio::time::timeout(lifetime, settled.changed()).await.is_err() {
+                let settled = async {
+                    while approvals.queue.lock().showing.iter().any(|(up, _)| up.id == id) {
+                        queue.changed(Topic::APPROVALS).await;
+                    }
+                };
+                if tokio::time::timeout(lifetime, settled).await.is_err() {
                     approvals.settle(Answer::Unanswered, |prompt| prompt.id == id);
                 }
             });
@@ -193,8 +198,33 @@ impl Approvals {
     }
 }
 
+/// `None` if the deadline comes first.
+pub(super) async fn until<T>(
+    deadline: Option<Instant>,
+    work: impl Future<Output = T>,
+) -> Option<T> {
+    match deadline {
+        Some(deadline) => timeout_at(deadline, work).await.ok(),
+        None => Some(work.await),
+    }
+}
+
+/// A caller that waits for the question with this key. Dropped while it is set, it withdraws the
+/// prompt unless another caller waits too.
+struct Waiting<'a>(Option<(&'a Approvals, &'a str)>);
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        if let Some((approvals, key)) = self.0 {
+            let showing = &mut approvals.queue.lock().showing;
+            showing.retain(|(up, callers)| up.question.key != key || callers.receiver_count() > 0);
+            approvals.changes.announce(Topic::APPROVALS);
+        }
+    }
+}
+
 /// An approval that its call could not use yet. Unless it is spent, a repeat of the call gets it.
-pub(super) struct Unused<'a>(Option<(&'a Approvals, &'a str)>);
+pub(super) struct Unused<'a>(Option<(&'a Approvals, &'a str, Answer)>);
 
 impl Unused<'_> {
     pub(super) fn spend(mut self) {
@@ -204,10 +234,10 @@ impl Unused<'_> {
 
 impl Drop for Unused<'_> {
     fn drop(&mut self) {
-        if let Some((approvals, key)) = self.0 {
+        if let Some((approvals, key, answer)) = self.0 {
             // A later answer to the same question counts for more.
             let kept = &mut approvals.queue.lock().kept;
-            kept.entry(key.to_owned()).or_insert((Answer::Allowed, Instant::now()));
+            kept.entry(key.to_owned()).or_insert((answer, Instant::now()));
         }
     }
 }

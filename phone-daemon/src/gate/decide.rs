@@ -1,12 +1,24 @@
-//! The order of decisions. Pure: the same rulebook and effect always give the same ruling.
+//! The order of decisions. It is pure: the same judge and operation always give the same ruling.
+//!
+//! 1. Hard limits come first: read-only mode and protected apps deny, and a stopped client asks.
+//! 2. The *standing* ruling is what the owner has set on purpose: a rule that denies; else the
+//!    tool's own state; else a rule that allows or asks; else the switch. A client's own rule beats
+//!    one for all clients if it is stricter, or if it names the subject at least as narrowly.
+//! 3. If that ruling asks, a remembered yes can stand in for the prompt: one from an answer of
+//!    "always", from the pairing, or for the running task. It can do nothing else. It never turns a
+//!    refusal into a yes, never outweighs a rule that names the subject more narrowly, and never
+//!    covers what is answered once at a time.
+//! 4. A command that a rule allows still asks if it names a denied path or app.
 
-use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::command;
-use super::policy::{Action, Habit};
-use super::rule::{Rule, Subject};
-use super::rulebook::Rulebook;
-use super::{Consent, Effect, Switch};
+use super::command::{Fit, Step};
+use super::policy::Action::{self, Allow, Ask, Deny};
+use super::rule::Rule;
+use super::rulebook::{Found, Rulebook};
+use super::ruling::{Ground, Ruling};
+use super::{Feature, FileAction, Operation, Protected, Switch};
 
 /// Who is calling which tool.
 #[derive(Clone, Debug)]
@@ -14,138 +26,175 @@ pub(crate) struct Asker {
     pub(crate) client_id: String,
     pub(crate) client: String,
     pub(crate) tool: String,
+    pub(crate) task: Option<i64>,
+    /// The folder from which paths are written for the owner.
+    pub(crate) root: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Ruling {
-    pub(crate) action: Action,
-    pub(crate) ground: Ground,
+/// All that decides one call, as it stood at one moment.
+#[derive(Clone)]
+pub(super) struct Judge {
+    pub(super) book: Rulebook,
+    /// What the owner has allowed for the asker's task.
+    pub(super) granted: Option<Rulebook>,
+    pub(super) protected: Arc<Protected>,
+    pub(super) asker: Asker,
+    /// The switch of the tool's main work. The tool's own state stands in for this one alone.
+    pub(super) tool_switch: Switch,
 }
 
-/// What decided.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Ground {
-    ReadOnly,
-    Rule(Rule),
-    /// A rule that asks or denies might cover the command, and there is no telling.
-    Doubt(Rule),
-    ToolState,
-    Consent(Consent),
-    Switch(Switch),
-    /// Nothing speaks against a place that a command names.
-    NoRule,
-}
-
-pub(super) fn decide(book: &Rulebook, asker: &Asker, effect: &Effect) -> Ruling {
-    let (policy, switch) = (&book.policy, effect.switch());
-    if policy.read_only && effect.changes_files() {
-        return Ruling { action: Action::Deny, ground: Ground::ReadOnly };
-    }
-    let rule = match effect {
-        Effect::Use(_) => None,
-        Effect::Path(_, place) | Effect::Reach(_, place) => {
-            book.for_path(switch, place).map(|rule| (rule, true))
-        }
-        Effect::Command(step) => book.for_step(step),
-        Effect::Screen { .. } => book.for_screen(&asker.client_id).map(|rule| (rule, true)),
-    };
-    let state = policy.tools.get(&asker.tool).copied();
-    let (action, ground) = match (rule, state) {
-        (Some((rule, true)), _) if rule.action == Action::Deny => {
-            (Action::Deny, Ground::Rule(rule.clone()))
-        }
-        (Some((rule, false)), Some(Action::Allow)) if rule.action == Action::Deny => {
-            (Action::Ask, Ground::Doubt(rule.clone()))
-        }
-        (_, Some(state)) => (state, Ground::ToolState),
-        (Some((rule, true)), None) => (rule.action, Ground::Rule(rule.clone())),
-        // A doubt never turns a refusal into a question.
-        (Some((rule, false)), None) if policy.switch(switch) != Action::Deny => {
-            (Action::Ask, Ground::Doubt(rule.clone()))
-        }
-        (None, None) if matches!(effect, Effect::Reach(..)) => (Action::Allow, Ground::NoRule),
-        (_, None) => (policy.switch(switch), Ground::Switch(switch)),
-    };
-    let &Effect::Screen { consent, .. } = effect else { return Ruling { action, ground } };
-    match (consent, action) {
-        (Consent::Given, Action::Ask) if ground != Ground::ToolState => {
-            Ruling { action: Action::Allow, ground: Ground::Consent(consent) }
-        }
-        (Consent::Withdrawn, Action::Allow | Action::Ask) => {
-            Ruling { action: Action::Ask, ground: Ground::Consent(consent) }
-        }
-        _ => Ruling { action, ground },
-    }
-}
-
-/// What "always" would store for the effects that ask, each thing once.
-pub(super) fn habits(asker: &Asker, asks: &[(&Effect, Ruling)]) -> Vec<Habit> {
-    let (mut habits, mut whole_line) = (Vec::new(), None);
-    for (effect, Ruling { ground, .. }) in asks {
-        let habit = match (effect, ground) {
-            (Effect::Use(_), _) | (_, Ground::ToolState) => Habit::Tool(asker.tool.clone()),
-            (Effect::Path(switch, place) | Effect::Reach(switch, place), _) => {
-                // A rule that asks about this very file would outrank one for its folder.
-                let is_named = matches!(ground, Ground::Rule(Rule { subject: Subject::Path { path, .. }, .. })
-                    if path.components().count() >= place.path.components().count());
-                let folder = place.path.parent().filter(|_| !place.is_folder && !is_named);
-                let path = folder.unwrap_or(&place.path).to_owned();
-                Habit::Rule(Subject::Path { path, switch: Some(*switch) })
+impl Judge {
+    pub(super) fn decide(&self, operation: &Operation) -> Ruling {
+        match operation {
+            _ if self.book.policy.read_only && operation.changes_files() => {
+                return Ruling::new(Deny, Ground::ReadOnly);
             }
-            (Effect::Command(step), _) => {
-                // An answer makes an exception to a rule that asks, and does not undo it.
-                let (subject, is_line) = command::habit(step, !matches!(ground, Ground::Switch(_)));
-                if is_line {
-                    whole_line = Some(subject.clone());
-                }
-                Habit::Rule(subject)
+            Operation::App { package, .. } if self.protected.covers(package) => {
+                return Ruling::new(Deny, Ground::ProtectedApp);
             }
-            (Effect::Screen { .. }, _) => Habit::Rule(Subject::Screen {
-                client_id: asker.client_id.clone(),
-                client: asker.client.clone(),
-            }),
-        };
-        if !habits.contains(&habit) {
-            habits.push(habit);
+            Operation::Resume => return Ruling::new(Ask, Ground::Stopped),
+            _ => {}
+        }
+        let rule = self.standing_rule(operation);
+        let mut ruling = self.standing(operation, rule);
+        if ruling.action == Ask && ruling.ground != Ground::ToolState {
+            ruling = self.remembered_yes(operation, rule).unwrap_or(ruling);
+        }
+        match (operation, &ruling.ground) {
+            (Operation::Command(step), Ground::Rule(allowing) | Ground::Task(allowing))
+                if ruling.action == Allow =>
+            {
+                let is_verbatim =
+                    rule.is_some_and(|rule| rule.closeness == Fit::Verbatim.closeness());
+                let obstacle = self.denied_in_reach(step, allowing.is_approval());
+                let obstacle = obstacle.filter(|_| allowing.is_approval() || !is_verbatim);
+                obstacle.map_or(ruling, |ground| Ruling::new(Ask, ground))
+            }
+            _ => ruling,
         }
     }
-    // A rule for the whole line covers its parts.
-    habits.retain(|habit| match (habit, &whole_line) {
-        (Habit::Rule(subject @ Subject::Command { .. }), Some(line)) => subject == line,
-        _ => true,
-    });
-    habits
+
+    fn standing(&self, operation: &Operation, rule: Option<Found>) -> Ruling {
+        let rule = rule.map(|found| (found.rule, found.is_certain));
+        let ruling = match (rule, self.tool_state(operation)) {
+            (Some((rule, true)), _) if rule.action == Deny => {
+                Ruling::new(Deny, Ground::Rule(rule.clone()))
+            }
+            (Some((rule, false)), Some(Allow)) if rule.action == Deny => {
+                Ruling::new(Ask, Ground::Doubt(rule.clone()))
+            }
+            (_, Some(state)) => return Ruling::new(state, Ground::ToolState),
+            (Some((rule, true)), None) => Ruling::new(rule.action, Ground::Rule(rule.clone())),
+            // Where the switch denies, a rule that only might apply must not loosen that to asking.
+            (Some((rule, false)), None) if self.book.policy.switch(operation.switch()) != Deny => {
+                Ruling::new(Ask, Ground::Doubt(rule.clone()))
+            }
+            (_, None) => self.without_rule(operation),
+        };
+        match operation {
+            // It shows nothing of the screen, so it is not worth a prompt. A denial still holds.
+            Operation::Use { feature: Feature::ScreenState } if ruling.action == Ask => {
+                Ruling::new(Allow, Ground::NoRule)
+            }
+            _ => ruling,
+        }
+    }
+
+    fn without_rule(&self, operation: &Operation) -> Ruling {
+        let (policy, switch) = (&self.book.policy, operation.switch());
+        match operation {
+            Operation::App { sensitive: true, .. } if policy.preset != Some(Allow) => {
+                Ruling::new(Ask, Ground::SensitiveApp)
+            }
+            Operation::Reach { .. } | Operation::App { .. } => Ruling::new(Allow, Ground::NoRule),
+            Operation::Act(act) if act.risk.is_none() => Ruling::new(Allow, Ground::NoRule),
+            _ if operation.is_answered_once()
+                && policy.switch(switch) == Allow
+                && !policy.has_chosen(switch) =>
+            {
+                Ruling::new(Ask, Ground::Destructive)
+            }
+            _ => Ruling::new(policy.switch(switch), Ground::Switch(switch)),
+        }
+    }
+
+    /// A state given to a download tool says nothing about files, nor one given to a tap about apps.
+    fn tool_state(&self, operation: &Operation) -> Option<Action> {
+        let (own, switch) = (self.tool_switch, operation.switch());
+        let is_own_work = !matches!(operation, Operation::App { .. } | Operation::Act(_))
+            && (switch == own || (switch.guards_files() && own.guards_files()));
+        self.book.policy.tools.get(&self.asker.tool).copied().filter(|_| is_own_work)
+    }
+
+    fn standing_rule(&self, operation: &Operation) -> Option<Found<'_>> {
+        let general = self.book.find(operation, &|rule| rule.client_id.is_none());
+        let own = self.book.find(operation, &|rule| self.is_own(rule) && !rule.is_approval());
+        match (general, own) {
+            (Some(general), Some(own)) => {
+                let is_stricter = own.rule.action > general.rule.action && own.is_certain;
+                Some(if is_stricter || own.closeness >= general.closeness { own } else { general })
+            }
+            (general, own) => general.or(own),
+        }
+    }
+
+    /// `asking` is the rule that asks, if it is not the switch.
+    fn remembered_yes(&self, operation: &Operation, asking: Option<Found>) -> Option<Ruling> {
+        if operation.is_answered_once() {
+            return None;
+        }
+        let holds = |found: &Found| {
+            asking.is_none_or(|asking| found.closeness >= asking.closeness)
+                && !is_trashing_its_folder(operation, found)
+        };
+        let is_yes = |rule: &Rule| self.is_own(rule) && rule.is_approval();
+        let always = self.book.find(operation, &is_yes).filter(holds);
+        let for_task = || self.granted.as_ref()?.find(operation, &is_yes).filter(holds);
+        let ground = match always {
+            Some(found) => Ground::Rule(found.rule.clone()),
+            None => Ground::Task(for_task()?.rule.clone()),
+        };
+        Some(Ruling::new(Allow, ground))
+    }
+
+    /// Why a step that a rule allows has to ask all the same.
+    ///
+    /// The owner's own rule gives way only to a word that names an app or a path that may not even
+    /// be read. A remembered answer gives way to any denial that the step might reach.
+    fn denied_in_reach(&self, step: &Step, is_answer: bool) -> Option<Ground> {
+        let denial = |operation: Operation| {
+            let found = self.standing_rule(&operation).filter(|found| found.rule.action == Deny)?;
+            Some((found.rule, found.closeness))
+        };
+        for name in step.names() {
+            if self.protected.covers(name) {
+                return Some(Ground::NamesProtected);
+            }
+            // A rule for every app would take any file name with a dot for one.
+            let app = Operation::App { package: name.into(), sensitive: false };
+            if let Some((rule, _)) = denial(app).filter(|(_, closeness)| *closeness > 0) {
+                return Some(Ground::NamesDenied(rule.clone()));
+            }
+        }
+        let all_actions = [FileAction::Read, FileAction::Write, FileAction::Trash];
+        let actions = if is_answer { &all_actions[..] } else { &all_actions[..1] };
+        let folders = if is_answer { &step.reach.folders[..] } else { &[] };
+        let named = step.reach.named.iter().chain(folders).find_map(|place| {
+            let file = |&action| Operation::File { action, place: place.clone() };
+            actions.iter().map(file).find_map(denial).map(|(rule, _)| rule)
+        });
+        let applies = |rule: &Rule| rule.applies_to(&self.asker.client_id);
+        let below = || folders.iter().find_map(|folder| self.book.denial_below(folder, &applies));
+        named.or_else(below).cloned().map(Ground::NamesDenied)
+    }
+
+    fn is_own(&self, rule: &Rule) -> bool {
+        rule.client_id.as_ref() == Some(&self.asker.client_id)
+    }
 }
 
-impl Ruling {
-    /// The first of the strictest.
-    pub(crate) fn strictest(rulings: &[Self]) -> Option<&Self> {
-        rulings.iter().rev().max_by_key(|ruling| ruling.action)
-    }
-
-    pub(crate) fn rule(&self) -> Option<&Rule> {
-        match &self.ground {
-            Ground::Rule(rule) | Ground::Doubt(rule) => Some(rule),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Ruling {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let action = self.action;
-        let says = |Rule { id, action, subject, .. }: &Rule| {
-            format!("rule {id} says {action} for {}", subject.briefly())
-        };
-        match &self.ground {
-            Ground::ReadOnly => write!(f, "read-only mode is on"),
-            Ground::Rule(rule) => write!(f, "{}", says(rule)),
-            Ground::Doubt(rule) => write!(f, "{}, which this might be", says(rule)),
-            Ground::ToolState => write!(f, "the tool's own state is {action}"),
-            Ground::Consent(Consent::Given) => write!(f, "the owner approved this pairing or task"),
-            Ground::Consent(_) => write!(f, "the owner stopped this client's last task"),
-            Ground::Switch(switch) => write!(f, "the {switch} switch says {action}"),
-            Ground::NoRule => write!(f, "no rule speaks against it"),
-        }
-    }
+/// A yes to trashing what is in a folder is not one to trashing the folder.
+fn is_trashing_its_folder(operation: &Operation, answer: &Found) -> bool {
+    matches!(operation, Operation::File { action: FileAction::Trash, place }
+        if place.is_folder && place.path.components().count() == answer.closeness)
 }

@@ -82,7 +82,9 @@ impl Policy {
 
     /// Of two rules on one subject, the stricter stays.
     fn adopt_rule(&mut self, rule: Rule) -> Result<(), String> {
-        if self.rules.iter().any(|it| it.subject == rule.subject && it.action >= rule.action) {
+        if self.rules.iter().any(|kept| {
+            kept.client_id.is_none() && kept.subject == rule.subject && kept.action >= rule.action
+        }) {
             return Ok(());
         }
         self.add_rule(rule).map_err(|failure| failure.detail)
@@ -117,7 +119,7 @@ fn rule(entry: &Value, resolve: impl Fn(&str) -> Result<PathBuf, Failure>) -> Re
                 let kind = kind.ok_or("there is no such kind of match here")?;
                 let identity = (action == Action::Allow).then(RunAs::own);
                 Pattern::new(pattern, kind, identity)?;
-                (Subject::Command { command: pattern.into(), kind, identity }, None)
+                (Subject::Command { command: pattern.into(), kind, identity, cwd: None }, None)
             }
             _ => return Err("only rules for files and for commands exist here".into()),
         };
@@ -169,7 +171,7 @@ mod tests {
             (Some(Action::Allow), Action::Deny)
         );
         let rules: Vec<_> =
-            policy.rules.iter().map(|it| format!("{} {}", it.action, it.subject)).collect();
+            policy.rules.iter().map(|it| format!("{} {}", it.action, it.text(None).en)).collect();
         let command = format!("allow commands that start with `pm list` as {}", RunAs::own());
         assert_eq!(rules, ["deny files in /storage/emulated/0/DCIM", &command]);
         assert_eq!(json!(policy.tools), json!({ "read_file": "ask", "run_shell": "deny" }));

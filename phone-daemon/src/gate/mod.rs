@@ -1,249 +1,341 @@
-//! The gate: every call's effects are allowed, put to the owner or denied here, and nowhere else.
+//! The gate: every operation is allowed, put to the owner or denied here, and nowhere else.
 //!
 //! The services that do things take a [`Permit`], and only this module can make one.
 
+mod act;
 mod approvals;
 pub(crate) mod command;
 mod decide;
+mod feature;
+mod identity;
 mod intent;
 mod mcpbox;
+mod offer;
+mod operation;
+mod permit;
 pub(crate) mod policy;
+mod prompt;
+mod protected;
 pub(crate) mod rule;
 mod rulebook;
+mod ruling;
 mod secrets;
+mod switch;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use huahua_protocol::failure::{
-    APPROVAL_PENDING, APPROVAL_TIMEOUT, DENIED_BY_OWNER, DENIED_BY_POLICY,
+    APPROVAL_PENDING, APPROVAL_TIMEOUT, CANCELLED, DENIED_BY_OWNER, DENIED_BY_POLICY,
 };
-use huahua_protocol::{Failure, secret};
+use huahua_protocol::{Failure, Text, say, secret};
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
-use tokio::time::{Instant, timeout_at};
+use tokio::task::block_in_place;
+use tokio::time::Instant;
 
-use crate::store::{Store, audit};
-pub(crate) use approvals::{Answer, Approvals, Prompt, Question};
-use decide::decide;
-pub(crate) use decide::{Asker, Ruling};
-pub(crate) use intent::{Consent, Effect, Intent, Place, RunAs, Switch};
+use crate::journal::{Journal, Record};
+use crate::store::Store;
+pub(crate) use act::{Act, Control, Gesture, Risk};
+use approvals::until;
+pub(crate) use approvals::{Answer, Approvals};
+pub(crate) use decide::Asker;
+use decide::Judge;
+pub(crate) use feature::Feature;
+pub(crate) use identity::RunAs;
+pub(crate) use intent::Intent;
+use offer::Offer;
+pub(crate) use operation::{FileAction, Operation, Place, SiteAction};
+pub(crate) use permit::Permit;
 use policy::{Action, Policy};
+pub(crate) use prompt::{Decision, Prompt, PromptKind, PromptView, Question};
+pub(crate) use protected::{Protected, check_package, is_package};
+use rule::Rule;
 use rulebook::Rulebook;
+pub(crate) use ruling::Ruling;
 pub(crate) use secrets::masked;
+pub(crate) use switch::Switch;
 
 pub(crate) struct Gate {
     store: Arc<Store>,
+    journal: Journal,
     /// Made from the policy that was current when it was last needed.
     rulebook: Mutex<Rulebook>,
+    /// What the owner has allowed for each running task.
+    granted: Mutex<HashMap<i64, Rulebook>>,
     /// Held while an answer is carried out, so that of two at once only the first counts.
     answering: Mutex<()>,
     pub(crate) approvals: Arc<Approvals>,
 }
 
-/// The owner's four answers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Decision {
-    AllowOnce,
-    AllowAlways,
-    DenyOnce,
-    DenyAlways,
+/// Operations that the gate has let through.
+struct Passed {
+    judge: Judge,
+    approved: Vec<Ruling>,
+    /// Of the first operation, in the call's entry of the journal.
+    position: u32,
 }
 
 impl Gate {
-    pub(crate) fn new(store: Arc<Store>) -> Self {
-        Self {
+    pub(crate) fn new(store: Arc<Store>, journal: Journal) -> Arc<Self> {
+        Arc::new(Self {
             approvals: Approvals::new(store.changes.clone()),
             rulebook: Mutex::new(Rulebook::new(Arc::default())),
+            granted: Mutex::default(),
             answering: Mutex::default(),
             store,
-        }
+            journal,
+        })
     }
 
-    /// Decides a call, asking the owner if need be, and notes the reason in `decision`.
+    /// Decides a call, asking the owner if need be, and notes all of that in its record.
     ///
-    /// `fingerprint` tells a repeated call from a different one with the same summary.
+    /// `fingerprint` tells a repeated call from a different one with the same intent.
     pub(crate) async fn authorize(
-        &self,
+        self: &Arc<Self>,
         asker: Asker,
         intent: &Intent,
         fingerprint: impl FnOnce() -> String,
-        decision: &mut String,
+        record: &Record,
     ) -> Result<Permit, Failure> {
-        let key = || secret::hash(format!("{asker:?} {intent:?} {}", fingerprint()));
-        let (mut book, rulings) = self.judge(&asker, intent).await?;
-        let verdict = unless_denied(&rulings, decision);
-        let asks = intent.effects.iter().zip(rulings).filter(|(_, it)| it.action == Action::Ask);
-        let asks: Vec<_> = asks.collect();
-        let presses = intent.effects.iter().any(Effect::can_press_buttons);
-        if verdict.is_err() || asks.is_empty() {
-            // After "always" a rule decides the repeated call, and that uses the answer up too.
-            self.approvals.discard_answer(key);
-            verdict?;
-            if presses {
-                self.approvals.hold_back().await?;
-            }
-        } else {
-            let deadline = policy::time_limit(book.policy.pending_after_ms);
-            let deadline = deadline.map(|time| Instant::now() + time);
-            let question = question(&asker, intent, &asks, key());
-            let answer = self.approvals.ask(&question, book.policy.approval_timeout());
-            allowed(until(deadline, answer).await.transpose()?)?;
-            if presses {
-                // The approval is not lost to the next prompt in the queue.
-                let unused = self.approvals.unused(&question.key);
-                until(deadline, self.approvals.all_answered()).await;
-                self.approvals.hold_back().await?;
-                unused.spend();
-            }
-            // The owner may have tightened the policy while the prompt was up.
-            let (current, rulings) = self.judge(&asker, intent).await?;
-            let asked_because = std::mem::take(decision);
-            unless_denied(&rulings, decision)?;
-            book = current;
-            *decision = format!("the owner allowed it; {asked_because}");
-        }
-        let approved = asks.into_iter().map(|(_, ruling)| ruling).collect();
-        Ok(Permit { book, asker, approved, approvals: self.approvals.clone() })
+        let judge = self.judge(asker, main_switch(intent)?, intent).await?;
+        let passed = self.pass(judge, intent, fingerprint, record, true).await?;
+        Ok(Permit::new(self.clone(), record.clone(), intent, passed))
     }
 
-    /// What the policy says to each effect. Nobody is asked and nothing is recorded.
+    /// What the policy says to each operation. Nobody is asked and nothing is recorded.
     pub(crate) async fn explain(
         &self,
-        asker: &Asker,
+        asker: Asker,
         intent: &Intent,
     ) -> Result<Vec<Ruling>, Failure> {
-        Ok(self.judge(asker, intent).await?.1)
+        Ok(rulings(&self.judge(asker, main_switch(intent)?, intent).await?, intent))
+    }
+
+    /// Asks a question that is not about an operation, under the policy's time limits.
+    pub(crate) async fn ask(&self, question: &Question) -> Result<(), Failure> {
+        let policy = self.store.setting::<Policy>()?;
+        let answer = self.approvals.ask(question, policy.approval_timeout(), deadline(&policy));
+        require_yes(answer.await?)
     }
 
     /// Carries out the owner's answer to a prompt. It never runs the call itself.
-    pub(crate) fn answer(&self, id: &str, decision: Decision) -> Result<Prompt, Failure> {
-        let _one_at_a_time = self.answering.lock();
+    ///
+    /// Returns the prompt, and what the answer amounted to.
+    pub(crate) fn answer(&self, id: &str, given: Decision) -> Result<(Prompt, Decision), Failure> {
+        let _one_at_a_time = block_in_place(|| self.answering.lock());
         let prompt = self.approvals.find(id)?;
-        let (answer, action, name) = match decision {
-            Decision::AllowOnce | Decision::AllowAlways => {
-                (Answer::Allowed, Action::Allow, "approve")
-            }
-            Decision::DenyOnce | Decision::DenyAlways => (Answer::Denied, Action::Deny, "deny"),
-        };
-        if matches!(decision, Decision::AllowAlways | Decision::DenyAlways) {
-            self.store.update(|policy: &mut Policy| {
-                prompt.question.habits.iter().try_for_each(|habit| policy.remember(habit, action))
-            })?;
+        let Question { client, summary, task, offer, .. } = &prompt.question;
+        let decision = prompt.question.meaning_of(given);
+        match decision {
+            Decision::AllowOnce => self.grant(*task, &offer.with_any_yes),
+            Decision::AllowTask => self.grant(*task, &offer.rules),
+            Decision::AllowAlways => self.remember(&offer.rules, Action::Allow)?,
+            Decision::DenyAlways => self.remember(&offer.rules, Action::Deny)?,
+            Decision::DenyOnce => {}
         }
-        let Question { client, summary, .. } = &prompt.question;
-        audit::owner_did(&self.store, name, format!("{client}: {summary}"));
-        self.approvals.settle(answer, |prompt| prompt.id == id);
-        Ok(prompt)
+        let name = if decision.allows() { "approve" } else { "deny" };
+        let summary = say!("{client}: {summary}", "{client}：{summary}", summary = summary);
+        let record = self.journal.begin_for_owner(name, summary);
+        record.set_task(*task);
+        record.set_decision(&decision.text());
+        record.finish(None);
+        self.approvals.settle(Answer::Given(decision), |prompt| prompt.id == id);
+        Ok((prompt, decision))
     }
 
-    /// One ruling for each effect, and the rulebook that gave them.
+    /// From now on the owner can allow things for this task.
+    pub(crate) fn begin_task(&self, task: i64) {
+        self.granted.lock().insert(task, Rulebook::new(Arc::default()));
+    }
+
+    /// Drops what was allowed for the task, and takes down its prompts.
+    pub(crate) fn end_task(&self, task: i64) {
+        self.granted.lock().remove(&task);
+        self.approvals.settle(Answer::Withdrawn, |prompt| prompt.question.task == Some(task));
+    }
+
+    fn grant(&self, task: Option<i64>, rules: &[Rule]) {
+        let mut granted = self.granted.lock();
+        if let Some(book) = task.and_then(|task| granted.get_mut(&task)) {
+            let rules = [&book.policy.rules, rules].concat();
+            *book = Rulebook::new(Arc::new(Policy { rules, ..Policy::default() }));
+        }
+    }
+
+    fn remember(&self, rules: &[Rule], action: Action) -> Result<(), Failure> {
+        self.store.update(|policy: &mut Policy| {
+            rules.iter().try_for_each(|rule| policy.add_rule(Rule { action, ..rule.clone() }))
+        })
+    }
+
+    /// Takes an intent through the gate, and adds its operations to the record.
+    ///
+    /// If any operation is denied, all are. If none asks, it passes. Otherwise one prompt covers
+    /// all that ask, and the call waits for the answer until its client would give up. It then
+    /// fails with `APPROVAL_PENDING` and leaves the prompt up, and a repeat of the call joins that
+    /// prompt or collects its answer. After a yes, the intent is judged once more, since the owner
+    /// may have tightened the policy meanwhile.
+    ///
+    /// The record's decision is that of the call as a whole, so operations that turn up later
+    /// (`is_first` is false) replace it only if they ask or are denied.
+    async fn pass(
+        &self,
+        judge: Judge,
+        intent: &Intent,
+        fingerprint: impl FnOnce() -> String,
+        record: &Record,
+        is_first: bool,
+    ) -> Result<Passed, Failure> {
+        let (asker, first_rulings) = (&judge.asker, rulings(&judge, intent));
+        let strictest = Ruling::strictest(&first_rulings).ok_or_else(no_operation)?;
+        let reason = strictest.text(asker.root.as_deref());
+        if is_first || strictest.action != Action::Allow {
+            record.set_decision(&reason);
+        }
+        let judged = || intent.operations.iter().zip(&first_rulings);
+        let add =
+            |(operation, ruling): (_, &Ruling)| record.add_operation(operation, &ruling.stored());
+        let position = judged().map(add).min().unwrap_or_default();
+
+        let key = || secret::hash(format!("{asker:?} {intent:?} {}", fingerprint()));
+        let presses = intent.operations.iter().any(Operation::can_press_buttons);
+        if strictest.action != Action::Ask {
+            // After "always" a rule decides the repeated call, and that uses the answer up too.
+            self.approvals.discard_answer(key);
+            refuse_if_denied(strictest)?;
+            if presses {
+                self.approvals.hold_back().await?;
+            }
+            return Ok(Passed { judge, approved: Vec::new(), position });
+        }
+
+        let asks = judged().filter(|(_, ruling)| ruling.action == Action::Ask);
+        let asks: Vec<_> = asks.map(|(operation, ruling)| (operation, ruling.clone())).collect();
+        let question = Question { key: key(), reason, ..question(&judge, intent, &asks) };
+        self.ask_about_call(&question, &judge.book.policy, presses, record).await?;
+
+        let current = self.judge(asker.clone(), judge.tool_switch, intent).await?;
+        if let Some(denial) =
+            rulings(&current, intent).iter().find(|now| now.action == Action::Deny)
+        {
+            record.set_decision(&denial.text(asker.root.as_deref()));
+            refuse_if_denied(denial)?;
+        }
+        let approved = asks.into_iter().map(|(_, ruling)| ruling).collect();
+        Ok(Passed { judge: current, approved, position })
+    }
+
+    /// A call that `presses` buttons also waits until no other prompt is up.
+    async fn ask_about_call(
+        &self,
+        question: &Question,
+        policy: &Policy,
+        presses: bool,
+        record: &Record,
+    ) -> Result<(), Failure> {
+        let deadline = deadline(policy);
+        let answer = self.approvals.ask(question, policy.approval_timeout(), deadline).await?;
+        let outcome = match answer {
+            Some(Answer::Given(decision)) => decision.text(),
+            _ => say!("the owner did not answer", "你没有回答"),
+        };
+        record.set_decision(&Text::join([outcome, question.reason.clone()], &say!("; ", "；")));
+        require_yes(answer)?;
+        if let Some(answer) = answer.filter(|_| presses) {
+            // The approval is not lost to the next prompt in the queue.
+            let unused = self.approvals.unused(&question.key, answer);
+            until(deadline, self.approvals.all_answered()).await;
+            self.approvals.hold_back().await?;
+            unused.spend();
+        }
+        Ok(())
+    }
+
     async fn judge(
         &self,
-        asker: &Asker,
+        asker: Asker,
+        tool_switch: Switch,
         intent: &Intent,
-    ) -> Result<(Rulebook, Vec<Ruling>), Failure> {
+    ) -> Result<Judge, Failure> {
         let policy = self.store.setting::<Policy>()?;
         let mut book = self.rulebook.lock().clone();
         let is_outdated = !Arc::ptr_eq(&book.policy, &policy);
-        let is_on_files = intent.effects.iter().any(|effect| effect.switch().guards_files());
-        if is_outdated || (is_on_files && book.should_follow_links()) {
+        let names_paths = intent.operations.iter().any(|operation| {
+            operation.switch().guards_files() || matches!(operation, Operation::Command(_))
+        });
+        if is_outdated || (names_paths && book.should_follow_links()) {
             let renew =
                 move || if is_outdated { Rulebook::new(policy) } else { book }.follow_links();
             book = crate::platform::blocking(move || Ok(renew())).await?;
             *self.rulebook.lock() = book.clone();
         }
-        let rulings = intent.effects.iter().map(|effect| decide(&book, asker, effect)).collect();
-        Ok((book, rulings))
+        let granted = asker.task.and_then(|task| self.granted.lock().get(&task).cloned());
+        Ok(Judge { book, granted, protected: self.store.setting()?, asker, tool_switch })
     }
 }
 
-/// Notes the strictest ruling in `decision`, and fails if it denies.
-fn unless_denied(rulings: &[Ruling], decision: &mut String) -> Result<(), Failure> {
-    let strictest = Ruling::strictest(rulings);
-    let strictest = strictest.ok_or_else(|| Failure::internal("the tool stated no effect"))?;
-    *decision = strictest.to_string();
-    if strictest.action == Action::Deny {
-        let detail = format!("Refused: {strictest}. Only the phone's owner can change that.");
-        return Err(Failure::new(DENIED_BY_POLICY, detail));
-    }
-    Ok(())
+fn rulings(judge: &Judge, intent: &Intent) -> Vec<Ruling> {
+    intent.operations.iter().map(|operation| judge.decide(operation)).collect()
 }
 
-/// `None` if the deadline comes first.
-async fn until<T>(deadline: Option<Instant>, work: impl Future<Output = T>) -> Option<T> {
-    match deadline {
-        Some(deadline) => timeout_at(deadline, work).await.ok(),
-        None => Some(work.await),
-    }
+fn main_switch(intent: &Intent) -> Result<Switch, Failure> {
+    intent.operations.first().map(Operation::switch).ok_or_else(no_operation)
 }
 
-/// Proof that the gate let a call through.
-pub(crate) struct Permit {
-    book: Rulebook,
-    asker: Asker,
-    /// The rulings that asked, and that the owner said yes to.
-    approved: Vec<Ruling>,
-    approvals: Arc<Approvals>,
+fn no_operation() -> Failure {
+    Failure::internal("the tool stated no operation")
 }
 
-impl Permit {
-    /// Judges an effect that turns up during the work, such as an entry of a folder. It passes if
-    /// it is allowed, or if it asks on a ground that the owner has answered for this call.
-    pub(crate) fn admits(&self, effect: &Effect) -> bool {
-        let ruling = decide(&self.book, &self.asker, effect);
-        ruling.action == Action::Allow || self.approved.contains(&ruling)
-    }
-
-    /// Whether a rule denies an effect that the call did not state. The switch has no say.
-    pub(crate) fn is_denied_by_rule(&self, effect: &Effect) -> bool {
-        let ruling = decide(&self.book, &self.asker, effect);
-        ruling.action == Action::Deny && ruling.rule().is_some()
-    }
-
-    /// Whether the owner approved this call knowing that they had stopped its client.
-    pub(crate) fn lifts_stop(&self) -> bool {
-        self.approved.iter().any(|it| it.ground == decide::Ground::Consent(Consent::Withdrawn))
-    }
-
-    pub(crate) fn was_approved_by_owner(&self) -> bool {
-        !self.approved.is_empty()
-    }
-
-    /// Take this just before input is injected, and keep it until the input has landed.
-    pub(crate) async fn keep_prompts_away(&self) -> Result<impl Send + use<>, Failure> {
-        self.approvals.hold_back().await
-    }
+fn deadline(policy: &Policy) -> Option<Instant> {
+    policy::time_limit(policy.pending_after_ms).map(|time| Instant::now() + time)
 }
 
-fn question(asker: &Asker, intent: &Intent, asks: &[(&Effect, Ruling)], key: String) -> Question {
-    let screen = asks.iter().all(|(effect, _)| matches!(effect, Effect::Screen { .. }));
+fn question(judge: &Judge, intent: &Intent, asks: &[(&Operation, Ruling)]) -> Question {
+    let is_screen = asks.iter().any(|(asked, _)| matches!(asked, Operation::Screen { .. }))
+        && asks
+            .iter()
+            .all(|(asked, _)| matches!(asked, Operation::Screen { .. } | Operation::Resume));
+    let Asker { client_id, client, tool, task, root } = judge.asker.clone();
     Question {
-        kind: if screen { "screen" } else { "call" }.into(),
-        client_id: asker.client_id.clone(),
-        client: asker.client.clone(),
-        tool: asker.tool.clone(),
+        kind: if is_screen { PromptKind::Screen } else { PromptKind::Call },
         summary: intent.summary.clone(),
         detail: intent.detail.clone(),
-        code: None,
-        key,
-        habits: decide::habits(asker, asks),
+        note: intent.note.clone(),
+        offer: Offer::new(judge, asks),
+        client_id,
+        client,
+        tool,
+        task,
+        root,
+        ..Question::default()
     }
+}
+
+fn refuse_if_denied(ruling: &Ruling) -> Result<(), Failure> {
+    if ruling.action != Action::Deny {
+        return Ok(());
+    }
+    let detail =
+        format!("Refused: {}. Only the phone's owner can change that.", ruling.for_agent());
+    Err(Failure::new(DENIED_BY_POLICY, detail))
 }
 
 /// `None` is a prompt that is still up.
-fn allowed(answer: Option<Answer>) -> Result<(), Failure> {
+fn require_yes(answer: Option<Answer>) -> Result<(), Failure> {
     let (code, detail) = match answer {
-        Some(Answer::Allowed) => return Ok(()),
-        Some(Answer::Denied) => {
+        Some(answer) if answer.is_yes() => return Ok(()),
+        Some(Answer::Given(_)) => {
             (DENIED_BY_OWNER, "The owner said no. Do not try another way; ask the user what to do.")
         }
         Some(Answer::Unanswered) => (
             APPROVAL_TIMEOUT,
             "The owner did not answer. Ask the user to look at the phone, then call again.",
         ),
+        Some(Answer::Withdrawn) => {
+            (CANCELLED, "The task ended before the owner answered, so this did not run.")
+        }
         None => (
             APPROVAL_PENDING,
             "The owner has not answered yet, and nothing has run. Repeat the same call to keep waiting.",

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-use huahua_protocol::Failure;
 use huahua_protocol::failure::{LIMIT_EXCEEDED, NOT_FOUND};
+use huahua_protocol::{Failure, Text, say};
 use serde::{Deserialize, Serialize};
 
 use super::Switch;
-use super::rule::{Rule, Subject};
+use super::rule::{Origin, Rule};
 use crate::store::Setting;
 
 /// The routes that pass the gate under a tool's name, and so can have a state of their own.
@@ -84,11 +84,32 @@ impl Policy {
         self.exceptions.clear();
     }
 
-    /// Adds a rule in place of an older one on the same subject.
+    /// Whether the owner has given the switch a value, by a preset or by itself.
+    pub(super) fn has_chosen(&self, switch: Switch) -> bool {
+        self.preset.is_some() || self.switches.contains_key(&switch)
+    }
+
+    /// Adds a rule in place of an older one for the same client and subject. The owner's own rule
+    /// also replaces earlier answers on its subject; an answer replaces only answers.
     pub(crate) fn add_rule(&mut self, rule: Rule) -> Result<(), Failure> {
-        self.rules.retain(|older| older.subject != rule.subject);
+        self.rules.retain(|older| {
+            let is_same = older.client_id == rule.client_id && older.subject == rule.subject;
+            let is_replaced = match (rule.origin, older.origin) {
+                (Origin::Owner, Origin::Owner) => is_same,
+                (Origin::Owner, _) => {
+                    older.client_id.as_ref().is_some_and(|id| rule.applies_to(id))
+                        && rule.subject.has_target_of(&older.subject)
+                }
+                (_, Origin::Owner) => false,
+                _ => is_same,
+            };
+            !is_replaced
+        });
         if self.rules.len() >= MAX_RULES {
-            let detail = format!("There are {MAX_RULES} rules already. Remove some first.");
+            let detail = say!(
+                "There are {MAX_RULES} rules already. Remove some first.",
+                "规则已达 {MAX_RULES} 条，请先移除一些。"
+            );
             return Err(Failure::new(LIMIT_EXCEEDED, detail));
         }
         self.rules.push(rule);
@@ -97,7 +118,10 @@ impl Policy {
 
     pub(crate) fn remove_rule(&mut self, id: &str) -> Result<Rule, Failure> {
         let index = self.rules.iter().position(|rule| rule.id == id).ok_or_else(|| {
-            let detail = format!("There is no rule {id:?}. `huahua-daemon policy` lists them.");
+            let detail = say!(
+                "There is no rule {id:?}. `huahua-daemon policy` lists them.",
+                "这条规则不存在，可能已被移除。"
+            );
             Failure::new(NOT_FOUND, detail)
         })?;
         Ok(self.rules.remove(index))
@@ -105,15 +129,6 @@ impl Policy {
 
     pub(crate) fn approval_timeout(&self) -> Option<Duration> {
         time_limit(self.approval_timeout_ms)
-    }
-
-    /// Stores an answer of "always".
-    pub(super) fn remember(&mut self, habit: &Habit, action: Action) -> Result<(), Failure> {
-        match habit {
-            Habit::Tool(name) => _ = self.tools.insert(name.clone(), action),
-            Habit::Rule(subject) => self.add_rule(Rule::new(subject.clone(), action))?,
-        }
-        Ok(())
     }
 }
 
@@ -139,18 +154,12 @@ impl fmt::Display for Action {
     }
 }
 
-/// What an answer of "always" is remembered for: the narrowest useful thing, never a switch.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Habit {
-    Tool(String),
-    Rule(Subject),
-}
-
-impl fmt::Display for Habit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Action {
+    pub(crate) fn title(self) -> Text {
         match self {
-            Self::Tool(name) => write!(f, "the tool {name}"),
-            Self::Rule(subject) => subject.fmt(f),
+            Self::Allow => say!("allow", "允许"),
+            Self::Ask => say!("ask", "询问"),
+            Self::Deny => say!("deny", "拒绝"),
         }
     }
 }

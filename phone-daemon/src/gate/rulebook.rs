@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use super::command::{Fit, Pattern, Step};
 use super::policy::{Action, Policy};
-use super::rule::{Rule, Subject};
-use super::{Place, Switch};
+use super::rule::{ANY, Rule, Subject};
+use super::{Feature, Operation, Place, SiteAction, Switch};
 
 /// With this many paths to follow or fewer, every call that names a path follows them anew.
 const FOLLOWED_EVERY_TIME: usize = 32;
@@ -21,11 +21,26 @@ pub(super) struct Rulebook {
     /// Each with the index of its rule.
     commands: Arc<[(Pattern, usize)]>,
     paths: Arc<Paths>,
+    /// The indexes of the rules on any other subject.
+    others: Arc<[usize]>,
     /// The paths of rules that ask or deny, as stored and as written.
     strict_paths: Arc<[(PathBuf, usize)]>,
     /// Where symlinks take those paths now, and when that was looked up.
     followed: Option<(Arc<Paths>, Instant)>,
 }
+
+/// The rule that fits an operation best.
+#[derive(Clone, Copy)]
+pub(super) struct Found<'a> {
+    pub(super) rule: &'a Rule,
+    /// False where a command only might be the rule's.
+    pub(super) is_certain: bool,
+    /// Greater for a rule that names the operation's subject more narrowly.
+    pub(super) closeness: usize,
+}
+
+/// Picks the rules that take part in a look-up.
+pub(super) type Among<'a> = &'a dyn Fn(&Rule) -> bool;
 
 /// Rules' paths and indexes, by the path in one letter case.
 #[derive(Default)]
@@ -34,6 +49,7 @@ struct Paths(HashMap<String, Vec<(PathBuf, usize)>>);
 impl Rulebook {
     pub(super) fn new(policy: Arc<Policy>) -> Self {
         let (mut commands, mut paths, mut strict) = (Vec::new(), Paths::default(), Vec::new());
+        let mut others = Vec::new();
         for (index, rule) in policy.rules.iter().enumerate() {
             match &rule.subject {
                 Subject::Path { path, .. } => {
@@ -43,17 +59,17 @@ impl Rulebook {
                         strict.extend(spellings.map(|path| (path.clone(), index)));
                     }
                 }
-                Subject::Command { command, kind, identity } => {
+                Subject::Command { command, kind, identity, .. } => {
                     match Pattern::new(command, *kind, *identity) {
                         Ok(pattern) => commands.push((pattern, index)),
                         Err(problem) => tracing::error!("rule {} is void: {problem}", rule.id),
                     }
                 }
-                Subject::Screen { .. } => {}
+                _ => others.push(index),
             }
         }
         let (commands, paths, strict_paths) = (commands.into(), paths.into(), strict.into());
-        Self { policy, commands, paths, strict_paths, followed: None }
+        Self { policy, commands, paths, others: others.into(), strict_paths, followed: None }
     }
 
     pub(super) fn should_follow_links(&self) -> bool {
@@ -79,8 +95,36 @@ impl Rulebook {
         self
     }
 
+    pub(super) fn find(&self, operation: &Operation, among: Among) -> Option<Found<'_>> {
+        match operation {
+            Operation::File { action, place } | Operation::Reach { action, place } => {
+                self.for_path(action.switch(), place, among)
+            }
+            Operation::Command(step) => self.for_step(step, among),
+            _ => {
+                let rules = self.others.iter().map(|&index| &self.policy.rules[index]);
+                let found = rules.filter(|rule| among(rule)).filter_map(|rule| {
+                    Some(Found { rule, is_certain: true, closeness: closeness(rule, operation)? })
+                });
+                found.max_by_key(|found| (found.closeness, found.rule.action))
+            }
+        }
+    }
+
+    /// A rule that denies a path below the folder.
+    pub(super) fn denial_below(&self, folder: &Place, among: Among) -> Option<&Rule> {
+        let folder = folded(&folder.path);
+        let all = [Some(&self.paths), self.followed.as_ref().map(|(paths, _)| paths)];
+        let below = all.into_iter().flatten().flat_map(|paths| &paths.0);
+        let below =
+            below.filter(|(path, _)| path.starts_with(&folder)).flat_map(|(_, rules)| rules);
+        below
+            .map(|(_, index)| &self.policy.rules[*index])
+            .find(|rule| rule.action == Action::Deny && among(rule))
+    }
+
     /// The rule with the longest path; then one that names the switch; then the stricter.
-    pub(super) fn for_path(&self, wanted: Switch, place: &Place) -> Option<&Rule> {
+    fn for_path(&self, wanted: Switch, place: &Place, among: Among) -> Option<Found<'_>> {
         if self.paths.0.is_empty() {
             return None;
         }
@@ -90,7 +134,8 @@ impl Rulebook {
                 let rule = &self.policy.rules[*index];
                 let Subject::Path { switch, .. } = rule.subject else { return None };
                 let rank = (path.components().count(), switch.is_some(), rule.action);
-                switch.is_none_or(|switch| switch == wanted).then_some((rank, rule))
+                (switch.is_none_or(|switch| switch == wanted) && among(rule))
+                    .then_some((rank, rule))
             });
             ranked.max_by_key(|&(rank, _)| rank)
         };
@@ -102,32 +147,57 @@ impl Rulebook {
                 rule.action > stored.action && rank.0 >= stored_rank.0
             })
         });
-        tighter.or(stored).map(|(_, rule)| rule)
+        tighter.or(stored).map(|(rank, rule)| Found { rule, is_certain: true, closeness: rank.0 })
     }
 
-    /// Any rule that denies the step for certain, else the one that fits it most closely; and
-    /// whether it fits for certain.
-    pub(super) fn for_step(&self, step: &Step) -> Option<(&Rule, bool)> {
-        let ranked = self.commands.iter().filter_map(|(pattern, index)| {
-            let rule = &self.policy.rules[*index];
-            let (fit, certain) = match rule.action {
-                Action::Allow => (pattern.allows(step)?, true),
+    /// Any rule that denies the step for certain, else the one that fits it most closely.
+    fn for_step(&self, step: &Step, among: Among) -> Option<Found<'_>> {
+        let found = self.commands.iter().filter_map(|(pattern, index)| {
+            let rule = Some(&self.policy.rules[*index]).filter(|rule| among(rule))?;
+            let (fit, is_certain) = match rule.action {
+                Action::Allow => (pattern.allows(step).filter(|_| step.is_as_in(rule))?, true),
                 Action::Ask | Action::Deny => pattern.restricts(step)?,
             };
             // Only the owner's word for this very line outweighs a deny that might apply.
             let fit = match rule.action {
                 Action::Allow => fit,
                 Action::Ask => fit.min(Fit::RestrictedText),
+                Action::Deny if is_certain => Fit::Denied,
                 Action::Deny => Fit::RestrictedText,
             };
-            Some(((certain && rule.action == Action::Deny, fit, rule.action), (rule, certain)))
+            Some(Found { rule, is_certain, closeness: fit.closeness() })
         });
-        ranked.max_by_key(|&(rank, _)| rank).map(|(_, found)| found)
+        found.max_by_key(|found| (found.closeness, found.rule.action))
     }
+}
 
-    pub(super) fn for_screen(&self, client: &str) -> Option<&Rule> {
-        let is_theirs = |rule: &&Rule| matches!(&rule.subject, Subject::Screen { client_id, .. } if client_id == client);
-        self.policy.rules.iter().filter(is_theirs).max_by_key(|rule| rule.action)
+/// `None` unless the rule covers the operation. For subjects other than paths and commands.
+fn closeness(rule: &Rule, operation: &Operation) -> Option<usize> {
+    match (&rule.subject, operation) {
+        (Subject::Screen, Operation::Screen { .. })
+        | (Subject::Screen, Operation::Use { feature: Feature::ScreenState }) => Some(0),
+        (Subject::Feature { feature }, Operation::Use { feature: used }) => {
+            (feature == used).then_some(0)
+        }
+        (Subject::App { package }, Operation::App { .. }) if package == ANY => Some(0),
+        (Subject::App { package }, Operation::App { package: used, .. }) => {
+            package.eq_ignore_ascii_case(used).then_some(1)
+        }
+        (Subject::Send { package }, Operation::Act(act)) => {
+            (operation.switch() == Switch::UiSend && *package == act.app).then_some(1)
+        }
+        (Subject::Site { host, only }, Operation::Site { host: visited, action }) => {
+            let covers = match only {
+                Some(only) => only == action && host == visited,
+                None if rule.action == Action::Allow && *action != SiteAction::Visit => false,
+                None if host == ANY => return Some(0),
+                None => visited
+                    .strip_suffix(host.as_str())
+                    .is_some_and(|rest| rest.is_empty() || rest.ends_with('.')),
+            };
+            covers.then(|| host.split('.').count())
+        }
+        _ => None,
     }
 }
 

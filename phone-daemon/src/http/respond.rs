@@ -1,5 +1,6 @@
 //! Failures as HTTP responses, and JSON bodies whose errors are failures too.
 
+use axum::Extension;
 use axum::extract::{FromRequest, Request};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -31,7 +32,8 @@ impl IntoResponse for Refusal {
         let status = known.map_or(StatusCode::FORBIDDEN, |(_, status)| status);
         let challenge =
             (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (status, challenge, Json(self.0)).into_response()
+        // The failure goes along, so that the owner's port can put it into their language.
+        (status, challenge, Extension(self.0.clone()), Json(self.0)).into_response()
     }
 }
 

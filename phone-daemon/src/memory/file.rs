@@ -2,12 +2,12 @@
 
 use huahua_protocol::Failure;
 use huahua_protocol::tools::memory::{Entity, Mode, Relation};
-use rusqlite::{Connection, Result, Transaction};
+use rusqlite::{Connection, Result, ffi};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::change::{self, Merged};
+use super::change::{Editor, Merged};
 use super::{limits, read};
 
 pub(crate) const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
@@ -28,6 +28,9 @@ struct Dated<T> {
     created_at: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     updated_at: Option<i64>,
+    /// Of an entity's observations. Only a backup has them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    authors: Vec<String>,
 }
 
 /// The file says `type` where the tools say `entityType` and `relationType`.
@@ -123,7 +126,12 @@ impl Graph {
             db.prepare("SELECT id, created_at_ms, updated_at_ms FROM entities ORDER BY id")?;
         let entities = entities.query_map([], |row| {
             let (id, created_at, updated_at) = row.try_into()?;
-            Ok(Dated { item: StoredEntity(read::entity(db, id)?), created_at, updated_at })
+            Ok(Dated {
+                item: StoredEntity(read::entity(db, id)?),
+                created_at,
+                updated_at,
+                authors: Vec::new(),
+            })
         })?;
         let mut relations = db.prepare("SELECT * FROM relations ORDER BY id")?;
         let relations = relations.query_map([], |row| {
@@ -131,6 +139,7 @@ impl Graph {
                 item: StoredRelation(read::relation(row)?),
                 created_at: row.get("created_at_ms")?,
                 updated_at: None,
+                authors: Vec::new(),
             })
         })?;
         Ok(Self {
@@ -139,17 +148,43 @@ impl Graph {
         })
     }
 
-    pub(crate) fn import(&self, db: &Transaction, mode: Mode) -> Result<Imported> {
+    pub(crate) fn export_with_authors(db: &Connection) -> Result<Self> {
+        let mut graph = Self::export(db)?;
+        for entity in &mut graph.entities {
+            entity.authors = read::authors(db, &entity.item.0.name)?;
+        }
+        Ok(graph)
+    }
+
+    /// For a file from an agent, which could name anyone as an author.
+    pub(crate) fn without_authors(mut self) -> Self {
+        self.entities.iter_mut().for_each(|entity| entity.authors.clear());
+        self
+    }
+
+    /// Fails, so that the transaction is rolled back, as soon as it `is_cancelled`.
+    pub(crate) fn import(
+        &self,
+        editor: Editor,
+        mode: Mode,
+        is_cancelled: impl Fn() -> bool,
+    ) -> Result<Imported> {
+        let db = editor.db;
+        let interrupted =
+            || rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_INTERRUPT), None);
+        let go_on = || if is_cancelled() { Err(interrupted()) } else { Ok(()) };
         if mode == Mode::Replace {
-            change::clear(db)?;
+            editor.clear()?;
         }
         let mut imported = Imported::default();
         let mut date_entity = db.prepare_cached(
             "UPDATE entities SET created_at_ms = ifnull(?, created_at_ms), updated_at_ms = ifnull(?, updated_at_ms)
              WHERE name = ?",
         )?;
-        for Dated { item: StoredEntity(entity), created_at, updated_at } in &self.entities {
-            match change::merge_entity(db, entity)? {
+        for Dated { item: StoredEntity(entity), created_at, updated_at, authors } in &self.entities
+        {
+            go_on()?;
+            match editor.merge_entity(entity, authors)? {
                 Merged::Created => {
                     imported.entities_created +=
                         date_entity.execute((created_at, updated_at, &entity.name))?
@@ -162,9 +197,9 @@ impl Graph {
             "UPDATE relations SET created_at_ms = ifnull(?, created_at_ms) WHERE id = ?",
         )?;
         for Dated { item: StoredRelation(relation), created_at, .. } in &self.relations {
-            if change::add_relation(db, relation)? > 0 {
-                imported.relations_created +=
-                    date_relation.execute((created_at, db.last_insert_rowid()))?;
+            go_on()?;
+            if let Some(id) = editor.add_relation(relation)? {
+                imported.relations_created += date_relation.execute((created_at, id))?;
             }
         }
         Ok(imported)

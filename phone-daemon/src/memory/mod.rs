@@ -10,6 +10,24 @@ pub(crate) mod limits;
 pub(crate) mod read;
 pub(crate) mod search;
 
+use huahua_protocol::Failure;
+
 use crate::changes::Topic;
+use crate::journal::Record;
+use crate::store::Store;
+pub(crate) use change::Editor;
 
 pub(crate) const CHANGED: Topic = Topic("memory");
+
+/// Changes the memory in one transaction, and notes each change under the record's entry.
+pub(crate) fn edit<T>(
+    store: &Store,
+    record: &Record,
+    author: &str,
+    change: impl FnOnce(Editor) -> rusqlite::Result<T>,
+) -> Result<T, Failure> {
+    let entry = Some(record.enter()?);
+    let value = store.write(|db| change(Editor { db, author, entry }))?;
+    store.changes.announce(CHANGED);
+    Ok(value)
+}

@@ -29,6 +29,15 @@ pub(super) fn entity(db: &Connection, id: i64) -> Result<Entity> {
     Ok(Entity { name, kind, folder, observations })
 }
 
+/// Who wrote each of an entity's observations, in their order. Empty where that is not known.
+pub(crate) fn authors(db: &Connection, name: &str) -> Result<Vec<String>> {
+    let mut query = db.prepare_cached(
+        "SELECT author FROM observations WHERE entity_id = (SELECT id FROM entities WHERE name = ?)
+         ORDER BY id",
+    )?;
+    query.query_map([name], |row| row.get(0))?.collect()
+}
+
 /// A page of entities, oldest first, and how many pass the filter in all.
 pub(crate) fn page(
     db: &Connection,

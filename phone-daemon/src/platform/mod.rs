@@ -2,6 +2,7 @@
 
 pub(crate) mod android;
 pub(crate) mod process;
+mod reaper;
 
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::{Path, PathBuf};

@@ -8,6 +8,8 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{Child, Command};
 
+use super::reaper;
+
 /// Room for a PNG of the largest screens.
 const MAX_OUTPUT_BYTES: u64 = 32 * 1024 * 1024;
 
@@ -44,20 +46,52 @@ pub(crate) async fn run(words: &[&str], limit: Duration) -> io::Result<Output> {
 }
 
 /// Kills a child's whole process group when dropped. The child must lead its own group.
-pub(crate) struct Group(Option<Pid>);
+pub(crate) struct Group {
+    leader: Option<Pid>,
+    is_watched: bool,
+}
 
 impl Group {
     pub(crate) fn of(child: &Child) -> Self {
-        Self(child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)))
+        Self {
+            leader: child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)),
+            is_watched: false,
+        }
+    }
+
+    /// Also kills it if the daemon dies with no chance to drop this.
+    pub(crate) fn ending_with_the_daemon(mut self) -> Self {
+        self.leader.inspect(|leader| reaper::watch(*leader));
+        self.is_watched = true;
+        self
+    }
+
+    pub(crate) fn set_suspended(&self, suspended: bool) {
+        self.signal(if suspended { Signal::STOP } else { Signal::CONT });
+    }
+
+    /// Lets the group live on.
+    pub(crate) fn release(mut self) {
+        self.unwatch();
+        self.leader = None;
+    }
+
+    fn signal(&self, signal: Signal) {
+        if let Some(leader) = self.leader {
+            // An error means that the group has ended by itself.
+            let _ = kill_process_group(leader, signal);
+        }
+    }
+
+    fn unwatch(&self) {
+        self.leader.filter(|_| self.is_watched).inspect(|leader| reaper::forget(*leader));
     }
 }
 
 impl Drop for Group {
     fn drop(&mut self) {
-        if let Some(leader) = self.0 {
-            // An error means that the group has ended by itself.
-            let _ = kill_process_group(leader, Signal::KILL);
-        }
+        self.signal(Signal::KILL);
+        self.unwatch();
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use huahua_protocol::Failure;
 use huahua_protocol::tools::ui::Direction;
+use huahua_protocol::{Failure, Text, say};
+use url::Url;
 
 use super::driver::Key;
 use super::selector::Selector;
@@ -37,7 +38,7 @@ pub(crate) enum Action {
     Press(Key),
     /// A package name or a label.
     Launch(String),
-    Open(String),
+    Open(Url),
     Type(Typing),
     /// Waits a moment for a row to match.
     Expect(Selector),
@@ -84,10 +85,33 @@ pub(crate) enum Spot {
 
 /// The actions of one call. They run in order, and the first that fails ends them.
 pub(crate) struct Request {
-    pub(crate) tool: &'static str,
-    pub(crate) summary: String,
     pub(crate) basis: Basis,
     pub(crate) actions: Vec<Action>,
+}
+
+impl Request {
+    /// What is known of it before the screen is read.
+    pub(crate) fn summary(&self) -> Text {
+        let mut kinds: Vec<_> = self.actions.iter().map(Action::kind).collect();
+        kinds.dedup();
+        Text::list(kinds)
+    }
+}
+
+impl Action {
+    fn kind(&self) -> Text {
+        match self {
+            Self::Tap { long: false, .. } => say!("Tap", "点按"),
+            Self::Tap { long: true, .. } => say!("Long-press", "长按"),
+            Self::Swipe { .. } | Self::Flick { .. } => say!("Swipe", "滑动"),
+            Self::ScrollTo { .. } => say!("Scroll", "滚动"),
+            Self::Press(_) => say!("Press a key", "按键"),
+            Self::Launch(_) => say!("Open an app", "打开应用"),
+            Self::Open(_) => say!("Open a link", "打开链接"),
+            Self::Type(_) => say!("Type", "输入文字"),
+            Self::Expect(_) => say!("Wait", "等待"),
+        }
+    }
 }
 
 /// What the agent chose its first action on.

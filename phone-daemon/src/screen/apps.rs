@@ -1,17 +1,11 @@
-//! The installed apps, and those among them that the owner keeps from agents.
-
-use std::collections::BTreeSet;
+//! The installed apps.
 
 use huahua_protocol::Failure;
 use huahua_protocol::observation::ACTION_FAILED;
 use serde::{Deserialize, Serialize};
 
 use super::view::quoted;
-use crate::platform::APP_PACKAGE;
-use crate::store::Setting;
 use crate::text::shortened;
-
-const MAX_PROTECTED: usize = 1_000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -20,43 +14,6 @@ pub(crate) struct App {
     /// Empty under the commands driver: Android tells labels only to apps.
     pub(crate) label: String,
     pub(crate) system: bool,
-}
-
-/// The apps that an agent may neither see nor touch.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Protected {
-    pub(crate) packages: BTreeSet<String>,
-}
-
-impl Setting for Protected {
-    const KEY: &'static str = "protected_apps";
-}
-
-impl Protected {
-    /// HuAHua itself is always protected.
-    pub(crate) fn covers(&self, package: &str) -> bool {
-        package == APP_PACKAGE || self.packages.iter().any(|it| it.eq_ignore_ascii_case(package))
-    }
-
-    pub(super) fn is_chosen(&self) -> bool {
-        !self.packages.is_empty()
-    }
-
-    /// A name that is no package would protect nothing, and the owner would not notice.
-    pub(crate) fn check(&self) -> Result<(), Failure> {
-        if self.packages.len() > MAX_PROTECTED {
-            return Err(Failure::invalid(format!("Protect {MAX_PROTECTED} apps at most.")));
-        }
-        match self.packages.iter().find(|name| !is_package(name)) {
-            Some(name) => Err(Failure::invalid(format!(
-                "{:?} is not a package name such as com.example.bank. \
-                 `huahua-daemon apps` lists them.",
-                shortened(name, 100)
-            ))),
-            None => Ok(()),
-        }
-    }
 }
 
 /// The package of the one app that goes by this name.
@@ -81,12 +38,4 @@ pub(super) fn by_label(apps: &[App], label: &str) -> Result<String, Failure> {
         }
     };
     Err(Failure::new(ACTION_FAILED, detail))
-}
-
-pub(super) fn is_package(name: &str) -> bool {
-    let is_part = |part: &str| {
-        part.starts_with(|c: char| c.is_ascii_alphabetic())
-            && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    };
-    name.len() <= 255 && name.contains('.') && name.split('.').all(is_part)
 }

@@ -10,12 +10,11 @@ use huahua_protocol::failure::TIMEOUT;
 use huahua_protocol::observation::Outcome;
 use huahua_protocol::wire::Health;
 use huahua_protocol::{Failure, secret};
-use tokio::sync::{Mutex, MutexGuard};
+use tokio::sync::Mutex;
 
 use super::action::{Basis, Request};
 use super::apps::App;
-use super::control::{Control, Heard, Seat};
-use super::driver::{Drivers, Settle};
+use super::driver::Drivers;
 use super::perform::Run;
 use super::picture::{self, Picture};
 use super::report::{Report, Rows};
@@ -24,18 +23,21 @@ use super::target::stale;
 use super::turn::{Sight, Turn, off_limits};
 use super::view::View;
 use crate::access::Caller;
-use crate::gate::Permit;
+use crate::gate::{Operation, Permit};
 use crate::store::Store;
+use crate::tasks::{Agent, Heard, Tasks};
 
 /// Past this many readers, the one that has been quiet longest has to observe anew.
-const MAX_SEATS: usize = 128;
+const MAX_READERS: usize = 128;
 
 pub(crate) struct Screen {
     drivers: Drivers,
-    pub(crate) control: Arc<Control>,
+    pub(super) tasks: Arc<Tasks>,
     pub(super) store: Arc<Store>,
-    /// Held for a whole turn, so that turns run one at a time and in order of arrival.
-    sights: Mutex<HashMap<Seat, Sight>>,
+    /// Held for a turn, so that turns run one at a time and in order of arrival.
+    pub(super) in_use: Mutex<()>,
+    /// What each agent has been shown, with when it last took a turn.
+    sights: parking_lot::Mutex<HashMap<Agent, (Arc<Mutex<Sight>>, Instant)>>,
     next_id: AtomicU32,
 }
 
@@ -48,20 +50,26 @@ pub(crate) struct Wait {
 }
 
 impl Screen {
-    pub(crate) fn new(drivers: Drivers, store: Arc<Store>) -> Self {
+    pub(crate) fn new(drivers: Drivers, store: Arc<Store>, tasks: Arc<Tasks>) -> Self {
         // A random start keeps an id from before a restart from being valid after it.
         let first_id = 100_000 + u32::from_le_bytes(secret::random()) % 800_000;
-        let control = Arc::new(Control::new(store.clone()));
-        let told = control.clone();
+        let told = tasks.clone();
         drivers.on_owner_touch(move || told.note_touch());
-        Self { drivers, control, store, sights: Mutex::default(), next_id: first_id.into() }
+        Self {
+            drivers,
+            tasks,
+            store,
+            in_use: Mutex::default(),
+            sights: parking_lot::Mutex::default(),
+            next_id: first_id.into(),
+        }
     }
 
     pub(crate) fn health(&self) -> Health {
         let driver = self.drivers.current();
         Health {
             phone_control_ready: driver.is_ok(),
-            paused: self.control.is_paused(),
+            paused: self.tasks.is_paused(),
             driver: driver.as_ref().ok().map(|driver| driver.name().to_owned()),
             detail: driver.err().map(|failure| failure.detail),
         }
@@ -81,28 +89,23 @@ impl Screen {
     pub(crate) async fn apps(&self, caller: &Caller, permit: &Permit) -> Result<Vec<App>, Failure> {
         let turn = self.turn_to_look(caller, permit).await?;
         let (mut apps, protected) = (turn.driver.apps().await?, turn.protected()?);
-        apps.retain(|app| !protected.covers(&app.package));
+        apps.retain(|app| !protected.covers(&app.package) && !turn.is_denied(&app.package));
         Ok(apps)
     }
 
-    pub(crate) async fn start_task(
-        &self,
-        caller: &Caller,
-        permit: &Permit,
-        command: &str,
-    ) -> Report {
+    pub(crate) async fn start_task(&self, caller: &Caller, permit: &Permit) -> Report {
         let started = async {
             let mut turn = self.turn(caller, permit).await?;
-            self.control.start(caller, permit, command)?;
-            let view = turn.look(Settle::No, None).await?;
+            self.tasks.use_screen(caller, true).inspect_err(|_| self.tasks.refuse(caller))?;
+            let view = turn.first_look().await?;
             Ok(turn.show(view, Outcome::Started))
         };
         self.conclude(caller, started.await)
     }
 
-    pub(crate) fn complete_task(&self, caller: &Caller, _: &Permit, summary: &str) -> Report {
+    pub(crate) fn complete_task(&self, caller: &Caller, summary: &str) -> Report {
         let report = self.conclude(caller, Ok(Report::new(Outcome::Completed)));
-        self.control.complete(caller, summary);
+        self.tasks.complete(caller, summary);
         report
     }
 
@@ -110,7 +113,7 @@ impl Screen {
     pub(crate) async fn observe(&self, caller: &Caller, permit: &Permit, page: usize) -> Report {
         let observed = async {
             let mut turn = self.turn_to_look(caller, permit).await?;
-            let view = turn.look(Settle::No, None).await?;
+            let view = turn.first_look().await?;
             let is_current = page > 1 && !turn.sight.spent && off_limits(&view.capture).is_none();
             let latest =
                 turn.sight.latest.clone().filter(|it| is_current && it.view.window == view.window);
@@ -134,7 +137,7 @@ impl Screen {
     ) -> Report {
         let observed = async {
             let mut turn = self.turn_to_look(caller, permit).await?;
-            let view = turn.look(Settle::No, None).await?;
+            let view = turn.first_look().await?;
             let text = off_limits(&view.capture).is_none().then(|| write(&view));
             let report = turn.show(view, Outcome::Observed);
             turn.sight.has_rows = false;
@@ -191,7 +194,7 @@ impl Screen {
         let waited = async {
             loop {
                 let mut turn = self.turn_to_look(caller, permit).await?;
-                let view = turn.look(Settle::No, None).await?;
+                let view = turn.first_look().await?;
                 // A screen without rows proves nothing gone.
                 let absent = wait.selector.all(&view).is_empty();
                 let done = absent == wait.disappear && !view.rows.is_empty();
@@ -215,16 +218,19 @@ impl Screen {
 
     pub(crate) async fn act(&self, caller: &Caller, permit: &Permit, request: Request) -> Report {
         let acted = async {
-            let heard = self.control.heard_by(caller);
-            self.control.wait_for_hands_off().await?;
+            permit.require(Operation::Screen { touches: true })?;
+            let heard = self.tasks.heard_by(caller);
+            self.tasks.wait_for_hands_off().await?;
             let mut turn = self.turn(caller, permit).await?;
-            let task = self.control.admit(caller, permit, true)?;
-            let report = attempt(&mut turn, &request, heard).await.unwrap_or_else(Report::from);
-            let outcome = report.failure.as_ref().map_or("ok", |failure| failure.code.as_str());
-            self.control.history.step(task, request.tool, &request.summary, outcome);
-            Ok(report)
+            self.tasks.use_screen(caller, true)?;
+            attempt(&mut turn, &request, heard).await
         };
         self.conclude(caller, acted.await)
+    }
+
+    /// The owner's stop or pause, in the form of every other answer about the screen.
+    pub(crate) fn refusal(&self, caller: &Caller, failure: Failure) -> Report {
+        self.conclude(caller, Err(failure))
     }
 
     pub(super) fn new_id(&self) -> String {
@@ -233,7 +239,7 @@ impl Screen {
 
     fn conclude(&self, caller: &Caller, result: Result<Report, Failure>) -> Report {
         let report = result.unwrap_or_else(Report::from);
-        Report { events: self.control.take_events(caller), ..report }
+        Report { events: self.tasks.take_events(caller), ..report }
     }
 
     async fn turn_to_look<'a>(
@@ -242,7 +248,7 @@ impl Screen {
         permit: &'a Permit,
     ) -> Result<Turn<'a>, Failure> {
         let turn = self.turn(caller, permit).await?;
-        self.control.admit(caller, permit, false).map(|_| turn)
+        self.tasks.use_screen(caller, false).map(|_| turn)
     }
 
     async fn turn<'a>(
@@ -250,21 +256,28 @@ impl Screen {
         caller: &'a Caller,
         permit: &'a Permit,
     ) -> Result<Turn<'a>, Failure> {
-        let (mut sights, seat) = (self.sights.lock().await, Seat::from(caller));
-        if sights.len() >= MAX_SEATS && !sights.contains_key(&seat) {
-            let oldest =
-                sights.iter().min_by_key(|(_, it)| it.latest.as_ref().map(|it| it.captured));
-            if let Some(oldest) = oldest.map(|(seat, _)| seat.clone()) {
+        permit.require(Operation::Screen { touches: false })?;
+        let sight = self.sight_of(caller).lock_owned().await;
+        let in_use = Some(self.in_use.lock().await);
+        Ok(Turn { screen: self, driver: self.drivers.current()?, caller, permit, sight, in_use })
+    }
+
+    fn sight_of(&self, caller: &Caller) -> Arc<Mutex<Sight>> {
+        let (mut sights, agent) = (self.sights.lock(), Agent::from(caller));
+        if sights.len() >= MAX_READERS && !sights.contains_key(&agent) {
+            let oldest = sights.iter().min_by_key(|(_, (_, used))| *used);
+            if let Some(oldest) = oldest.map(|(agent, _)| agent.clone()) {
                 sights.remove(&oldest);
             }
         }
-        let sight = MutexGuard::map(sights, |sights| sights.entry(seat).or_default());
-        Ok(Turn { screen: self, driver: self.drivers.current()?, caller, permit, sight })
+        let (sight, used) = sights.entry(agent).or_insert_with(|| (Arc::default(), Instant::now()));
+        *used = Instant::now();
+        sight.clone()
     }
 }
 
 async fn attempt(turn: &mut Turn<'_>, request: &Request, heard: Heard) -> Result<Report, Failure> {
-    let live = turn.look(Settle::No, None).await?;
+    let live = turn.first_look().await?;
     let unspent = turn.sight.latest.clone().filter(|_| !turn.sight.spent);
     let seen = match (&request.basis, unspent) {
         (Basis::Live, _) => None,

@@ -5,15 +5,15 @@
 
 pub(crate) mod action;
 pub(crate) mod apps;
-pub(crate) mod control;
 pub(crate) mod driver;
 pub mod dump;
 mod engine;
-pub(crate) mod history;
 pub mod observation;
 mod perform;
 pub(crate) mod picture;
 mod report;
+pub(crate) mod risk;
+pub(crate) mod routines;
 mod selector;
 mod target;
 pub mod tree;

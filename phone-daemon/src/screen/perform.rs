@@ -2,14 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use huahua_protocol::Failure;
 use huahua_protocol::failure::TIMEOUT;
 use huahua_protocol::observation::{ACTION_FAILED, TEXT_MISMATCH};
 use huahua_protocol::tools::ui::Direction;
+use huahua_protocol::{Failure, Text, say};
+use url::Url;
 
 use super::action::{Action, Spot, Typing};
 use super::apps;
-use super::control::Heard;
 use super::driver::{Input, Key, Settle};
 use super::observation::Observation;
 use super::selector::Selector;
@@ -18,6 +18,9 @@ use super::tree::{Point, Rect, WindowKind};
 use super::turn::{Turn, off_limits};
 use super::view::ticking::steady;
 use super::view::{Role, Row, View};
+use crate::gate::{Act, Control, Gesture, Intent, Operation, is_package};
+use crate::tasks::Heard;
+use crate::text::shortened;
 
 const TAP: Duration = Duration::from_millis(40);
 const LONG_PRESS: Duration = Duration::from_millis(800);
@@ -37,6 +40,10 @@ pub(super) struct Run<'a, 'b> {
     heard: Heard,
     pub(super) inputs: usize,
     started: Instant,
+    /// A line for each act so far.
+    summaries: Vec<Text>,
+    /// The position in the journal of the act that is under way.
+    open_act: Option<u32>,
 }
 
 impl<'a, 'b> Run<'a, 'b> {
@@ -46,10 +53,25 @@ impl<'a, 'b> Run<'a, 'b> {
         live: View,
         heard: Heard,
     ) -> Self {
-        Self { turn, live: Some(live), seen, heard, inputs: 0, started: Instant::now() }
+        Self {
+            turn,
+            live: Some(live),
+            seen,
+            heard,
+            inputs: 0,
+            started: Instant::now(),
+            summaries: Vec::new(),
+            open_act: None,
+        }
     }
 
     pub(super) async fn perform(&mut self, action: &Action) -> Result<(), Failure> {
+        let outcome = self.carry_out(action).await;
+        self.finish_act(outcome.as_ref().err());
+        outcome
+    }
+
+    async fn carry_out(&mut self, action: &Action) -> Result<(), Failure> {
         let leaves = matches!(action, Action::Press(Key::HOME) | Action::Launch(_));
         let now = self.compare(leaves)?;
         let input = match action {
@@ -71,7 +93,7 @@ impl<'a, 'b> Run<'a, 'b> {
                 return Err(handoff(PASSWORD));
             }
             Action::Press(key) => Input::Key(*key),
-            Action::Open(url) => Input::Open(url.clone()),
+            Action::Open(url) => Input::Open(url.to_string()),
             Action::Launch(name) => return self.launch(name).await,
             Action::Type(typing) => return self.type_text(typing).await,
             Action::Expect(selector) => return self.expect(selector).await,
@@ -79,18 +101,19 @@ impl<'a, 'b> Run<'a, 'b> {
                 return self.scroll_to(selector, *towards, *most).await;
             }
         };
-        self.send(input).await
+        self.enter_and_send(input).await
     }
 
     async fn launch(&mut self, name: &str) -> Result<(), Failure> {
         let package = match name.trim() {
-            name if apps::is_package(name) => name.to_owned(),
+            name if is_package(name) => name.to_owned(),
             label => apps::by_label(&self.turn.driver.apps().await?, label)?,
         };
-        if self.turn.protected()?.covers(&package) {
+        if self.turn.protected()?.covers(&package) || self.turn.is_denied(&package) {
             return Err(handoff(WITHHELD));
         }
-        self.send(Input::Launch(package)).await
+        self.turn.ask_for_app(&package).await?;
+        self.enter_and_send(Input::Launch(package)).await
     }
 
     async fn type_text(&mut self, typing: &Typing) -> Result<(), Failure> {
@@ -105,7 +128,7 @@ impl<'a, 'b> Run<'a, 'b> {
                 }
                 _ => {
                     let former = now.live.field().map(|row| row.reference);
-                    self.send(tap(now.point(target)?, false)).await?;
+                    self.enter_and_send(tap(now.point(target)?, false)).await?;
                     if Some(self.compare(false)?.field()?.reference) == former {
                         let detail = "The field did not take the focus, so nothing was typed.";
                         return Err(Failure::new(ACTION_FAILED, detail));
@@ -124,6 +147,8 @@ impl<'a, 'b> Run<'a, 'b> {
             Failure::new(TEXT_MISMATCH, detail)
         };
         let mut erase = typing.clear.then(|| before.chars().count());
+        let whole = Input::Text { text: typing.text.clone(), erase };
+        self.enter(act_of(self.live()?, &whole)).await?;
         for piece in self.turn.driver.pieces(&typing.text) {
             let field = self.compare(false)?.field().ok().filter(is_it);
             field.ok_or_else(|| mismatch("The focus moved on part-way through the text"))?;
@@ -143,7 +168,7 @@ impl<'a, 'b> Run<'a, 'b> {
         }
         if typing.submit {
             self.compare(false)?.field()?;
-            self.send(Input::Key(Key::ENTER)).await?;
+            self.enter_and_send(Input::Key(Key::ENTER)).await?;
         }
         Ok(())
     }
@@ -181,7 +206,7 @@ impl<'a, 'b> Run<'a, 'b> {
                 Direction::Left => (area.at(20, 50), area.at(80, 50)),
             };
             let (from, to) = now.stroke(Spot::Pixel(from), Spot::Pixel(to))?;
-            self.send(Input::Stroke { from, to, duration: SCROLL }).await?;
+            self.enter_and_send(Input::Stroke { from, to, duration: SCROLL }).await?;
         }
         Ok(())
     }
@@ -193,7 +218,7 @@ impl<'a, 'b> Run<'a, 'b> {
                 return Err(selector.missing("It did not come in time"));
             }
             tokio::time::sleep(EXPECT_INTERVAL).await;
-            self.turn.screen.control.admit(self.turn.caller, self.turn.permit, true)?;
+            self.turn.screen.tasks.use_screen(self.turn.caller, true)?;
             self.look_again(Settle::No).await;
         }
         Ok(())
@@ -223,12 +248,38 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     fn check_owner(&self) -> Result<(), Failure> {
-        let Turn { screen, caller, permit, .. } = *self.turn;
-        screen.control.admit(caller, permit, true)?;
-        if screen.control.was_interrupted(self.heard) {
+        let Turn { screen, caller, .. } = *self.turn;
+        screen.tasks.use_screen(caller, true)?;
+        if screen.tasks.was_interrupted(caller, self.heard) {
             return Err(stale("The owner has stepped in, as control_events tells"));
         }
         Ok(())
+    }
+
+    async fn enter_and_send(&mut self, input: Input) -> Result<(), Failure> {
+        self.enter(act_of(self.live()?, &input)).await?;
+        self.send(input).await
+    }
+
+    /// Takes an act through the gate and into the journal. Only then may its input be sent.
+    async fn enter(&mut self, act: Act) -> Result<(), Failure> {
+        self.finish_act(None);
+        let (permit, summary) = (self.turn.permit, act.summary());
+        if self.summaries.last() != Some(&summary) {
+            self.summaries.push(summary.clone());
+            permit.record().set_summary(Text::join(self.summaries.clone(), &say!("; ", "；")));
+        }
+        self.open_act = Some(permit.extend(&Intent::new(summary, [Operation::Act(act)])).await?);
+        Ok(())
+    }
+
+    fn finish_act(&mut self, failure: Option<&Failure>) {
+        if let Some(position) = self.open_act.take() {
+            self.turn
+                .permit
+                .record()
+                .finish_operation(position, failure.map(|failure| &failure.code));
+        }
     }
 
     async fn send(&mut self, input: Input) -> Result<(), Failure> {
@@ -250,6 +301,43 @@ impl<'a, 'b> Run<'a, 'b> {
     async fn look_again(&mut self, settle: Settle) {
         self.seen = None;
         self.live = self.turn.look(settle, self.live.as_ref()).await.ok();
+    }
+}
+
+/// What an input will hit on this screen.
+fn act_of(view: &View, input: &Input) -> Act {
+    let on = |row: Option<&Row>, gesture| {
+        let app = row.map_or(&view.window.package, |row| &view.capture.windows[row.window].package);
+        let control = row.map(|row| Control {
+            role: row.role.name().into(),
+            label: shortened(&row.label, 500),
+            id: shortened(&row.id, 200),
+            item: shortened(&row.context, 500),
+        });
+        Act { control, ..Act::new(app, gesture) }
+    };
+    match input {
+        Input::Stroke { from, to, duration } => {
+            let gesture = if from != to {
+                Gesture::Swipe
+            } else if *duration >= LONG_PRESS {
+                Gesture::LongPress
+            } else {
+                Gesture::Tap
+            };
+            on(view.row_at(*from), gesture)
+        }
+        Input::Key(key) => Act { text: Some(key.name()), ..on(view.field(), Gesture::Key) },
+        Input::Text { text, .. } => {
+            Act { text: Some(text.clone()), ..on(view.field(), Gesture::Type) }
+        }
+        Input::Launch(package) => Act::new(package, Gesture::Launch),
+        Input::Open(link) => {
+            // The rest of a link may hold a secret.
+            let site =
+                Url::parse(link).ok().map(|url| url.host_str().unwrap_or(url.scheme()).into());
+            Act { text: site, ..on(None, Gesture::OpenLink) }
+        }
     }
 }
 

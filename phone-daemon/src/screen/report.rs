@@ -54,7 +54,7 @@ impl Report {
     pub(crate) fn reply(self, format: Format) -> Reply {
         let Self { outcome, failure, observation, rows, notes, jpeg, events } = self;
         let mut header = json!({ "outcome": outcome });
-        if let Some(Failure { code, detail }) = &failure {
+        if let Some(Failure { code, detail, .. }) = &failure {
             (header["code"], header["detail"]) = (json!(code), json!(detail));
         }
         let (part, other) = match &rows {

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use huahua_protocol::Failure;
 use huahua_protocol::observation::{CAPTURE_FAILED, Outcome};
-use tokio::sync::MappedMutexGuard;
+use huahua_protocol::{Failure, say};
+use tokio::sync::{MutexGuard, OwnedMutexGuard};
 
 use super::Screen;
-use super::apps::Protected;
 use super::driver::{Driver, Settle};
 use super::observation::Observation;
 use super::report::{Report, Rows};
@@ -15,16 +14,18 @@ use super::target::{WITHHELD, handoff};
 use super::tree::{Capture, WindowKind};
 use super::view::{Refs, View};
 use crate::access::Caller;
-use crate::gate::Permit;
+use crate::gate::policy::Action;
+use crate::gate::{Intent, Operation, Permit, Protected};
 use crate::platform::APP_PACKAGE;
 
-/// While it lives, no other call uses the screen.
+/// While it lives, no other call uses the screen, except while the owner is being asked.
 pub(super) struct Turn<'a> {
     pub(super) screen: &'a Screen,
     pub(super) driver: Driver<'a>,
     pub(super) caller: &'a Caller,
     pub(super) permit: &'a Permit,
-    pub(super) sight: MappedMutexGuard<'a, Sight>,
+    pub(super) sight: OwnedMutexGuard<Sight>,
+    pub(super) in_use: Option<MutexGuard<'a, ()>>,
 }
 
 /// What one reader has been shown.
@@ -39,6 +40,36 @@ pub(super) struct Sight {
 }
 
 impl Turn<'_> {
+    /// Reads the screen at the start of a call. If the app in front is one that asks, it asks.
+    pub(super) async fn first_look(&mut self) -> Result<View, Failure> {
+        let view = self.look(Settle::No, None).await?;
+        if view.capture.locked || !self.ask_for_app(&view.window.package).await? {
+            return Ok(view);
+        }
+        self.look(Settle::No, None).await
+    }
+
+    /// Returns whether the owner had to be asked, in which case the screen may have changed.
+    pub(super) async fn ask_for_app(&mut self, package: &str) -> Result<bool, Failure> {
+        if self.permit.action_for(&app(package)) != Action::Ask {
+            return Ok(false);
+        }
+        let summary = say!("See and use the app {package}", "查看并使用应用 {package}");
+        self.ask(&Intent::new(summary, [app(package)])).await.map(|_| true)
+    }
+
+    /// Takes more operations through the gate, and lets others have the screen meanwhile.
+    pub(super) async fn ask(&mut self, intent: &Intent) -> Result<u32, Failure> {
+        self.in_use = None;
+        let position = self.permit.extend(intent).await;
+        self.in_use = Some(self.screen.in_use.lock().await);
+        position
+    }
+
+    pub(super) fn is_denied(&self, package: &str) -> bool {
+        self.permit.action_for(&app(package)) == Action::Deny
+    }
+
     /// Reads the screen. Refs carry over from `before`, or else from the latest observation.
     pub(super) async fn look(
         &mut self,
@@ -62,7 +93,12 @@ impl Turn<'_> {
     pub(super) async fn look_with_picture(
         &mut self,
     ) -> Result<(View, Result<bytes::Bytes, Failure>), Failure> {
-        let before = self.withhold(self.driver.windows().await?)?;
+        let mut before = self.driver.windows().await?;
+        let in_front = before.active_window().map(|window| window.package.clone());
+        if self.ask_for_app(&in_front.unwrap_or_default()).await? {
+            before = self.driver.windows().await?;
+        }
+        let before = self.withhold(before)?;
         let picture = self.driver.screenshot().await;
         let view = self.look(Settle::No, None).await?;
         let shows_withheld = |capture: &Capture| {
@@ -121,7 +157,8 @@ impl Turn<'_> {
     fn withhold(&self, mut capture: Capture) -> Result<Capture, Failure> {
         let protected = self.protected()?;
         for window in &mut capture.windows {
-            window.withheld = protected.covers(&window.package);
+            window.withheld =
+                protected.covers(&window.package) || !self.permit.admits(&app(&window.package));
         }
         let all = off_limits(&capture).is_some();
         for window in capture.windows.iter_mut().filter(|window| all || window.withheld) {
@@ -129,6 +166,10 @@ impl Turn<'_> {
         }
         Ok(capture)
     }
+}
+
+fn app(package: &str) -> Operation {
+    Operation::App { package: package.into(), sensitive: false }
 }
 
 /// The refusal, if an agent may neither see nor touch this screen.

@@ -39,12 +39,10 @@ pub(super) async fn run(
     report: impl Fn(&str),
 ) -> Result<Finished, Failure> {
     let id = secret::id();
-    let mut params = json!({
+    let params = json!({
+        "cwd": job.cwd.to_string_lossy(),
         "job": id, "command": job.line, "env": BTreeMap::from(ENVIRONMENT), "max_bytes": 2 * KEPT_BYTES,
     });
-    if let Some(cwd) = &job.cwd {
-        params["cwd"] = cwd.to_string_lossy().into();
-    }
     let mut running = Running(Some((bridge.clone(), id)));
     let mut request =
         pin!(maybe_done(bridge.request::<Answer>("shell.run", params, Duration::MAX)));

@@ -12,6 +12,7 @@ use rustix::process::{Gid, Uid};
 use rustix::thread::{set_thread_gid, set_thread_groups, set_thread_uid};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{Child, Command};
+use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
 use super::{Capture, ENVIRONMENT, End, Finished, Job, MAX_PRINTED_BYTES, heartbeat, time_is_up};
@@ -28,11 +29,12 @@ const SHELL_GROUPS: [u32; 12] =
 pub(super) async fn run(
     job: &Job,
     no_prompts: impl Send,
+    mut paused: watch::Receiver<bool>,
     report: impl Fn(&str),
 ) -> Result<Finished, Failure> {
     let failed = |error| Failure::new(COMMAND_FAILED, format!("The command did not run: {error}."));
     let mut child = start(job).map_err(failed)?;
-    let group = Group::of(&child);
+    let group = Group::of(&child).ending_with_the_daemon();
     drop(no_prompts);
 
     let (mut stdout, mut stderr) =
@@ -45,13 +47,14 @@ pub(super) async fn run(
         }
         if let (Some(status), None, None) = (exit, &stdout.pipe, &stderr.pipe) {
             // A job that was sent to the background with its output redirected is meant to stay.
-            std::mem::forget(group);
+            group.release();
             break ending(status, End::Exited);
         }
         tokio::select! {
             // Output that is waiting is read before the lingering is called off.
             biased;
             () = &mut time_is_up => break exit.map_or(End::TimedOut, |it| ending(it, End::LeftJobs)),
+            Ok(()) = paused.changed() => group.set_suspended(*paused.borrow_and_update()),
             _ = heartbeat.tick() => {
                 let shown = if stdout.capture.total > 0 { &stdout.capture } else { &stderr.capture };
                 report(&shown.last_line());
@@ -73,7 +76,7 @@ fn start(job: &Job) -> io::Result<Child> {
     let mut command = Command::new(platform::shell());
     command.args(["-c", "--", &job.line]).envs(ENVIRONMENT).env_remove("HUAHUA_STATE_DIR");
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    command.current_dir(job.cwd.as_deref().unwrap_or("/".as_ref()));
+    command.current_dir(&job.cwd);
     if job.identity != RunAs::own() {
         become_shell_user(&mut command);
     }

@@ -5,19 +5,20 @@ pub(crate) mod custom;
 mod local;
 mod output;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use huahua_protocol::Failure;
 use huahua_protocol::failure::UNSUPPORTED;
+use huahua_protocol::observation::PAUSED_BY_OWNER;
 use huahua_protocol::tools::shell::Backend;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, watch};
 
 use crate::bridge::Bridge;
 use crate::changes::Topic;
+use crate::gate::command::Job;
 use crate::gate::policy::{Action, Policy};
-use crate::gate::{Permit, RunAs};
+use crate::gate::{Feature, Permit, RunAs};
 use crate::store::Store;
 use custom::CustomTools;
 pub(crate) use output::{Capture, MAX_PRINTED_BYTES};
@@ -31,13 +32,7 @@ pub(crate) struct Shell {
     store: Arc<Store>,
     bridge: Arc<Bridge>,
     running: Semaphore,
-}
-
-pub(crate) struct Job {
-    pub(crate) line: String,
-    pub(crate) cwd: Option<PathBuf>,
-    pub(crate) identity: RunAs,
-    pub(crate) time_limit: Option<Duration>,
+    paused: watch::Receiver<bool>,
 }
 
 pub(crate) struct Finished {
@@ -58,8 +53,12 @@ pub(crate) enum End {
 }
 
 impl Shell {
-    pub(crate) fn new(store: Arc<Store>, bridge: Arc<Bridge>) -> Self {
-        Self { store, bridge, running: Semaphore::new(MAX_RUNNING) }
+    pub(crate) fn new(
+        store: Arc<Store>,
+        bridge: Arc<Bridge>,
+        paused: watch::Receiver<bool>,
+    ) -> Self {
+        Self { store, bridge, running: Semaphore::new(MAX_RUNNING), paused }
     }
 
     /// The identity that a call names, or why it cannot be had. No other is ever used instead.
@@ -85,20 +84,28 @@ impl Shell {
         Err(Failure::new(UNSUPPORTED, detail))
     }
 
-    /// Runs a command. Dropping the future kills its process group. `report` gets the latest line
-    /// of output about once a second.
+    /// Runs the command that the permit was given for. Dropping the future kills its process group.
+    /// `report` gets the latest line of output about once a second.
+    ///
+    /// While the owner pauses, a command is suspended. One that the app runs cannot be, and is killed.
     pub(crate) async fn run(
         &self,
         permit: &Permit,
-        job: &Job,
         report: impl Fn(&str) + Send,
     ) -> Result<Finished, Failure> {
+        let (job, mut paused) = (permit.job()?, self.paused.clone());
         let _turn = self.running.acquire().await.map_err(Failure::internal)?;
         let no_prompts = permit.keep_prompts_away().await?;
-        if job.identity == RunAs::App && RunAs::own() != RunAs::App {
-            app::run(&self.bridge, job, no_prompts, report).await
-        } else {
-            local::run(job, no_prompts, report).await
+        let cut_off = |what| Failure::new(PAUSED_BY_OWNER, format!("The owner paused, so {what}."));
+        if *paused.borrow_and_update() {
+            return Err(cut_off("the command did not start"));
+        }
+        if job.identity != RunAs::App || RunAs::own() == RunAs::App {
+            return local::run(&job, no_prompts, paused, report).await;
+        }
+        tokio::select! {
+            finished = app::run(&self.bridge, &job, no_prompts, report) => finished,
+            Ok(()) = paused.changed() => Err(cut_off("the command was killed")),
         }
     }
 
@@ -109,32 +116,44 @@ impl Shell {
     /// Changes the custom tools for the owner, unless `change` fails.
     pub(crate) fn change_tools<T>(
         &self,
-        change: impl FnOnce(&mut CustomTools) -> Result<T, Failure>,
+        change: impl Fn(&mut CustomTools) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let value = self.store.update(change)?;
-        self.store.changes.announce(Topic::TOOLS);
-        Ok(value)
+        self.change_and_withdraw_allows(change, false)
     }
 
-    /// Changes the custom tools for an agent. The owner's `allow` for a tool was given to what it
-    /// did then, so a tool that now does something else loses it.
     pub(crate) fn change_tools_for_agent<T>(
         &self,
-        _: &Permit,
+        permit: &Permit,
         change: impl Fn(&mut CustomTools) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        permit.require(Feature::DefineTools)?;
+        self.change_and_withdraw_allows(change, true)
+    }
+
+    /// The owner's `allow` was given to a tool and not to its name. So a name that comes or goes
+    /// loses it, and so does a tool that an agent has made do something else.
+    fn change_and_withdraw_allows<T>(
+        &self,
+        change: impl Fn(&mut CustomTools) -> Result<T, Failure>,
+        by_agent: bool,
     ) -> Result<T, Failure> {
         let before = self.custom_tools()?;
         let mut after = CustomTools::clone(&before);
         change(&mut after)?;
-        let changed: Vec<_> = after.acting_unlike(&before).collect();
-        let loses = |name: &str, state: Action| state == Action::Allow && changed.contains(&name);
+        let changed: Vec<_> = after.acting_unlike(&before).filter(|_| by_agent).collect();
+        let loses = |name: &str, state: Action| {
+            let comes_or_goes = before.find(name).is_ok() != after.find(name).is_ok();
+            state == Action::Allow && (comes_or_goes || changed.contains(&name))
+        };
         if self.store.setting::<Policy>()?.tools.iter().any(|(name, state)| loses(name, *state)) {
             self.store.update(|policy: &mut Policy| {
                 policy.tools.retain(|name, state| !loses(name, *state));
                 Ok(())
             })?;
         }
-        self.change_tools(change)
+        let value = self.store.update(change)?;
+        self.store.changes.announce(Topic::TOOLS);
+        Ok(value)
     }
 }
 

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+const FILE: &str = "huahua.db";
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum OpenError {
@@ -24,7 +26,7 @@ pub(crate) enum OpenError {
     Damaged(PathBuf, String),
     #[error("{0} was written by a newer huahua-daemon and was left as it is. Update the daemon")]
     Newer(PathBuf),
-    #[error("cannot prepare {0}: {1}. Check the free space")]
+    #[error("cannot open {0}: {1}. Nothing in it is lost: free some space, and start again")]
     Write(PathBuf, rusqlite::Error),
 }
 
@@ -41,7 +43,7 @@ pub(super) fn lock(dir: &Path) -> Result<(PathBuf, File), OpenError> {
 }
 
 pub(super) fn connect(dir: &Path) -> Result<Connection, OpenError> {
-    let path = dir.join("huahua.db");
+    let path = dir.join(FILE);
     if !path.exists() {
         create(dir, &path)?;
     }
@@ -49,7 +51,8 @@ pub(super) fn connect(dir: &Path) -> Result<Connection, OpenError> {
         Ok((_, _, report)) if report != "ok" => return Err(OpenError::Damaged(path, report)),
         Ok((_, 0, _)) => return Err(OpenError::Damaged(path, "it holds no HuAHua data".into())),
         Ok((connection, version, _)) => (connection, version),
-        Err(error) => return Err(OpenError::Damaged(path, error.to_string())),
+        Err(error) if is_damage(&error) => return Err(OpenError::Damaged(path, error.to_string())),
+        Err(error) => return Err(OpenError::Write(path, error)),
     };
     if migrations().iter().all(|&(number, _)| number < version) {
         return Err(OpenError::Newer(path));
@@ -66,6 +69,23 @@ pub(super) fn connect(dir: &Path) -> Result<Connection, OpenError> {
     };
     prepare().map_err(|error| OpenError::Write(path, error))?;
     Ok(connection)
+}
+
+/// One more connection to a store that [`connect`] has opened.
+pub(super) fn reader(dir: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open_with_flags(dir.join(FILE), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    connection.set_prepared_statement_cache_capacity(32);
+    connection.pragma_update(None, "temp_store", "MEMORY")?;
+    Ok(connection)
+}
+
+/// As opposed to a sound file that cannot be used now, as on a full disk.
+fn is_damage(error: &rusqlite::Error) -> bool {
+    use ErrorCode::{CannotOpen, DatabaseBusy, DiskFull, ReadOnly, SystemIoFailure};
+    !matches!(
+        error.sqlite_error_code(),
+        Some(DiskFull | SystemIoFailure | CannotOpen | ReadOnly | DatabaseBusy)
+    )
 }
 
 /// Builds the file under another name, so that an empty `huahua.db` always means damage.

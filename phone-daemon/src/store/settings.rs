@@ -6,6 +6,7 @@ use huahua_protocol::Failure;
 use rusqlite::{OptionalExtension, Transaction};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::task::block_in_place;
 
 use super::{Store, failed};
 use crate::changes::Topic;
@@ -40,26 +41,39 @@ impl Store {
         if let Some(setting) = cached.and_then(|any| any.downcast().ok()) {
             return Ok(setting);
         }
+        // Loaded under the lock, so that an old value cannot land on top of a change.
         let mut cache = self.settings.write();
-        let setting = Arc::new(self.load::<S>()?);
+        let setting = cache.get(S::KEY).cloned().and_then(|any| any.downcast().ok());
+        let setting = setting.map_or_else(|| self.load::<S>().map(Arc::new), Ok)?;
         cache.insert(S::KEY, setting.clone());
         Ok(setting)
     }
 
-    /// Changes a setting, unless `change` fails. `change` must not use the store's settings.
+    /// Changes a setting, unless `change` fails. `change` must not change other settings.
     pub(crate) fn update<S: Setting, T>(
         &self,
         change: impl FnOnce(&mut S) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let mut cache = self.settings.write();
-        let mut setting = self.load::<S>()?;
+        let _one_at_a_time = block_in_place(|| self.updating.lock());
+        let mut setting = S::clone(&*self.setting()?);
         let value = change(&mut setting)?;
         let mut staged = Staged::default();
         staged.put(&setting)?;
-        self.write(|db| staged.write(db))?;
-        cache.insert(S::KEY, Arc::new(setting));
+        // A write that finds the disk full frees the reserve, so a second try can succeed.
+        self.write(|db| staged.write(db)).or_else(|_| self.write(|db| staged.write(db)))?;
+        self.settings.write().insert(S::KEY, Arc::new(setting));
         self.changes.announce(Topic(S::KEY));
         Ok(value)
+    }
+
+    /// Replaces a setting at once, and stores it as soon as the store is free. For a setting that
+    /// one service owns and never passes to [`Self::update`].
+    pub(crate) fn put_later<S: Setting>(self: &Arc<Self>, setting: S) {
+        let mut staged = Staged::default();
+        if staged.put(&setting).is_ok() {
+            self.settings.write().insert(S::KEY, Arc::new(setting));
+            self.write_later(Topic(S::KEY), move |db| staged.write(db));
+        }
     }
 
     /// Stores the settings and makes the other change, all or nothing.
@@ -68,10 +82,10 @@ impl Store {
         staged: &Staged,
         change: impl FnOnce(&Transaction) -> rusqlite::Result<T>,
     ) -> Result<T, Failure> {
-        let mut cache = self.settings.write();
+        let _one_at_a_time = block_in_place(|| self.updating.lock());
         let value = self.write(|db| staged.write(db).and_then(|()| change(db)))?;
         for (key, _) in &staged.0 {
-            cache.remove(key);
+            self.settings.write().remove(key);
             self.changes.announce(Topic(key));
         }
         Ok(value)

@@ -33,6 +33,17 @@ pub(crate) fn shown(path: &Path) -> String {
     shortened(&visible(&path.to_string_lossy()), 4096)
 }
 
+/// A path as its owner knows it: from the first root, where it lies in that.
+pub(crate) fn from_root(path: &Path, root: Option<&Path>) -> String {
+    let below = root.and_then(|root| path.strip_prefix(root).ok());
+    shown(below.filter(|below| !below.as_os_str().is_empty()).unwrap_or(path))
+}
+
+/// Keeps the line ends, and spells out whatever else could hide a part of the text.
+pub(crate) fn visible_lines(text: &str) -> String {
+    text.split('\n').map(visible).collect::<Vec<_>>().join("\n")
+}
+
 pub(crate) fn size(bytes: u64) -> String {
     let units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
     match units.into_iter().find(|(unit, _)| bytes as f64 >= *unit) {

@@ -6,11 +6,15 @@ use std::sync::{Arc, LazyLock};
 use huahua_protocol::failure::{DENIED_BY_POLICY, PACK_NOT_GRANTED, UNKNOWN_TOOL};
 use huahua_protocol::tools::Listing;
 use huahua_protocol::tools::pack_control::NAMES as PACK_TOOLS;
-use huahua_protocol::{Failure, packs};
+use huahua_protocol::{Failure, packs, say};
 
-use super::{Tool, browser, device, files, memory, pack_control, shell, shortcuts, system, ui};
-use crate::access::{Caller, Client};
+use super::{
+    Tool, browser, device, files, memory, pack_control, routines, shell, shortcuts, system, ui,
+};
+use crate::access::Client;
 use crate::daemon::Daemon;
+use crate::gate::policy::{HTTP_DOWNLOAD, HTTP_UPLOAD};
+use crate::gate::{Answer, Prompt};
 use crate::packs::{CustomPacks, Pack, PackSettings, ProfileName};
 use crate::text::shortened;
 
@@ -18,6 +22,7 @@ static BUILT_IN: LazyLock<Vec<Arc<Tool>>> = LazyLock::new(|| {
     [
         device::tools(),
         shortcuts::tools(),
+        routines::tools(),
         system::tools(),
         pack_control::tools(),
         files::tools(),
@@ -43,8 +48,11 @@ pub(crate) fn by_name(daemon: &Daemon, name: &str) -> Result<Arc<Tool>, Failure>
     }
     shell::custom_tools(daemon)?.into_iter().find(|tool| tool.listing.name == name).ok_or_else(
         || {
-            let detail =
-                format!("There is no tool {:?}. List the tools again.", shortened(name, 100));
+            let name = shortened(name, 100);
+            let detail = say!(
+                "There is no tool {name:?}. List the tools again.",
+                "没有名为“{name}”的工具。"
+            );
             Failure::new(UNKNOWN_TOOL, detail)
         },
     )
@@ -85,21 +93,52 @@ pub(crate) fn listed(
 /// Refuses a tool, or a route that stands for one, unless the owner gave it to the caller.
 pub(crate) fn require_grant(
     daemon: &Daemon,
-    caller: &Caller,
+    client: &Client,
     tool: &str,
     pack: &str,
 ) -> Result<(), Failure> {
     if PACK_TOOLS.contains(&tool) && !daemon.store.setting::<PackSettings>()?.agent_control {
-        let detail = "The owner has not let agents manage packs. They can, with \
-                      `huahua-daemon packs settings --agent-control on`.";
+        let detail = say!(
+            "The owner has not let agents manage packs. They can, with \
+             `huahua-daemon packs settings --agent-control on`.",
+            "你还没有允许智能体管理工具包。"
+        );
         return Err(Failure::new(DENIED_BY_POLICY, detail));
     }
-    if daemon.packs.grants(&caller.client, tool, pack)? {
+    if daemon.packs.grants(client, tool, pack)? {
         return Ok(());
     }
-    let detail =
-        format!("{tool} is in the pack `{pack}`. Ask the owner to grant this client that pack.");
+    let title = packs::titles([pack]).zh;
+    let detail = say!(
+        "{tool} is in the pack `{pack}`. Ask the owner to grant this client that pack.",
+        "{tool} 属于“{title}”，而这个客户端没有这个工具包。",
+    );
     Err(Failure::new(PACK_NOT_GRANTED, detail))
+}
+
+/// Like [`require_grant`], for a tool or a route whose pack is not at hand.
+pub(crate) fn require_grant_by_name(
+    daemon: &Daemon,
+    client: &Client,
+    name: &str,
+) -> Result<(), Failure> {
+    match name {
+        HTTP_UPLOAD => require_grant(daemon, client, name, packs::FILE_WRITE),
+        HTTP_DOWNLOAD => require_grant(daemon, client, name, packs::FILE_READ),
+        _ => require_grant(daemon, client, name, &by_name(daemon, name)?.listing.pack),
+    }
+}
+
+/// Takes down the prompts of calls whose client no longer has the tool.
+pub(crate) fn withdraw_ungranted_prompts(daemon: &Daemon) {
+    let is_granted = |Prompt { question, .. }: &Prompt| {
+        let client = daemon.clients.by_id(&question.client_id);
+        client.and_then(|client| require_grant_by_name(daemon, &client, &question.tool)).is_ok()
+    };
+    let mut ungranted = daemon.gate.approvals.showing();
+    ungranted.retain(|prompt| prompt.question.task.is_some() && !is_granted(prompt));
+    let is_ungranted = |prompt: &Prompt| ungranted.iter().any(|other| other.id == prompt.id);
+    daemon.gate.approvals.settle(Answer::Withdrawn, is_ungranted);
 }
 
 /// Every pack, the built-in ones first, each with those of these tools that it holds.
@@ -126,10 +165,13 @@ pub(crate) fn check_packs(daemon: &Daemon, ids: &[String]) -> Result<(), Failure
     known.retain(|pack| pack.author.is_none());
     let known: Vec<_> = known.iter().map(|pack| pack.id.as_str()).chain([packs::ALL]).collect();
     match ids.iter().find(|id| !known.contains(&id.as_str())) {
-        Some(id) => Err(Failure::invalid(format!(
-            "There is no pack {id:?} of the owner's. Use: {}.",
-            known.join(", ")
-        ))),
+        Some(id) => {
+            let known = known.join(", ");
+            Err(Failure::invalid(say!(
+                "There is no pack {id:?} of the owner's. Use: {known}.",
+                "没有名为“{id}”的工具包。"
+            )))
+        }
         None => Ok(()),
     }
 }

@@ -1,7 +1,8 @@
 //! The tools, and the one way that a call to any of them travels.
 //!
-//! A tool is a function from its typed arguments to a [`Plan`]: what it will do, and a closure
-//! that does it. The closure needs a permit, and only the gate has those.
+//! A tool is a function from its typed arguments to a [`Plan`]: the operations that it will carry
+//! out, and a closure that does so. Until the gate hands that closure a permit, the tool can only
+//! read: see [`Call`].
 
 mod browser;
 pub(crate) mod catalog;
@@ -10,10 +11,12 @@ pub(crate) mod dispatch;
 mod files;
 mod memory;
 mod pack_control;
+mod routines;
 mod shell;
 mod shortcuts;
 mod system;
 mod tool;
 mod ui;
 
-pub(crate) use tool::{Call, Plan, Tool};
+pub(crate) use dispatch::Call;
+pub(crate) use tool::{Plan, Tool};

@@ -4,21 +4,14 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use huahua_protocol::observation::Format;
-use huahua_protocol::reply::Progress;
 use huahua_protocol::tools::{self, Arguments, Listing};
 use huahua_protocol::{Failure, Reply};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use tokio::sync::watch;
-use tokio_util::sync::CancellationToken;
 
-use crate::access::Caller;
-use crate::daemon::Daemon;
-use crate::files::{Access, Located};
+use super::Call;
 use crate::gate::{Intent, Permit};
-use crate::packs::ProfileName;
-use crate::platform::blocking;
+use crate::tasks::Role;
 
 pub(crate) struct Tool {
     pub(crate) listing: Listing,
@@ -53,7 +46,7 @@ impl Tool {
         Arc::new(Self { listing, plan })
     }
 
-    /// Parses the arguments and works out the effects. Nothing is changed or disclosed yet.
+    /// Parses the arguments and works out the operations. Nothing is changed or disclosed yet.
     pub(crate) async fn plan(
         &self,
         call: Call,
@@ -65,6 +58,7 @@ impl Tool {
 
 pub(crate) struct Plan {
     pub(crate) intent: Intent,
+    pub(super) role: Role,
     pub(super) run: Box<dyn FnOnce(Permit) -> Pending<Reply> + Send>,
 }
 
@@ -76,47 +70,10 @@ impl Plan {
     where
         F: Future<Output = Result<Reply, Failure>> + Send + 'static,
     {
-        Ok(Self { intent, run: Box::new(move |permit| run(permit).boxed()) })
-    }
-}
-
-/// One call, whatever transport it came by. Cancelling it drops its future.
-#[derive(Clone)]
-pub(crate) struct Call {
-    pub(crate) daemon: Arc<Daemon>,
-    pub(crate) caller: Caller,
-    pub(crate) observations: Format,
-    pub(crate) profile: ProfileName,
-    /// Fires when the call is over or its client is revoked: for work on other threads.
-    pub(crate) ended: CancellationToken,
-    progress: watch::Sender<Option<Progress>>,
-}
-
-impl Call {
-    pub(crate) fn new(daemon: Arc<Daemon>, caller: Caller) -> Self {
-        let ended = caller.client.revoked.child_token();
-        Self {
-            daemon,
-            caller,
-            observations: Format::Text,
-            profile: ProfileName::default(),
-            ended,
-            progress: watch::Sender::new(None),
-        }
+        Ok(Self { intent, role: Role::Joins, run: Box::new(move |permit| run(permit).boxed()) })
     }
 
-    /// Resolves a path on another thread, since the storage may be slow.
-    pub(crate) async fn locate(&self, path: String, access: Access) -> Result<Located, Failure> {
-        let files = self.daemon.files.clone();
-        blocking(move || files.locate(&path, access)).await
-    }
-
-    /// Cheap to call often: a transport sends only the latest.
-    pub(crate) fn report(&self, progress: Progress) {
-        self.progress.send_replace(Some(progress));
-    }
-
-    pub(crate) fn progress(&self) -> watch::Receiver<Option<Progress>> {
-        self.progress.subscribe()
+    pub(super) fn in_role(self, role: Role) -> Self {
+        Self { role, ..self }
     }
 }

@@ -6,6 +6,15 @@ use serde_json::{Map, Value};
 use super::Listing;
 use crate::Failure;
 
+/// Other names for an argument, each with the name that it stands for. They are those of the
+/// reference memory server and of MCPBox's files, and stay out of the schemas to save tokens.
+const ALIASES: [(&str, &str); 4] = [
+    ("entityNames", "names"),
+    ("type", "entityType"),
+    ("type", "relationType"),
+    ("observations", "contents"),
+];
+
 /// Checks the arguments against the tool's schema and gives them their types.
 pub fn parse<T: DeserializeOwned>(
     tool: &Listing,
@@ -16,6 +25,8 @@ pub fn parse<T: DeserializeOwned>(
 }
 
 /// Fills in defaults, drops nulls, and reads numbers, booleans and lists that came as strings.
+/// Refuses an argument that the tool does not have: without it, the call would do something else
+/// than its sender meant.
 pub fn coerce(
     tool: &Listing,
     mut arguments: Map<String, Value>,
@@ -30,7 +41,19 @@ fn coerce_object(
     object: &mut Map<String, Value>,
 ) -> Result<(), String> {
     object.retain(|_, value| !value.is_null());
-    for (name, schema) in properties.and_then(Value::as_object).into_iter().flatten() {
+    let Some(properties) = properties.and_then(Value::as_object) else { return Ok(()) };
+    for (alias, name) in ALIASES {
+        if properties.contains_key(name)
+            && !object.contains_key(name)
+            && let Some(value) = object.shift_remove(alias)
+        {
+            object.insert(name.into(), value);
+        }
+    }
+    if let Some(name) = object.keys().find(|name| !properties.contains_key(*name)) {
+        return Err(unknown_argument(name, properties.keys().map(String::as_str)));
+    }
+    for (name, schema) in properties {
         match (object.get_mut(name), schema.get("default")) {
             (Some(value), _) => {
                 coerce_value(schema, value).map_err(|problem| format!("`{name}` {problem}"))?;
@@ -42,6 +65,19 @@ fn coerce_object(
         }
     }
     Ok(())
+}
+
+/// Says that there is no such argument, and which of the real ones is nearest.
+pub fn unknown_argument<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let name: String = name.chars().take(60).collect();
+    let plain = |name: &str| name.to_lowercase().replace(['_', '-'], "");
+    let likeness = |known: &str| strsim::jaro_winkler(&plain(&name), &plain(known));
+    match known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) => {
+            format!("There is no argument {name:?}, so nothing ran. The nearest is `{nearest}`")
+        }
+        None => format!("There is no argument {name:?}, so nothing ran"),
+    }
 }
 
 fn coerce_value(schema: &Value, value: &mut Value) -> Result<(), String> {

@@ -22,7 +22,6 @@ super::tools! {
 
     /// Forget entities and their relations.
     DeleteEntities("delete_entities", MEMORY, Alters) {
-        #[serde(alias = "entityNames")]
         names: Vec<String>,
     }
 
@@ -108,7 +107,6 @@ pub struct Relation {
 pub struct Facts {
     #[serde(rename = "entityName")]
     pub entity: String,
-    #[serde(alias = "observations")]
     pub contents: Vec<String>,
 }
 

@@ -9,6 +9,7 @@ pub mod device;
 pub mod files;
 pub mod memory;
 pub mod pack_control;
+pub mod routines;
 mod schema;
 pub mod shell;
 pub mod shortcuts;
@@ -23,13 +24,14 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub use arguments::{coerce, parse};
+pub use arguments::{coerce, parse, unknown_argument};
 
 /// Every built-in tool, in the order in which clients list them.
 pub fn built_in() -> Vec<Listing> {
     [
         device::listings(),
         shortcuts::listings(),
+        routines::listings(),
         system::listings(),
         pack_control::listings(),
         files::listings(),

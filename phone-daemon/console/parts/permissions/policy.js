@@ -8,7 +8,7 @@ import { badge } from "../../lib/ui.js";
 
 /**
  * @typedef {{id: string, type: string, action: string, note?: string, path?: string, switch?: string,
- *   command?: string, match?: string, identity?: string, client?: string}} Rule
+ *   command?: string, match?: string, identity?: string, client?: string, text: string}} Rule
  */
 /**
  * @typedef {{preset: string, switches: Record<string, string>, tools: Record<string, string>,
@@ -25,6 +25,10 @@ export const word = strings({
   "shell.exec": ["Run commands", "运行命令"],
   "tools.manage": ["Define tools", "定义工具"],
   "ui.control": ["Use the screen", "操作屏幕"],
+  "ui.pay": ["Pay or order", "付款或下单"],
+  "ui.erase": ["Erase data", "清除数据"],
+  "ui.grant": ["Grant access", "授予权限"],
+  "ui.send": ["Send, post or call", "发送、发布或拨号"],
   "browser.control": ["Use the browser", "使用浏览器"],
   "system.info": ["Read phone facts", "读取手机信息"],
   memory: ["Use the memory", "使用记忆"],

@@ -1,7 +1,7 @@
 import { api, route } from "../../lib/api.js";
 import { dialog, field, input, select } from "../../lib/forms.js";
 import { strings } from "../../lib/i18n.js";
-import { button, card, code, list, row } from "../../lib/ui.js";
+import { button, card, list, row } from "../../lib/ui.js";
 import { ACTIONS, actionBadge, FILE_SWITCHES, IDENTITIES, loadPolicy, word } from "./policy.js";
 
 const t = strings({
@@ -41,13 +41,8 @@ export function rules(view) {
 
 /** @param {import("./policy.js").Rule} rule */
 function ruleRow(rule) {
-  const scope = {
-    path: [rule.switch ? word.maybe(rule.switch) : t("allAccess")],
-    command: [t.maybe(rule.match ?? ""), rule.identity ? word.maybe(rule.identity) : t("any")],
-    screen: [word("ui.control")],
-  }[rule.type];
-  const title = [actionBadge(rule.action), code(rule.path ?? rule.command ?? rule.client ?? "")];
-  const detail = [...(scope ?? []), rule.note].filter(Boolean).join(" · ");
+  const title = [actionBadge(rule.action), rule.text];
+  const detail = rule.note;
   const remove = () => api.delete(route`/policy/rules/${rule.id}`);
   return row({ title, detail, key: rule.id }, button(word("remove"), remove, "quiet"));
 }

@@ -16,6 +16,7 @@ use super::devtools::{DevTools, PATIENCE};
 use super::page::Page;
 use super::settings::Settings;
 use crate::bridge::Bridge;
+use crate::journal::Journal;
 use crate::store::Store;
 use chromium::Chromium;
 use webview::WebViews;
@@ -29,11 +30,12 @@ impl Backend {
     /// Starts the app's browser if the app is attached, and else Chromium.
     pub(super) async fn start(
         store: &Arc<Store>,
+        journal: &Journal,
         bridge: &Arc<Bridge>,
         proxy: SocketAddr,
     ) -> Result<(Self, DevTools), Failure> {
         if bridge.is_attached() {
-            let (app, devtools) = WebViews::start(store, bridge, proxy).await?;
+            let (app, devtools) = WebViews::start(store, journal, bridge, proxy).await?;
             return Ok((Self::WebViews(app), devtools));
         }
         let program = store.setting::<Settings>()?.chromium.clone();

@@ -23,6 +23,7 @@ use crate::browser::devtools::{DevTools, Fault, MAX_MESSAGE_BYTES, PATIENCE};
 use crate::browser::settings::Paused;
 use crate::browser::{PAGES, unavailable};
 use crate::changes::Watcher;
+use crate::journal::Journal;
 use crate::store::Store;
 
 const CHUNK_BYTES: usize = 64 * 1024;
@@ -35,11 +36,17 @@ pub(in crate::browser) struct WebViews {
 impl WebViews {
     pub(super) async fn start(
         store: &Arc<Store>,
+        journal: &Journal,
         bridge: &Arc<Bridge>,
         proxy: SocketAddr,
     ) -> Result<(Self, DevTools), Failure> {
         let (near, far) = tokio::io::duplex(CHUNK_BYTES);
-        let relay = Relay { link: secret::id(), store: store.clone(), bridge: bridge.clone() };
+        let relay = Relay {
+            link: secret::id(),
+            store: store.clone(),
+            journal: journal.clone(),
+            bridge: bridge.clone(),
+        };
         let (events, changes) = (bridge.subscribe("browser"), store.changes.watch());
         let order = json!({ "link": relay.link, "proxy": format!("socks5://{proxy}") });
         bridge.request::<Value>("browser.start", order, PATIENCE).await.map_err(failed)?;
@@ -85,6 +92,7 @@ struct Relay {
     /// Tells this connection's bytes from those of one before it.
     link: String,
     store: Arc<Store>,
+    journal: Journal,
     bridge: Arc<Bridge>,
 }
 
@@ -109,7 +117,9 @@ impl Relay {
                     "browser.data" if ours && writer.write_all(&blob).await.is_err() => break,
                     "browser.closed" if ours => break,
                     "browser.pause" => {
-                        if let Err(failure) = Paused::set(&self.store, params["paused"] == true) {
+                        if let Err(failure) =
+                            Paused::set(&self.store, &self.journal, params["paused"] == true)
+                        {
                             tracing::warn!("the browser's pause was not saved: {failure}");
                         }
                     }

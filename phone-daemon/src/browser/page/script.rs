@@ -70,7 +70,7 @@ impl Page {
             return Ok(None);
         }
         match serde_json::from_value::<Failure>(outcome["failure"].take()) {
-            Ok(Failure { code, detail }) => Err(Failure::new(code, shortened(&detail, 2000))),
+            Ok(Failure { code, detail, .. }) => Err(Failure::new(code, shortened(&detail, 2000))),
             Err(_) => Ok(Some(outcome["value"].take())),
         }
     }

@@ -11,9 +11,9 @@ use super::output::Output;
 use super::owner::{Owner, encoded};
 use crate::gate::Switch;
 use crate::gate::policy::Action;
-use crate::gate::rule::Rule;
+use crate::gate::rule::{Origin, Rule};
 use crate::http::owner::policy::explain::{Case, Explanation};
-use crate::http::owner::policy::rules::RuleOrder;
+use crate::http::owner::policy::rules::{RuleOrder, RuleView};
 use crate::http::owner::policy::{Change, Preset, ToolState, View};
 
 #[derive(clap::Subcommand)]
@@ -41,8 +41,8 @@ pub(super) enum Order {
     },
     /// Set one switch
     Set {
-        /// fs.read, fs.write, fs.delete, shell.exec, tools.manage, ui.control, browser.control,
-        /// system.info or memory
+        /// fs.read, fs.write, fs.delete, shell.exec, tools.manage, ui.control, ui.pay, ui.erase,
+        /// ui.grant, ui.send, browser.control, system.info or memory
         switch: Switch,
         #[arg(ignore_case = true)]
         action: Action,
@@ -65,7 +65,7 @@ pub(super) enum Order {
         #[arg(value_name = "SECONDS", value_parser = milliseconds)]
         ms: u64,
     },
-    /// Add, list or remove rules for paths and commands
+    /// Add, list or remove rules for paths, commands, apps and sites
     #[command(subcommand)]
     Rule(RuleCommand),
     /// Tell what would decide a call, without making it
@@ -84,7 +84,7 @@ pub(super) enum Time {
 
 #[derive(clap::Subcommand)]
 pub(super) enum RuleCommand {
-    /// Add a rule, in place of any on the same subject
+    /// Add a rule, in place of any for the same client and subject
     Add(RuleOrder),
     /// List the rules
     List,
@@ -127,7 +127,7 @@ impl Order {
 
 impl RuleCommand {
     async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
-        let (done, rule): (_, Rule) = match self {
+        let (done, rule): (_, RuleView) = match self {
             Self::List => {
                 let View { rules, .. } = owner.get("/policy").await?;
                 return out.list(&rules, "There are no rules.", |rule| vec![rule_line(rule)]);
@@ -175,15 +175,20 @@ fn policy_lines(view: &View) -> Vec<String> {
 }
 
 fn explanation_lines(told: &Explanation) -> Vec<String> {
-    let rows = told
-        .effects
-        .iter()
-        .map(|it| format!("  {:<5}  {}: {}", it.action.to_string(), it.effect, it.reason));
+    let rows = told.effects.iter().map(|judged| {
+        let switch = judged.switch.map(|id| format!(" [{id}]")).unwrap_or_default();
+        format!("  {:<5}  {}: {}{switch}", judged.action.to_string(), judged.effect, judged.reason)
+    });
     [format!("{}: {}", told.action, told.reason)].into_iter().chain(rows).collect()
 }
 
-fn rule_line(rule: &Rule) -> String {
-    let Rule { id, action, subject, note, .. } = rule;
+fn rule_line(RuleView { rule, text }: &RuleView) -> String {
+    let Rule { id, action, origin, note, .. } = rule;
+    let origin = match origin {
+        Origin::Owner => "",
+        Origin::Answer => "  (from an answer)",
+        Origin::Pairing => "  (from the pairing)",
+    };
     let note = if note.is_empty() { String::new() } else { format!("  ({note})") };
-    format!("{id}  {:<5}  {subject}{note}", action.to_string())
+    format!("{id}  {:<5}  {text}{origin}{note}", action.to_string())
 }

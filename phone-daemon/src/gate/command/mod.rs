@@ -3,20 +3,27 @@
 //! The reader covers what `mksh`, `dash` and `bash` agree on. It never guesses: for anything else
 //! it adds a step that is [`Kind::Unreadable`], which could be any command at all.
 
-mod habit;
 mod lists;
 mod pattern;
+mod reach;
+mod remembered;
 mod words;
 mod wrappers;
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::RunAs;
-use crate::text::shortened;
-pub(super) use habit::habit;
+use huahua_protocol::{Text, say};
+use serde::{Serialize, Serializer};
+
+use super::rule::{Match, Rule, Subject};
+use super::{Place, RunAs};
+use crate::text::{shortened, visible};
 pub(super) use pattern::Fit;
 pub(crate) use pattern::Pattern;
+pub(super) use remembered::remembered;
 
 /// Linux takes no single argument over 128 KiB.
 pub(crate) const MAX_LINE_BYTES: usize = 100_000;
@@ -53,12 +60,21 @@ pub(crate) struct Word {
     pub(crate) fixed: bool,
 }
 
-/// A part, with the line that it is in and the identity that the line starts with.
+/// A line as it will be run.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Job {
+    pub(crate) line: String,
+    pub(crate) cwd: PathBuf,
+    pub(crate) identity: RunAs,
+    pub(crate) time_limit: Option<Duration>,
+}
+
+/// A part, with the job that it is in.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Step {
     pub(crate) part: Part,
-    identity: RunAs,
-    line: Arc<str>,
+    pub(crate) job: Arc<Job>,
+    pub(super) reach: reach::Reach,
 }
 
 /// Every part of the line. What a wrapper such as `sh -c` runs comes after the wrapper.
@@ -72,9 +88,11 @@ pub(crate) fn parts(line: &str) -> Vec<Part> {
     parts
 }
 
-pub(crate) fn steps(line: &str, identity: RunAs) -> Vec<Step> {
-    let whole: Arc<str> = trimmed(line).into();
-    parts(line).into_iter().map(|part| Step { part, identity, line: whole.clone() }).collect()
+/// `resolve` tells where an absolute path leads, and whether anything is there. Blocking.
+pub(crate) fn steps(job: &Arc<Job>, resolve: impl Fn(&Path) -> Option<(Place, bool)>) -> Vec<Step> {
+    let mut finder = reach::Finder::new(&job.cwd, &resolve);
+    let step = |part: Part| Step { reach: finder.reach_of(&part), part, job: job.clone() };
+    parts(&job.line).into_iter().map(step).collect()
 }
 
 /// Without the blanks around it, as the shell counts blanks.
@@ -108,6 +126,14 @@ impl Part {
             && self.words.iter().any(|it| wrappers::takes_script(&it.program()))
     }
 
+    /// The bare name of its program, if that is certain.
+    fn program(&self) -> Option<String> {
+        self.words
+            .first()
+            .filter(|word| word.fixed && self.kind == Kind::Program)
+            .map(Word::program)
+    }
+
     fn is_fixed(&self) -> bool {
         self.words.iter().all(|word| word.fixed)
     }
@@ -134,25 +160,54 @@ fn joined(words: &[Word]) -> String {
 
 impl Step {
     fn runs_as(&self) -> RunAs {
-        if self.part.raised { RunAs::Root } else { self.identity }
+        if self.part.raised { RunAs::Root } else { self.job.identity }
     }
-}
 
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (text, who) = (shortened(&joined(&self.part.words), 200), self.runs_as());
-        match self.part.kind {
-            Kind::Program => write!(f, "run `{text}` as {who}"),
-            Kind::Assignment => write!(f, "set `{text}` as {who}"),
-            Kind::Redirection => write!(f, "redirect `{text}` as {who}"),
-            Kind::Unreadable(what) => write!(f, "run what cannot be read ({what}) as {who}"),
-        }
+    fn line(&self) -> &str {
+        trimmed(&self.job.line)
+    }
+
+    /// Whether it runs as the step did for which a rule was remembered: in the same folder, and
+    /// with no variable or pattern after a remembered prefix.
+    pub(super) fn is_as_in(&self, rule: &Rule) -> bool {
+        let Subject::Command { kind, cwd, .. } = &rule.subject else { return false };
+        cwd.as_ref().is_none_or(|cwd| *cwd == self.job.cwd)
+            && (!rule.is_approval() || *kind == Match::Exact || self.part.is_fixed())
+    }
+
+    /// The runs of letters, digits, dots and underscores in its words: any may be a package name.
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        let is_between = |c: char| !c.is_ascii_alphanumeric() && c != '.' && c != '_';
+        let names = self.part.words.iter().flat_map(move |word| word.text.split(is_between));
+        names.filter(|name| name.contains('.'))
+    }
+
+    pub(super) fn text(&self) -> Text {
+        let (text, who) = (visible(&shortened(&joined(&self.part.words), 200)), self.runs_as());
+        let what = match self.part.kind {
+            Kind::Program => say!("run `{text}`", "运行 `{text}`"),
+            Kind::Assignment => say!("set `{text}`", "设置 `{text}`"),
+            Kind::Redirection => say!("redirect `{text}`", "重定向 `{text}`"),
+            Kind::Unreadable(what) => {
+                say!("run what cannot be read ({what})", "运行无法解析的命令")
+            }
+        };
+        say!("{what} as {who}", "{what}（身份：{who}）", what = what, who = who.title())
     }
 }
 
 /// Leaves out the line, which every step would repeat.
 impl fmt::Debug for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?} as {}", self.part, self.identity)
+        write!(f, "{:?} as {}", self.part, self.job.identity)
+    }
+}
+
+/// The journal keeps only the program, since an argument may be a secret.
+impl Serialize for Step {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let program = self.part.words.first().filter(|_| self.part.kind == Kind::Program);
+        let program = program.map(|word| shortened(&word.program(), 40));
+        serde_json::json!({ "program": program, "identity": self.runs_as() }).serialize(serializer)
     }
 }

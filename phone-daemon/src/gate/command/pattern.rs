@@ -42,6 +42,21 @@ pub(crate) enum Fit {
     RestrictedText,
     /// The owner named this very line, or this very script.
     Verbatim,
+    /// A rule that denies, and certainly applies.
+    Denied,
+}
+
+impl Fit {
+    /// The same order, as a number.
+    pub(crate) fn closeness(self) -> usize {
+        match self {
+            Self::AllowedText => 0,
+            Self::Words(count, are_all) => 2 * count + usize::from(are_all),
+            Self::RestrictedText => usize::MAX - 2,
+            Self::Verbatim => usize::MAX - 1,
+            Self::Denied => usize::MAX,
+        }
+    }
 }
 
 impl Pattern {
@@ -110,10 +125,10 @@ impl Pattern {
         let is_unreadable = matches!(theirs.kind, Kind::Unreadable(_));
         match &self.test {
             // `su` can become any user.
-            _ if !self.covers(step.identity) && !theirs.raised => None,
+            _ if !self.covers(step.job.identity) && !theirs.raised => None,
             Test::LineOnly => None,
             Test::Text(regex) => {
-                let found = regex.is_match(&step.line)
+                let found = regex.is_match(step.line())
                     || regex.is_match(&joined(&theirs.words))
                     || spellings(theirs).iter().any(|words| regex.is_match(&joined(words)));
                 (found || is_unreadable || !theirs.is_fixed())
@@ -130,7 +145,7 @@ impl Pattern {
     }
 
     fn names_line_of(&self, step: &Step) -> bool {
-        self.line.as_deref() == Some(&step.line) && self.covers(step.identity)
+        self.line.as_deref() == Some(step.line()) && self.covers(step.job.identity)
     }
 
     fn covers(&self, identity: RunAs) -> bool {

@@ -61,14 +61,6 @@ pub(super) fn unwrap_line(line: &str, raised: bool, depth: usize, parts: &mut Ve
     }
 }
 
-/// Whether the program's arguments are another command, and so no subcommand.
-pub(super) fn wraps(program: &str) -> bool {
-    RUNNERS.iter().any(|runner| runner.0 == program)
-        || takes_script(program)
-        || SETTERS.contains(&program)
-        || matches!(program, "xargs" | "find" | "." | "source")
-}
-
 pub(super) fn takes_script(program: &str) -> bool {
     [&SHELLS[..], &VEILS, &["su", "eval", "trap"]].iter().any(|names| names.contains(&program))
 }

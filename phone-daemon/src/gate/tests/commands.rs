@@ -3,7 +3,8 @@
 use super::Action::{Allow, Ask, Deny};
 use super::Match::{Contains, Exact, Prefix, Regex};
 use super::*;
-use crate::gate::{decide, masked};
+use crate::gate::masked;
+use crate::gate::offer::Offer;
 
 /// `lines` has one case a row, with `⏎` for a line end.
 #[track_caller]
@@ -160,36 +161,35 @@ fn the_closest_rule_counts_and_any_deny_wins() {
 #[test]
 fn a_rule_covers_only_its_identity() {
     let book = book(Ask, [command_rule(Allow, Prefix, "id"), command_rule(Allow, Exact, "id; id")]);
-    for step in ["id", "id; id"].into_iter().flat_map(|line| command::steps(line, RunAs::Root)) {
-        assert_eq!(decide(&book, &asker(), &Effect::Command(step)).action, Ask);
+    for step in ["id", "id; id"].into_iter().flat_map(|line| steps(line, RunAs::Root)) {
+        assert_eq!(decide(&book, &step).action, Ask);
     }
 }
 
 #[test]
 fn always_remembers_the_narrowest_useful_thing_and_then_holds() {
     for (line, expected) in [
-        ("pm list packages -3 | grep -i x", "Prefix pm list, Prefix grep"),
+        ("pm list packages -3 | grep -i x", "Prefix pm list, Exact grep -i x"),
         ("cmd package list packages", "Prefix cmd package list"),
         ("pm --user 0 list", "Exact pm --user 0 list"),
+        ("cat a.txt", "Exact cat a.txt"),
+        ("pm clear com.example.a", "Exact pm clear com.example.a"),
+        ("cd Docs && cat a.txt", "Exact cd Docs && cat a.txt"),
         ("rm old", "Exact rm old"),
-        ("X=1 timeout 5 ls /", "Exact X=1, Exact timeout 5 ls /, Prefix ls"),
+        ("X=1 timeout 5 ls /", "Exact X=1 timeout 5 ls /"),
         ("id >'a b'", "Exact > 'a b', Prefix id"),
         ("rm *.tmp; id", "Exact rm *.tmp; id"),
         ("id | sh", "Exact id | sh"),
     ] {
         let rulings = judged(&book(Ask, []), line);
-        let asks: Vec<_> =
-            rulings.iter().map(|(effect, ruling)| (effect, ruling.clone())).collect();
-        let mut policy = Policy::default();
-        for habit in decide::habits(&asker(), &asks) {
-            policy.remember(&habit, Allow).unwrap();
-        }
-        let stored = policy.rules.iter().map(|rule| match &rule.subject {
+        let asks: Vec<_> = rulings.iter().map(|(step, ruling)| (step, ruling.clone())).collect();
+        let rules = Offer::new(&judge(&book(Ask, []), asks[0].0), &asks).rules;
+        let stored = rules.iter().map(|rule| match &rule.subject {
             Subject::Command { command, kind, .. } => format!("{kind:?} {command}"),
-            other => other.to_string(),
+            other => format!("{other:?}"),
         });
         assert_eq!(stored.collect::<Vec<_>>().join(", "), expected);
-        expect(&book(Ask, policy.rules), Allow, line);
+        expect(&book(Ask, rules), Allow, line);
     }
 }
 

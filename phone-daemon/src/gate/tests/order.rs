@@ -7,7 +7,7 @@ use proptest::sample::select;
 use proptest::{collection, option};
 
 use super::*;
-use crate::gate::{Place, Switch};
+use crate::gate::{FileAction, Switch};
 
 fn action() -> impl Strategy<Value = Action> {
     select(&[Action::Allow, Action::Ask, Action::Deny][..])
@@ -26,7 +26,7 @@ prop_compose! {
     fn policy(rule: impl Strategy<Value = Rule>)(
         rules in collection::vec(rule, 0..10),
         preset in option::of(action()),
-        switches in collection::btree_map(select(&Switch::ALL[..]), action(), 0..9),
+        switches in collection::btree_map(select(Switch::ALL), action(), 0..9),
         state in option::weighted(0.3, action()),
         read_only in proptest::bool::weighted(0.2),
     ) -> Policy {
@@ -74,8 +74,10 @@ proptest! {
             _ if policy.read_only && switch != Switch::FsRead => Action::Deny,
             action => action,
         };
-        let effect = Effect::Path(switch, Place { path, is_folder: false, ignores_case });
-        prop_assert_eq!(decide(&Rulebook::new(policy.into()), &asker(), &effect).action, expected);
+        let actions = [FileAction::Read, FileAction::Write, FileAction::Trash];
+        let action = actions.into_iter().find(|action| action.switch() == switch).unwrap();
+        let file = Operation::File { action, place: Place { path, is_folder: false, ignores_case } };
+        prop_assert_eq!(decide(&Rulebook::new(policy.into()), &file).action, expected);
     }
 
     #[test]

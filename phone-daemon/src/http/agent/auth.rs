@@ -26,19 +26,38 @@ impl FromRequestParts<Arc<Daemon>> for Caller {
 }
 
 pub(super) fn caller(request: &Parts, daemon: &Daemon) -> Result<Caller, Failure> {
-    let caller = token(request).and_then(|token| {
-        let endpoint = endpoint(request);
-        if let Some(client) = daemon.clients.by_token(&token) {
-            return Some(Caller { client, instance: String::new(), endpoint, expires_at_ms: None });
-        }
-        let host = daemon.sessions.caller(&token, endpoint.clone()).filter(|_| is_tls(request));
-        let takes_tickets = TICKET_ROUTES.contains(&request.uri.path().trim_end_matches('/'));
-        host.or_else(|| daemon.sessions.tickets.caller(&token, endpoint).filter(|_| takes_tickets))
-    });
-    let caller = caller.inspect(|_| listener::vouch_for(&request.extensions));
     let detail = "The token is missing, wrong, expired or revoked. The owner makes one with \
                   `huahua-daemon clients add NAME`; send it as `Authorization: Bearer TOKEN`.";
-    caller.ok_or_else(|| Failure::new(UNAUTHORIZED, detail))
+    let unauthorized = || Failure::new(UNAUTHORIZED, detail);
+    let (token, endpoint) = (token(request).ok_or_else(unauthorized)?, endpoint(request));
+    let host = daemon.sessions.caller(&token, endpoint.clone()).filter(|_| is_tls(request));
+    let takes_tickets = TICKET_ROUTES.contains(&request.uri.path().trim_end_matches('/'));
+    let caller = match (host, daemon.clients.by_token(&token)) {
+        (Some(host), _) => host,
+        (None, Some(client)) => from_this_address(Caller::new(client, endpoint), request, daemon)?,
+        (None, None) => {
+            let holder = daemon.sessions.tickets.caller(&token, endpoint).filter(|_| takes_tickets);
+            from_this_address(holder.ok_or_else(unauthorized)?, request, daemon)?
+        }
+    };
+    listener::vouch_for(&request.extensions);
+    Ok(caller)
+}
+
+/// Marks the caller if the request's address is new for it. Every request whose credential could
+/// have been read off the network passes through here.
+pub(super) fn from_this_address(
+    caller: Caller,
+    request: &Parts,
+    daemon: &Daemon,
+) -> Result<Caller, Failure> {
+    let arrival = request.extensions.get::<Arrival>();
+    let Arrival { peer, tls, .. } =
+        arrival.ok_or_else(|| Failure::internal("the request has no sender"))?;
+    Ok(Caller {
+        new_address: daemon.addresses.note_use(&caller.client.id, peer.ip(), *tls)?,
+        ..caller
+    })
 }
 
 pub(super) fn is_tls(request: &Parts) -> bool {

@@ -3,12 +3,12 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use axum::Router;
 use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::middleware::{self, Next};
 use axum::response::Response;
 use axum::routing::{get, post};
+use axum::{Extension, Router};
 use futures_util::{FutureExt, Stream, StreamExt, stream};
 use huahua_protocol::Failure;
 use huahua_protocol::failure::FORBIDDEN;
@@ -21,9 +21,10 @@ use super::body::MAX_GREETING_BYTES;
 use crate::access::Caller;
 use crate::changes::Topic;
 use crate::daemon::Daemon;
+use crate::http::listener::Arrival;
 use crate::http::respond::{Answer, Json};
+use crate::journal::Kind;
 use crate::packs::ProfileName;
-use crate::store::audit::Record;
 use crate::tools::{Call, catalog, dispatch};
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
@@ -64,11 +65,13 @@ async fn challenge(
 /// Only a success is logged: a stranger's failures would push the real rows out.
 async fn sign_in(
     State(daemon): State<Arc<Daemon>>,
+    Extension(arrival): Extension<Arrival>,
     Json(request): Json<wire::SessionRequest>,
 ) -> Answer<Json<wire::Session>> {
     let session = daemon.sessions.sign_in(&request)?;
     if let Some(Caller { client, .. }) = daemon.sessions.caller(&session.token, String::new()) {
-        Record::begin(&daemon.store, "access", (&client.id, &client.name), "sign_in").finish(None);
+        daemon.addresses.accept(&client.id, arrival.peer.ip())?;
+        daemon.journal.begin(Kind::Access, (&client.id, &client.name), "sign_in").finish(None);
     }
     Ok(Json(session))
 }
@@ -83,7 +86,7 @@ async fn tools(State(daemon): State<Arc<Daemon>>, caller: Caller) -> Answer<Json
 }
 
 async fn events(State(daemon): State<Arc<Daemon>>, caller: Caller) -> Body {
-    let sources = (daemon.screen.control.attend((&caller).into()), daemon.store.changes.watch());
+    let sources = (daemon.tasks.attend((&caller).into()), daemon.store.changes.watch());
     let first = Event::Health(daemon.screen.health());
     let later =
         stream::unfold((daemon, sources), async |(daemon, (mut attendance, mut watcher))| {

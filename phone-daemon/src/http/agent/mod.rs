@@ -23,8 +23,8 @@ struct Port {
 }
 
 pub(crate) fn routes(daemon: Arc<Daemon>) -> Router {
-    let Daemon { store, clients, gate, .. } = &*daemon;
-    let strangers = Strangers::new(store.clone(), clients.clone(), gate.approvals.clone());
+    let Daemon { journal, clients, gate, .. } = &*daemon;
+    let strangers = Strangers::new(journal.clone(), clients.clone(), gate.approvals.clone());
     let port = Port { daemon: daemon.clone(), sessions: mcp::Sessions::default(), strangers };
     let mut for_tokens = Router::new();
     for (path, route) in mcp::routes().into_iter().chain(plain::routes()) {

@@ -40,6 +40,7 @@ async fn health(State(port): State<Arc<Port>>) -> Answer<Json<Value>> {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Order {
     #[serde(alias = "name")]
     tool: String,

@@ -42,6 +42,7 @@ async fn get_token(port: &Port, request: &Parts, name: &str) -> Result<Reply, Fa
     let arrival = request.extensions.get::<Arrival>();
     let peer = arrival.ok_or_else(|| Failure::internal("the request has no sender"))?.peer;
     let (id, token) = port.strangers.ask(name, peer.ip()).await?;
+    port.daemon.addresses.accept(&id, peer.ip())?;
     let base = auth::endpoint(request);
     Ok(Reply::json(&json!({
         "token": token,

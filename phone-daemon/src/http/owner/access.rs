@@ -7,14 +7,14 @@ use axum::Router;
 use axum::extract::{Path, State};
 use axum::routing::{delete, get, post, put};
 use huahua_protocol::failure::UNSUPPORTED;
-use huahua_protocol::{Failure, packs};
+use huahua_protocol::{Failure, packs, say};
 use serde::{Deserialize, Serialize};
 
+use super::language::Lang;
 use crate::access::CARD_LIFETIME;
 use crate::daemon::Daemon;
-use crate::gate::{self, Decision, Prompt};
+use crate::gate::{self, Decision, PromptView};
 use crate::http::respond::{Answer, Json};
-use crate::store::audit;
 use crate::tools::catalog;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
@@ -51,7 +51,14 @@ async fn new_card(
     let endpoint = format!("https://{}", ports.agent_address());
     let lifetime = order.lifetime_seconds.map_or(CARD_LIFETIME, Duration::from_secs);
     let card = daemon.pairings.new_card(daemon.name(), endpoint, order.packs, lifetime)?;
-    audit::owner_did(&daemon.store, "card", format!("for the packs {}", card.packs.join(",")));
+    daemon.journal.owner_did(
+        "card",
+        say!(
+            "Made a card for: {packs}",
+            "生成了连接卡，可使用：{packs}",
+            packs = packs::titles(&card.packs)
+        ),
+    );
     Ok(Json(NewCard {
         text: card.setup_text(),
         uri: card.uri(),
@@ -68,6 +75,8 @@ pub(crate) struct ClientRow {
     pub(crate) packs: Vec<String>,
     /// Whether a paired host has its event stream open.
     pub(crate) connected: bool,
+    /// Whether the owner stopped it, so that it has to ask before it goes on.
+    pub(crate) stopped: bool,
     pub(crate) created_at_ms: i64,
 }
 
@@ -77,7 +86,8 @@ async fn clients(State(daemon): State<Arc<Daemon>>) -> Json<Vec<ClientRow>> {
         name: client.name.clone(),
         kind: if client.host.is_some() { "host" } else { "token" }.into(),
         packs: client.packs.clone(),
-        connected: daemon.screen.control.is_connected(&client.id),
+        connected: daemon.tasks.is_connected(&client.id),
+        stopped: daemon.tasks.is_stopped(&client.id),
         created_at_ms: client.created_at_ms,
     });
     Json(rows.collect())
@@ -104,11 +114,13 @@ async fn add_client(
     let packs = order.packs.unwrap_or_else(|| packs::TOKEN_DEFAULT.map(String::from).into());
     catalog::check_packs(&daemon, &packs)?;
     let (id, token) = daemon.clients.add(&order.name, &packs)?;
-    audit::owner_did(
-        &daemon.store,
-        "add_client",
-        format!("{} with {}", order.name, packs.join(",")),
+    let name = &order.name;
+    let summary = say!(
+        "Added {name}, with: {packs}",
+        "添加了 {name}，可使用：{packs}",
+        packs = packs::titles(&packs)
     );
+    daemon.journal.owner_did("add_client", summary);
     let url = daemon
         .ports
         .get()
@@ -123,19 +135,29 @@ async fn set_packs(
 ) -> Answer<Json<()>> {
     catalog::check_packs(&daemon, &packs)?;
     daemon.clients.set_packs(&id, &packs)?;
-    audit::owner_did(&daemon.store, "set_packs", format!("{id} has {}", packs.join(",")));
+    let name = &daemon.clients.by_id(&id)?.name;
+    let summary = say!(
+        "{name} now has: {packs}",
+        "{name} 现在可使用：{packs}",
+        packs = packs::titles(&packs)
+    );
+    daemon.journal.owner_did("set_packs", summary);
     Ok(Json(()))
 }
 
 async fn revoke(State(daemon): State<Arc<Daemon>>, Path(id): Path<String>) -> Answer<Json<()>> {
     let client = daemon.clients.revoke(&id)?;
-    daemon.gate.approvals.settle(gate::Answer::Denied, |prompt| prompt.question.client_id == id);
-    audit::owner_did(&daemon.store, "revoke", &client.name);
+    daemon.gate.approvals.settle(gate::Answer::Withdrawn, |prompt| prompt.question.client_id == id);
+    let name = &client.name;
+    daemon.journal.owner_did("revoke", say!("Revoked {name}", "撤销了 {name}"));
     Ok(Json(()))
 }
 
-async fn approvals(State(daemon): State<Arc<Daemon>>) -> Json<Vec<Prompt>> {
-    Json(daemon.gate.approvals.showing())
+async fn approvals(
+    State(daemon): State<Arc<Daemon>>,
+    Lang(language): Lang,
+) -> Json<Vec<PromptView>> {
+    Json(daemon.gate.approvals.showing().iter().map(|prompt| prompt.view(language)).collect())
 }
 
 #[derive(Serialize, Deserialize)]
@@ -143,10 +165,20 @@ pub(crate) struct Verdict {
     pub(crate) decision: Decision,
 }
 
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Answered {
+    #[serde(flatten)]
+    pub(crate) prompt: PromptView,
+    /// What the answer amounted to, which is less if the prompt did not offer it.
+    pub(crate) decision: Decision,
+}
+
 async fn answer(
     State(daemon): State<Arc<Daemon>>,
+    Lang(language): Lang,
     Path(id): Path<String>,
     Json(verdict): Json<Verdict>,
-) -> Answer<Json<Prompt>> {
-    Ok(Json(daemon.gate.answer(&id, verdict.decision)?))
+) -> Answer<Json<Answered>> {
+    let (prompt, decision) = daemon.gate.answer(&id, verdict.decision)?;
+    Ok(Json(Answered { prompt: prompt.view(language), decision }))
 }

@@ -3,25 +3,23 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{Query, State};
+use axum::extract::{Path, Query, State};
 use axum::routing::{get, post};
-use huahua_protocol::Failure;
 use huahua_protocol::wire::Health;
 use serde::{Deserialize, Serialize};
 
+use super::language::Lang;
 use crate::daemon::{Daemon, Ports};
-use crate::gate;
 use crate::http::respond::{Answer, Json};
-use crate::screen::history::Task;
-use crate::store::audit::{self, Entry, Filter};
-
-const MAX_STEER_CHARS: usize = 2_000;
+use crate::journal::log::{Entry, Filter};
+use crate::journal::tasks::Task;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
         .route("/status", get(status))
         .route("/log", get(log))
         .route("/tasks", get(tasks))
+        .route("/tasks/{id}", get(task))
         .route("/control", post(control))
 }
 
@@ -50,9 +48,10 @@ async fn status(State(daemon): State<Arc<Daemon>>) -> Json<Status> {
 
 async fn log(
     State(daemon): State<Arc<Daemon>>,
+    Lang(language): Lang,
     Query(filter): Query<Filter>,
 ) -> Answer<Json<Vec<Entry>>> {
-    Ok(Json(audit::entries(&daemon.store, &filter)?))
+    Ok(Json(daemon.journal.log(&filter, language)?))
 }
 
 #[derive(Deserialize)]
@@ -62,9 +61,18 @@ struct Page {
 
 async fn tasks(
     State(daemon): State<Arc<Daemon>>,
+    Lang(language): Lang,
     Query(page): Query<Page>,
 ) -> Answer<Json<Vec<Task>>> {
-    Ok(Json(daemon.screen.control.history.tasks(page.limit.unwrap_or(20))?))
+    Ok(Json(daemon.journal.tasks(page.limit.unwrap_or(20), language)?))
+}
+
+async fn task(
+    State(daemon): State<Arc<Daemon>>,
+    Lang(language): Lang,
+    Path(id): Path<i64>,
+) -> Answer<Json<Task>> {
+    Ok(Json(daemon.journal.task(id, language)?))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -73,40 +81,20 @@ pub(crate) enum Order {
     Stop,
     Pause,
     Resume,
-    Steer { text: String },
+    Steer { text: String, task: Option<i64> },
 }
 
 /// Answers with a line that says what came of the order.
 async fn control(
     State(daemon): State<Arc<Daemon>>,
+    Lang(language): Lang,
     Json(order): Json<Order>,
 ) -> Answer<Json<String>> {
-    let control = &daemon.screen.control;
-    let (name, done) = match order {
-        Order::Stop => {
-            daemon
-                .gate
-                .approvals
-                .settle(gate::Answer::Denied, |prompt| prompt.question.kind == "screen");
-            ("stop", format!("Tasks stopped: {}.", control.stop()))
-        }
-        Order::Pause => {
-            control.set_paused(true);
-            ("pause", "Screen control is paused.".into())
-        }
-        Order::Resume => {
-            control.set_paused(false);
-            ("resume", "Screen control is resumed.".into())
-        }
-        Order::Steer { text }
-            if text.trim().is_empty() || text.chars().count() > MAX_STEER_CHARS =>
-        {
-            return Err(
-                Failure::invalid(format!("Write 1 to {MAX_STEER_CHARS} characters.")).into()
-            );
-        }
-        Order::Steer { text } => ("steer", format!("Tasks told: {}.", control.steer(&text))),
+    let done = match order {
+        Order::Stop => daemon.tasks.stop(),
+        Order::Pause => daemon.tasks.set_paused(true),
+        Order::Resume => daemon.tasks.set_paused(false),
+        Order::Steer { text, task } => daemon.tasks.steer(task, &text)?,
     };
-    audit::owner_did(&daemon.store, name, &done);
-    Ok(Json(done))
+    Ok(Json(done.get(language).into()))
 }

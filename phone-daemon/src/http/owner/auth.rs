@@ -28,6 +28,7 @@ pub(super) fn protect(private: Router, accepted: Credentials, sign_in: MethodRou
     private
         .route_layer(middleware::from_fn_with_state(Arc::new(accepted), require_owner))
         .route("/api/console/sign-in", sign_in.layer(DefaultBodyLimit::max(MAX_SIGN_IN_BYTES)))
+        .layer(middleware::from_fn(super::language::translate_refusal))
         .merge(assets::routes())
         .layer(middleware::map_response(assets::confine))
 }

@@ -9,15 +9,14 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use axum::routing::get;
 use clap::ValueEnum;
-use huahua_protocol::Failure;
 use huahua_protocol::tools::memory::Mode;
+use huahua_protocol::{Failure, say};
 use serde::Deserialize;
 
 use crate::backup::{self, Part, Report};
 use crate::daemon::Daemon;
 use crate::http::respond::{Answer, Json};
 use crate::platform::blocking;
-use crate::store::audit;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
@@ -47,7 +46,7 @@ async fn export(
 ) -> Answer<impl IntoResponse> {
     let zip = blocking(move || {
         let zip = backup::export(&daemon, &choice.parts()?)?;
-        audit::owner_did(&daemon.store, "export_backup", choice.parts);
+        daemon.journal.owner_did("export_backup", say!("Made a backup", "导出了备份"));
         Ok(zip)
     });
     Ok(([(header::CONTENT_TYPE, "application/zip")], zip.await?))
@@ -60,7 +59,7 @@ async fn restore(
 ) -> Answer<Json<Report>> {
     let report = blocking(move || {
         let report = backup::restore(&daemon, &file, &choice.parts()?, choice.mode)?;
-        audit::owner_did(&daemon.store, "import_backup", report.restored.join(" "));
+        daemon.journal.owner_did("import_backup", say!("Restored a backup", "恢复了备份"));
         Ok(report)
     });
     Ok(Json(report.await?))

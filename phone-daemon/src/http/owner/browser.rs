@@ -5,8 +5,8 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{Path, State};
 use axum::routing::{delete, get, patch, put};
-use huahua_protocol::Failure;
 use huahua_protocol::failure::NOT_FOUND;
+use huahua_protocol::{Failure, say};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -16,7 +16,6 @@ use crate::browser::network::Allowance;
 use crate::browser::settings::{Paused, Settings};
 use crate::daemon::Daemon;
 use crate::http::respond::{Answer, Json};
-use crate::store::audit;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
@@ -45,7 +44,7 @@ async fn overview(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Overview>> {
 }
 
 async fn pause(State(daemon): State<Arc<Daemon>>, Json(paused): Json<bool>) -> Answer<Json<()>> {
-    Ok(Json(Paused::set(&daemon.store, paused)?))
+    Ok(Json(Paused::set(&daemon.store, &daemon.journal, paused)?))
 }
 
 /// Changes the fields that the body has.
@@ -66,7 +65,9 @@ async fn change_settings(
         settings.default_engine = engines.find(&settings.default_engine)?.id;
         settings.check()
     })?;
-    audit::owner_did(&daemon.store, "browser_settings", json!(changes).to_string());
+    let changes = json!(changes);
+    let summary = say!("Changed the browser's settings: {changes}", "修改了浏览器设置：{changes}");
+    daemon.journal.owner_did("browser_settings", summary);
     Ok(Json(()))
 }
 
@@ -77,7 +78,9 @@ async fn allow(State(daemon): State<Arc<Daemon>>, Path(host): Path<String>) -> A
         settings.allowed.push(allowance);
         settings.check()
     })?;
-    audit::owner_did(&daemon.store, "browser_allow", host);
+    daemon
+        .journal
+        .owner_did("browser_allow", say!("Let the browser reach {host}", "允许浏览器访问 {host}"));
     Ok(Json(()))
 }
 
@@ -88,13 +91,15 @@ async fn block(State(daemon): State<Arc<Daemon>>, Path(host): Path<String>) -> A
         let detail = format!("{allowance} is not in the list. See `huahua-daemon browser`.");
         Ok(settings.allowed.remove(position.ok_or(Failure::new(NOT_FOUND, detail))?))
     })?;
-    audit::owner_did(&daemon.store, "browser_block", host);
+    daemon
+        .journal
+        .owner_did("browser_block", say!("Blocked {host} again", "重新禁止浏览器访问 {host}"));
     Ok(Json(()))
 }
 
 async fn close(State(daemon): State<Arc<Daemon>>, Path(page): Path<String>) -> Answer<Json<()>> {
     let session = daemon.browser.running().ok_or(Failure::new(NOT_FOUND, "No page is open."))?;
     session.close(&*session.find(Some(&page))?).await;
-    audit::owner_did(&daemon.store, "close_page", page);
+    daemon.journal.owner_did("close_page", say!("Closed the page {page}", "关闭了页面 {page}"));
     Ok(Json(()))
 }

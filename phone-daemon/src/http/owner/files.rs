@@ -6,6 +6,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{Path, State};
 use axum::routing::{delete, get, post};
+use huahua_protocol::{Text, say};
 use serde::{Deserialize, Serialize};
 
 use crate::daemon::Daemon;
@@ -13,8 +14,7 @@ use crate::files::trash::Item;
 use crate::files::{Pace, PrivateAccess, Settings, Target};
 use crate::http::respond::{Answer, Json};
 use crate::platform::blocking;
-use crate::store::audit;
-use crate::text::shown;
+use crate::text::from_root;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
@@ -74,7 +74,10 @@ async fn configure(
         it.max_upload_mb = change.max_upload_mb.unwrap_or(it.max_upload_mb);
         it.upload_stall_seconds = change.upload_stall_seconds.unwrap_or(it.upload_stall_seconds);
     })?;
-    audit::owner_did(&daemon.store, "files", summary.to_string());
+    daemon.journal.owner_did(
+        "files",
+        say!("Changed the settings for files: {summary}", "修改了文件设置：{summary}"),
+    );
     settings(State(daemon)).await
 }
 
@@ -122,7 +125,9 @@ async fn restore(
         let located = files.restored_place(&item, order.destination.as_deref())?;
         let target = Target { located: &located, overwrite: order.overwrite };
         files.restore(&files.owners_view()?, &item, &target, &Pace::default())?;
-        audit::owner_did(&daemon.store, "restore", located.to_string());
+        daemon
+            .journal
+            .owner_did("restore", say!("Restored {path}", "恢复了 {path}", path = located.label()));
         Ok(Restored { path: located.path().to_string_lossy().into() })
     };
     Ok(Json(blocking(work).await?))
@@ -135,19 +140,22 @@ pub(crate) struct Purged {
 
 async fn purge(State(daemon): State<Arc<Daemon>>, Path(id): Path<String>) -> Answer<Json<Purged>> {
     let item = daemon.files.trash_item(&id)?;
-    purge_all(daemon, shown(&item.path), vec![item]).await
+    let path = from_root(&item.path, daemon.files.first_root().as_deref());
+    purge_all(daemon, say!("Deleted {path} for good", "永久删除了 {path}"), vec![item]).await
 }
 
 async fn empty(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Purged>> {
     let items = daemon.files.trash()?;
-    purge_all(daemon, format!("all {} items", items.len()), items).await
+    let count = items.len();
+    purge_all(daemon, say!("Emptied the trash: {count} items", "清空了回收站：{count} 项"), items)
+        .await
 }
 
-async fn purge_all(daemon: Arc<Daemon>, summary: String, items: Vec<Item>) -> Answer<Json<Purged>> {
+async fn purge_all(daemon: Arc<Daemon>, summary: Text, items: Vec<Item>) -> Answer<Json<Purged>> {
     let work = move || {
         // One item that cannot go does not keep the others.
         let results: Vec<_> = items.iter().map(|item| daemon.files.purge(item)).collect();
-        audit::owner_did(&daemon.store, "purge", summary);
+        daemon.journal.owner_did("purge", summary);
         results.into_iter().collect::<Result<(), _>>()?;
         Ok(Purged { purged: items.len() })
     };

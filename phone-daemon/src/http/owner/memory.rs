@@ -5,17 +5,15 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{Query, State};
 use axum::routing::{get, post};
-use huahua_protocol::Failure;
 use huahua_protocol::failure::NOT_FOUND;
 use huahua_protocol::tools::memory::{Entity, Relation};
-use rusqlite::Transaction;
+use huahua_protocol::{Failure, say};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::daemon::Daemon;
 use crate::http::respond::{Answer, Json};
-use crate::memory::{CHANGED, change, limits, read, search};
-use crate::store::audit;
+use crate::memory::{self, Editor, limits, read, search};
 
 const PAGE: u32 = 50;
 
@@ -64,14 +62,14 @@ async fn entity(
     let opened = daemon.store.read(|db| {
         // A relation may name an entity that does not exist, and the owner can walk there too.
         let named = [Entity { name: name.clone(), ..Entity::default() }];
-        Ok(json!({ "entity": read::named(db, &name)?, "relations": read::relations_of(db, &named)? }))
+        Ok(json!({ "entity": read::named(db, &name)?, "authors": read::authors(db, &name)?, "relations": read::relations_of(db, &named)? }))
     });
     Ok(Json(opened?))
 }
 
 async fn create(State(daemon): State<Arc<Daemon>>, Json(entity): Json<Entity>) -> Answer<Json<()>> {
     limits::check_entity(&entity)?;
-    edit(&daemon, &entity.name, |db| change::merge_entity(db, &entity).map(|_| Ok(())))
+    edit(&daemon, &entity.name, |editor| editor.merge_entity(&entity, &[]).map(|_| Ok(())))
 }
 
 async fn rewrite(
@@ -80,13 +78,15 @@ async fn rewrite(
     Json(entity): Json<Entity>,
 ) -> Answer<Json<()>> {
     limits::check_entity(&entity)?;
-    edit(&daemon, &name, |db| match (read::id_of(db, &name)?, read::id_of(db, &entity.name)?) {
-        (None, _) => Ok(Err(Failure::new(NOT_FOUND, format!("No entity is called {name:?}.")))),
-        (Some(id), Some(other)) if id != other => Ok(Err(Failure::invalid(format!(
-            "Another entity is called {:?}. Choose another name.",
-            entity.name
-        )))),
-        (Some(id), _) => change::rewrite_entity(db, id, &entity).map(Ok),
+    edit(&daemon, &name, |editor| {
+        match (read::id_of(editor.db, &name)?, read::id_of(editor.db, &entity.name)?) {
+            (None, _) => Ok(Err(Failure::new(NOT_FOUND, format!("No entity is called {name:?}.")))),
+            (Some(id), Some(other)) if id != other => Ok(Err(Failure::invalid(format!(
+                "Another entity is called {:?}. Choose another name.",
+                entity.name
+            )))),
+            (Some(id), _) => editor.rewrite_entity(id, &entity).map(Ok),
+        }
     })
 }
 
@@ -94,7 +94,7 @@ async fn forget(
     State(daemon): State<Arc<Daemon>>,
     Query(Named { name }): Query<Named>,
 ) -> Answer<Json<()>> {
-    edit(&daemon, &name, |db| change::delete_entity(db, &name).map(|_| Ok(())))
+    edit(&daemon, &name, |editor| editor.delete_entity(&name).map(|_| Ok(())))
 }
 
 async fn link(
@@ -102,24 +102,25 @@ async fn link(
     Json(relation): Json<Relation>,
 ) -> Answer<Json<()>> {
     limits::check_relation(&relation)?;
-    edit(&daemon, &relation.from, |db| change::add_relation(db, &relation).map(|_| Ok(())))
+    edit(&daemon, &relation.from, |editor| editor.add_relation(&relation).map(|_| Ok(())))
 }
 
 async fn unlink(
     State(daemon): State<Arc<Daemon>>,
     Query(relation): Query<Relation>,
 ) -> Answer<Json<()>> {
-    edit(&daemon, &relation.from, |db| change::delete_relation(db, &relation).map(|_| Ok(())))
+    edit(&daemon, &relation.from, |editor| editor.delete_relation(&relation).map(|_| Ok(())))
 }
 
 /// `change` refuses before it has changed anything.
 fn edit(
     daemon: &Daemon,
     name: &str,
-    change: impl FnOnce(&Transaction) -> rusqlite::Result<Result<(), Failure>>,
+    change: impl FnOnce(Editor) -> rusqlite::Result<Result<(), Failure>>,
 ) -> Answer<Json<()>> {
-    daemon.store.write(change)??;
-    daemon.store.changes.announce(CHANGED);
-    audit::owner_did(&daemon.store, "edit_memory", name);
-    Ok(Json(()))
+    let summary = say!("Edited the memory of {name}", "编辑了记忆：{name}");
+    let record = daemon.journal.begin_for_owner("edit_memory", summary);
+    let outcome = memory::edit(&daemon.store, &record, "owner", change).flatten();
+    record.finish(outcome.as_ref().err().map(|failure| &failure.code));
+    Ok(Json(outcome?))
 }

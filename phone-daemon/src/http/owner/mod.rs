@@ -8,9 +8,11 @@ pub(crate) mod backup;
 pub(crate) mod browser;
 pub(crate) mod console;
 pub(crate) mod files;
+mod language;
 pub(crate) mod memory;
 pub(crate) mod packs;
 pub(crate) mod policy;
+pub(crate) mod routines;
 pub(crate) mod screen;
 pub(crate) mod shell;
 pub(crate) mod stats;
@@ -18,12 +20,16 @@ pub(crate) mod stats;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::{Request, State};
+use axum::middleware::{self, Next};
+use axum::response::Response;
 
 use self::auth::Credentials;
 use self::console::Sessions;
 use self::console::lan::Lan;
 use super::guard::ExtraHosts;
 use crate::daemon::Daemon;
+use crate::tools::catalog;
 
 /// The routes as the port serves them. `token` is the command line's credential for this run.
 /// Also opens the console's port for the network, if the owner has turned that on.
@@ -53,9 +59,22 @@ pub(crate) fn api(daemon: Arc<Daemon>) -> Router {
                 .merge(packs::routes())
                 .merge(stats::routes())
                 .merge(screen::routes())
+                .merge(routines::routes())
                 .merge(browser::routes())
                 .merge(memory::routes())
                 .merge(backup::routes()),
         )
+        .layer(middleware::from_fn_with_state(daemon.clone(), tidy_prompts))
+        .layer(middleware::from_fn(language::translate_refusal))
         .with_state(daemon)
+}
+
+/// Many changes can take a tool from a client, and its prompts must not outlive any of them.
+async fn tidy_prompts(State(daemon): State<Arc<Daemon>>, request: Request, next: Next) -> Response {
+    let is_change = !request.method().is_safe();
+    let response = next.run(request).await;
+    if is_change {
+        catalog::withdraw_ungranted_prompts(&daemon);
+    }
+    response
 }

@@ -8,7 +8,7 @@ use axum::extract::{Path, State};
 use axum::routing::{get, post, put};
 use huahua_protocol::failure::NOT_FOUND;
 use huahua_protocol::tools::Nature;
-use huahua_protocol::{Failure, packs};
+use huahua_protocol::{Failure, packs, say};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,6 @@ use crate::http::respond::{Answer, Json};
 use crate::packs::{
     CustomPacks, MAX_IDLE_RESET_MINUTES, Pack, PackSettings, ProfileName, Profiles,
 };
-use crate::store::audit;
 use crate::tools::catalog;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
@@ -117,7 +116,10 @@ async fn save_pack(
         let pack = pack.checked()?;
         custom.put(pack.clone()).map(|()| pack)
     })?;
-    audit::owner_did(&daemon.store, "save_pack", format!("{id} holds {}", tools.join(",")));
+    let held = tools.join(", ");
+    daemon
+        .journal
+        .owner_did("save_pack", say!("The pack {id} holds {held}", "工具包 {id} 现在包含 {held}"));
     tools.retain(|name| {
         !ROUTES_AS_TOOLS.contains(&name.as_str()) && catalog::by_name(&daemon, name).is_err()
     });
@@ -139,7 +141,7 @@ async fn delete_pack(
         let rest: Vec<_> = client.packs.iter().filter(|other| **other != id).cloned().collect();
         daemon.clients.set_packs(&client.id, &rest)?;
     }
-    audit::owner_did(&daemon.store, "delete_pack", id);
+    daemon.journal.owner_did("delete_pack", say!("Deleted the pack {id}", "删除了工具包 {id}"));
     Ok(Json(()))
 }
 
@@ -167,12 +169,15 @@ async fn change_settings(
         it.idle_reset_minutes = change.idle_reset_minutes.unwrap_or(it.idle_reset_minutes);
         Ok(it.clone())
     })?;
-    let summary = format!(
-        "agent control is {}, the idle reset is {} minutes",
-        if now.agent_control { "on" } else { "off" },
-        now.idle_reset_minutes
-    );
-    audit::owner_did(&daemon.store, "pack_settings", summary);
+    let summary = {
+        let minutes = now.idle_reset_minutes;
+        say!(
+            "Agent control is {state}, and the idle reset is {minutes} minutes",
+            "智能体管理工具包：{state}；闲置 {minutes} 分钟后重置",
+            state = if now.agent_control { say!("on", "开启") } else { say!("off", "关闭") }
+        )
+    };
+    daemon.journal.owner_did("pack_settings", summary);
     Ok(Json(now))
 }
 
@@ -226,10 +231,14 @@ async fn save_profile(
 ) -> Answer<Json<()>> {
     let name = ProfileName::try_from(name)?;
     catalog::check_packs(&daemon, &packs)?;
-    let summary = format!("{name} lists {}", packs.join(","));
+    let summary = say!(
+        "The profile {name} lists: {packs}",
+        "方案 {name} 现在列出：{packs}",
+        packs = packs::titles(&packs)
+    );
     daemon.packs.change(|profiles: &mut Profiles| profiles.put(name.clone(), packs))?;
     daemon.packs.reset(|it| it.profile == name)?;
-    audit::owner_did(&daemon.store, "save_profile", summary);
+    daemon.journal.owner_did("save_profile", summary);
     Ok(Json(()))
 }
 
@@ -241,7 +250,9 @@ async fn delete_profile(
     let name = existing_profile(&daemon, name)?;
     daemon.packs.change(|profiles: &mut Profiles| Ok(profiles.0.remove(&name)))?;
     daemon.packs.reset(|it| it.profile == name)?;
-    audit::owner_did(&daemon.store, "delete_profile", name.to_string());
+    daemon
+        .journal
+        .owner_did("delete_profile", say!("Deleted the profile {name}", "删除了方案 {name}"));
     Ok(Json(()))
 }
 
@@ -251,7 +262,9 @@ async fn reset_profile(
 ) -> Answer<Json<()>> {
     let name = existing_profile(&daemon, name)?;
     daemon.packs.reset(|it| it.profile == name)?;
-    audit::owner_did(&daemon.store, "reset_profile", name.to_string());
+    daemon
+        .journal
+        .owner_did("reset_profile", say!("Reset the profile {name}", "重置了方案 {name}"));
     Ok(Json(()))
 }
 

@@ -7,13 +7,14 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
 use axum::routing::get;
+use huahua_protocol::say;
 use serde::{Deserialize, Serialize};
 
 use crate::daemon::Daemon;
+use crate::gate::Protected;
 use crate::http::respond::{Answer, Json};
-use crate::screen::apps::{App, Protected};
-use crate::screen::control::Running;
-use crate::store::audit;
+use crate::screen::apps::App;
+use crate::tasks::Running;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
@@ -30,8 +31,7 @@ struct Usage {
 }
 
 async fn usage(State(daemon): State<Arc<Daemon>>) -> Json<Usage> {
-    let control = &daemon.screen.control;
-    Json(Usage { paused: control.is_paused(), tasks: control.running() })
+    Json(Usage { paused: daemon.tasks.is_paused(), tasks: daemon.tasks.on_screen() })
 }
 
 async fn picture(State(daemon): State<Arc<Daemon>>) -> Answer<impl IntoResponse> {
@@ -64,6 +64,7 @@ async fn protect(
         stored.clone_from(&chosen);
         Ok(())
     })?;
-    audit::owner_did(&daemon.store, "protect", format!("Protected apps: {:?}", chosen.packages));
+    let apps = &chosen.packages;
+    daemon.journal.owner_did("protect", say!("Protected apps: {apps:?}", "受保护的应用：{apps:?}"));
     Ok(Json(chosen))
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::routing::{get, patch, post};
+use huahua_protocol::say;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::daemon::Daemon;
 use crate::http::respond::{Answer, Json};
 use crate::shell::custom::{CustomTool, Imported, MAX_EXPORT_BYTES};
-use crate::store::audit;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     // An export that is sent as text grows by its escapes.
@@ -32,7 +32,10 @@ async fn create(
     Json(fields): Json<Map<String, Value>>,
 ) -> Answer<Json<CustomTool>> {
     let tool = daemon.shell.change_tools(|tools| tools.create(&fields))?;
-    audit::owner_did(&daemon.store, "create_custom_tool", &tool.name);
+    let name = &tool.name;
+    daemon
+        .journal
+        .owner_did("create_custom_tool", say!("Created the tool {name}", "创建了工具 {name}"));
     Ok(Json(tool))
 }
 
@@ -42,7 +45,10 @@ async fn update(
     Json(fields): Json<Map<String, Value>>,
 ) -> Answer<Json<CustomTool>> {
     let tool = daemon.shell.change_tools(|tools| tools.update(&name, &fields))?;
-    audit::owner_did(&daemon.store, "update_custom_tool", &tool.name);
+    let name = &tool.name;
+    daemon
+        .journal
+        .owner_did("update_custom_tool", say!("Changed the tool {name}", "修改了工具 {name}"));
     Ok(Json(tool))
 }
 
@@ -51,7 +57,10 @@ async fn delete(
     Path(name): Path<String>,
 ) -> Answer<Json<CustomTool>> {
     let tool = daemon.shell.change_tools(|tools| tools.delete(&name))?;
-    audit::owner_did(&daemon.store, "delete_custom_tool", &tool.name);
+    let name = &tool.name;
+    daemon
+        .journal
+        .owner_did("delete_custom_tool", say!("Deleted the tool {name}", "删除了工具 {name}"));
     Ok(Json(tool))
 }
 
@@ -72,6 +81,11 @@ async fn import(
     Json(order): Json<ImportOrder>,
 ) -> Answer<Json<Imported>> {
     let report = daemon.shell.change_tools(|tools| tools.import(&order.export, order.replace))?;
-    audit::owner_did(&daemon.store, "import_custom_tools", report.to_string());
+    let [added, updated, removed] = [&report.added, &report.updated, &report.removed].map(Vec::len);
+    let summary = say!(
+        "Imported custom tools: {added} new, {updated} updated, {removed} deleted",
+        "导入了自定义工具：新增 {added} 个，更新 {updated} 个，删除 {removed} 个"
+    );
+    daemon.journal.owner_did("import_custom_tools", summary);
     Ok(Json(report))
 }

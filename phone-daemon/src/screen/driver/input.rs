@@ -45,6 +45,12 @@ impl Key {
         })
     }
 
+    /// The name that [`Self::named`] takes back.
+    pub(crate) fn name(self) -> String {
+        let known = NAMES.iter().find(|(_, code)| *code == self.0);
+        known.map_or_else(|| self.0.to_string(), |(name, _)| (*name).into())
+    }
+
     /// Whether it leaves a password field's text alone, and does not send it.
     pub(crate) fn is_harmless(self) -> bool {
         matches!(self.0, 3 | 4 | 19..=22 | 24..=26 | 61 | 83 | 111 | 164 | 187)

@@ -199,7 +199,7 @@ impl Role {
         matches!(self, Self::Switch | Self::Checkbox | Self::Radio)
     }
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Text => "text",
             Self::Progress => "progress",

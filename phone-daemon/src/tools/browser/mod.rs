@@ -10,12 +10,14 @@ mod storage;
 
 use std::sync::Arc;
 
-use huahua_protocol::{Failure, Reply};
+use huahua_protocol::{Failure, Reply, Text, say};
+use serde_json::json;
+use url::Url;
 
 use super::{Call, Plan, Tool};
 use crate::browser::page::Page;
 use crate::browser::{Session, Visit, address};
-use crate::gate::{Effect, Intent, Permit, Switch};
+use crate::gate::{Feature, Intent, Operation, Permit, SiteAction};
 use report::Report;
 
 pub(super) fn tools() -> Vec<Arc<Tool>> {
@@ -41,8 +43,13 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
     ]
 }
 
-fn intent(summary: impl Into<String>) -> Intent {
-    Intent::new(summary, [Effect::Use(Switch::BrowserControl)])
+/// The operation on the site of this address. A page without one is blank.
+fn site(url: Option<&Url>, action: SiteAction) -> Operation {
+    Operation::Site { host: host_of(url), action }
+}
+
+fn host_of(url: Option<&Url>) -> String {
+    url.and_then(Url::host_str).unwrap_or("about:blank").trim_end_matches('.').to_owned()
 }
 
 fn plan<F>(
@@ -54,8 +61,9 @@ where
     F: Future<Output = Result<Reply, Failure>> + Send + 'static,
 {
     Plan::new(intent, async move |permit| {
-        let ports = call.daemon.ports.get().ok_or_else(|| Failure::internal("no port is open"))?;
-        call.daemon.browser.visit(permit, [ports.agent.port(), ports.owner.port()], work).await
+        let daemon = call.daemon(&permit);
+        let ports = daemon.ports.get().ok_or_else(|| Failure::internal("no port is open"))?;
+        daemon.browser.visit(permit, [ports.agent.port(), ports.owner.port()], work).await
     })
 }
 
@@ -67,40 +75,62 @@ struct Tab {
     client: String,
 }
 
+/// An intent for [`on_page`], which adds the page's site to it.
+fn intent(summary: Text) -> Intent {
+    Intent::new(summary, [])
+}
+
 /// Plans work on an open page. The page that the prompt names is the one that is used, whichever
 /// is current by then.
 fn on_page<F>(
     call: Call,
     name: Option<String>,
-    mut intent: Intent,
+    (action, mut intent): (SiteAction, Intent),
     work: impl FnOnce(Tab) -> F + Send + 'static,
 ) -> Result<Plan, Failure>
 where
     F: Future<Output = Result<Report, Failure>> + Send + 'static,
 {
-    let page = peek(&call, name.as_deref());
-    if let Some(url) = page.as_ref().and_then(|page| page.url()) {
-        intent.summary += &format!(" (page {})", address::without_secrets(&url));
+    let page = call.page(name.as_deref());
+    let main = page.as_ref().map(|(_, url)| site(url.as_ref(), action));
+    intent.operations.insert(0, main.unwrap_or(Feature::BrowserPages.into()));
+    if let Some((_, Some(url))) = &page {
+        let url = address::without_secrets(url);
+        intent.summary =
+            say!("{summary} (page {url})", "{summary}（页面 {url}）", summary = intent.summary);
     }
-    let (name, client) = (page.map(|page| page.id.clone()).or(name), call.caller.client.id.clone());
+    let (name, client) = (page.map(|(id, _)| id).or(name), call.caller.client.id.clone());
     plan(call, intent, async move |visit| {
         let session = visit.session()?;
         let page = session.find(name.as_deref())?;
-        Tab { session, page, permit: visit.permit, client }.run(work).await
+        let checked_work = async move |tab: Tab| {
+            // The page may have gone elsewhere while the owner was asked.
+            tab.ask_for_site(action).await?;
+            work(tab).await
+        };
+        Tab { session, page, permit: visit.permit, client }.run(checked_work).await
     })
 }
 
-/// The page as it is before the gate has spoken. For the owner's prompt, never for the agent.
-fn peek(call: &Call, name: Option<&str>) -> Option<Arc<Page>> {
-    call.daemon.browser.running()?.find(name).ok()
-}
-
 impl Tab {
+    /// Takes the site that the page is at now through the gate, unless the permit holds it.
+    async fn ask_for_site(&self, action: SiteAction) -> Result<(), Failure> {
+        let url = self.page.url();
+        let (operation, host) = (site(url.as_ref(), action), host_of(url.as_ref()));
+        if !self.permit.holds(&operation) {
+            let summary =
+                say!("Go on at {host}, where the page has led", "页面已转到 {host}，在那里继续");
+            self.permit.extend(&Intent::new(summary, [operation])).await?;
+        }
+        Ok(())
+    }
+
     async fn run<F>(self, work: impl FnOnce(Self) -> F) -> Result<Reply, Failure>
     where
         F: Future<Output = Result<Report, Failure>>,
     {
-        let (session, page) = (self.session.clone(), self.page.clone());
+        let (session, page, permit) =
+            (self.session.clone(), self.page.clone(), self.permit.clone());
         let _turn = page.take_turn().await;
         let outcome = async {
             session.show(&page).await?;
@@ -112,6 +142,22 @@ impl Tab {
         }
         let report = outcome?;
         session.adopt_windows(&page).await?;
+        // The work is done and must not be repeated, so a new site is withheld and not asked for.
+        let url = page.url();
+        let [visit, script] =
+            [SiteAction::Visit, SiteAction::Script].map(|action| site(url.as_ref(), action));
+        if url.is_some() && !permit.admits(&visit) && !permit.holds(&script) {
+            let note = "It was done, and led to a site that the owner has not allowed. Reading the \
+                        page asks them, unless they deny the site.";
+            return Ok(Reply::json(
+                &json!({ "page": page.id, "site": host_of(url.as_ref()), "note": note }),
+            ));
+        }
         Ok(report.into_reply(session.row(&page).await?, &page))
     }
+}
+
+/// Browsing a page, as opposed to running a script in it.
+fn browsing(summary: Text) -> (SiteAction, Intent) {
+    (SiteAction::Visit, intent(summary))
 }

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use huahua_protocol::failure::TIMEOUT;
 use huahua_protocol::tools::browser::{Close, History, Navigate, Open, Pages, Switch, Travel};
-use huahua_protocol::{Failure, Reply};
+use huahua_protocol::{Failure, Reply, say};
 use serde_json::json;
 use url::Url;
 
-use super::{Report, Tab, intent, on_page, plan};
+use super::{Report, Tab, browsing, on_page, plan, site};
 use crate::browser::page::Page;
 use crate::browser::{Visit, address};
+use crate::gate::{Feature, Intent, SiteAction};
 use crate::tools::{Call, Plan};
 
 /// A URL to load, and where.
@@ -41,8 +42,13 @@ pub(super) async fn navigate(call: Call, args: Navigate) -> Result<Plan, Failure
 }
 
 fn load(call: Call, load: Load) -> Result<Plan, Failure> {
-    let summary = format!("Open {} in the browser", address::without_secrets(&load.url));
-    let intent = intent(summary).with_detail(load.url.as_str());
+    let url = address::without_secrets(&load.url);
+    let summary = say!("Open {url} in the browser", "在浏览器中打开 {url}");
+    let mut intent =
+        Intent::new(summary, [site(Some(&load.url), SiteAction::Visit)]).showing(load.url.as_str());
+    if load.cookies.as_ref().is_some_and(|cookies| !cookies.is_empty()) {
+        intent.operations.push(site(Some(&load.url), SiteAction::Cookies));
+    }
     plan(call, intent, |visit| load.run(visit, async |_| Ok(Report::default())))
 }
 
@@ -68,7 +74,10 @@ impl Load {
         };
         let tab = Tab { session, page, permit: visit.permit, client: String::new() };
         let work = async move |tab: Tab| match self.navigate(&tab.page).await {
-            Ok(()) => then(tab).await,
+            Ok(()) => {
+                tab.ask_for_site(SiteAction::Visit).await?;
+                then(tab).await
+            }
             Err(failure) => {
                 // What arrived before the time ran out can still be read.
                 if is_new && (failure.code != TIMEOUT || tab.page.url().is_none()) {
@@ -93,32 +102,40 @@ impl Load {
 
 pub(super) async fn history(call: Call, args: History) -> Result<Plan, Failure> {
     let summary = match args.action {
-        Travel::Back => "Go back in the browser",
-        Travel::Forward => "Go forward in the browser",
-        Travel::Reload => "Reload in the browser",
+        Travel::Back => say!("Go back in the browser", "在浏览器中后退"),
+        Travel::Forward => say!("Go forward in the browser", "在浏览器中前进"),
+        Travel::Reload => say!("Reload in the browser", "在浏览器中刷新"),
     };
-    on_page(call, args.page, intent(summary), async move |tab| {
+    on_page(call, args.page, browsing(summary), async move |tab| {
         tab.page.travel(args.action).await.map(|()| Report::default())
     })
 }
 
 pub(super) async fn list(call: Call, _: Pages) -> Result<Plan, Failure> {
-    let browser = call.daemon.browser.clone();
-    plan(call, intent("List the browser's pages"), async move |_| {
+    let summary = say!("List the browser's pages", "查看浏览器的页面列表");
+    plan(call.clone(), Intent::new(summary, [Feature::BrowserPages.into()]), async move |visit| {
+        let browser = &call.daemon(&visit.permit).browser;
         Ok(Reply::json(&json!({ "pages": browser.pages().await? })))
     })
 }
 
 pub(super) async fn switch(call: Call, args: Switch) -> Result<Plan, Failure> {
-    on_page(call, Some(args.page), intent("Switch pages in the browser"), async |tab| {
-        tab.session.switch(&tab.page).await.map(|()| Report::default())
-    })
+    on_page(
+        call,
+        Some(args.page),
+        browsing(say!("Switch pages in the browser", "在浏览器中切换页面")),
+        async |tab| tab.session.switch(&tab.page).await.map(|()| Report::default()),
+    )
 }
 
 pub(super) async fn close(call: Call, args: Close) -> Result<Plan, Failure> {
     let name = args.page.filter(|name| !name.trim().eq_ignore_ascii_case("all"));
-    let summary = if name.is_some() { "Close a browser page" } else { "Close every browser page" };
-    plan(call, intent(summary), async move |visit| {
+    let summary = if name.is_some() {
+        say!("Close a browser page", "关闭一个浏览器页面")
+    } else {
+        say!("Close every browser page", "关闭全部浏览器页面")
+    };
+    plan(call, Intent::new(summary, [Feature::CloseBrowserPages.into()]), async move |visit| {
         let Ok(session) = visit.session() else { return Ok(Reply::json(&json!({ "closed": [] }))) };
         let pages = match name {
             Some(name) => vec![session.find(Some(&name))?],

@@ -2,14 +2,19 @@
 
 use std::time::Duration;
 
-use huahua_protocol::Failure;
 use huahua_protocol::tools::browser::{Content, Mode, Wait};
+use huahua_protocol::{Failure, say};
 
-use super::{Report, Tab, intent, on_page};
+use super::{Report, Tab, browsing, on_page};
 use crate::tools::{Call, Plan};
 
 pub(super) async fn content(call: Call, args: Content) -> Result<Plan, Failure> {
-    on_page(call, args.page.clone(), intent("Read in the browser"), |tab| read(tab, args))
+    on_page(
+        call,
+        args.page.clone(),
+        browsing(say!("Read in the browser", "在浏览器中阅读")),
+        |tab| read(tab, args),
+    )
 }
 
 async fn read(Tab { page, client, .. }: Tab, args: Content) -> Result<Report, Failure> {
@@ -38,9 +43,14 @@ pub(super) async fn wait(call: Call, args: Wait) -> Result<Plan, Failure> {
         return Err(Failure::invalid("Give `selector`, `text` or both."));
     }
     let [limit, interval] = [args.timeout_ms, args.interval_ms].map(Duration::from_millis);
-    on_page(call, args.page, intent("Wait in the browser"), async move |tab| {
-        let sought = (selector.as_deref(), text.as_deref());
-        tab.page.wait_for(sought, !args.disappear, limit, interval).await?;
-        Ok(Report::default().with("shown", !args.disappear))
-    })
+    on_page(
+        call,
+        args.page,
+        browsing(say!("Wait in the browser", "在浏览器中等待")),
+        async move |tab| {
+            let sought = (selector.as_deref(), text.as_deref());
+            tab.page.wait_for(sought, !args.disappear, limit, interval).await?;
+            Ok(Report::default().with("shown", !args.disappear))
+        },
+    )
 }

@@ -29,7 +29,7 @@ impl Report {
     }
 
     /// A refusal that still has something to show.
-    pub(super) fn failed(self, Failure { code, detail }: Failure) -> Self {
+    pub(super) fn failed(self, Failure { code, detail, .. }: Failure) -> Self {
         let report = self.with("outcome", "failed").with("code", &code).with("detail", detail);
         Self { body: report.body.failed(code), ..report }
     }

@@ -7,21 +7,21 @@ use std::sync::Arc;
 use huahua_protocol::failure::LIMIT_EXCEEDED;
 use huahua_protocol::reply::Progress;
 use huahua_protocol::tools::browser::{self, Format, Mode, Save, Screenshot};
-use huahua_protocol::{Failure, Reply};
+use huahua_protocol::{Failure, Reply, Text, say};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageFormat, ImageResult};
 use percent_encoding::percent_decode_str;
 use serde_json::json;
 
 use super::report::head;
-use super::{Report, intent, on_page, peek, plan};
+use super::{Report, intent, on_page, plan, site};
 use crate::browser::address;
 use crate::browser::network::Download;
-use crate::files::{Access, At, Draft, Files, Located};
-use crate::gate::{Intent, Permit};
+use crate::files::{Access, At, Draft, Located};
+use crate::gate::{Intent, Permit, SiteAction};
 use crate::platform::blocking;
 use crate::screen::picture::{MAX_BYTES, MAX_SIDE};
-use crate::text::{shown, size};
+use crate::text::size;
 use crate::tools::{Call, Plan};
 
 const MAX_NAME_BYTES: usize = 200;
@@ -35,9 +35,12 @@ pub(super) async fn screenshot(call: Call, args: Screenshot) -> Result<Plan, Fai
         }
         None => None,
     };
-    let summary = "Take a screenshot of the browser";
-    let intent = file.as_ref().map_or_else(|| intent(summary), |file| file.intent(summary));
-    on_page(call, args.page, intent, async move |tab| {
+    let summary = say!("Take a screenshot of the browser", "截取浏览器画面");
+    let intent = match &file {
+        Some(file) => file.intent(&summary),
+        None => intent(summary),
+    };
+    on_page(call, args.page, (SiteAction::Visit, intent), async move |tab| {
         let shot = tab.session.screenshot(&tab.page).await?;
         let picture = blocking(move || image::load_from_memory(&shot).map_err(Failure::internal));
         let (picture, mut report) = (Arc::new(picture.await?), Report::default());
@@ -62,7 +65,8 @@ pub(super) async fn save(call: Call, args: Save) -> Result<Plan, Failure> {
     };
     let name = name_after_title(&call, args.page.as_deref(), extension).await;
     let file = Destination::locate(&call, args.path, name, false).await?;
-    on_page(call, args.page, file.intent("Save a page of the browser"), async move |tab| {
+    let intent = file.intent(&say!("Save a page of the browser", "保存浏览器页面"));
+    on_page(call, args.page, (SiteAction::Visit, intent), async move |tab| {
         if args.auto_scroll {
             tab.page.load_lazy_content(SCROLL_ROUNDS).await?;
         }
@@ -83,8 +87,10 @@ pub(super) async fn download(call: Call, args: browser::Download) -> Result<Plan
     let last = url.path_segments().and_then(Iterator::last).unwrap_or_default();
     let name = file_name(given.as_deref().unwrap_or(&percent_decode_str(last).decode_utf8_lossy()));
     let file = Destination::locate(&call, args.path, name, given.is_some()).await?;
-    let summary = format!("Download {}", address::without_secrets(&url));
-    let intent = file.intent(&summary).with_detail(url.as_str());
+    let address = address::without_secrets(&url);
+    let mut intent =
+        file.intent(&say!("Download {address}", "下载 {address}")).showing(url.as_str());
+    intent.operations.insert(0, site(Some(&url), SiteAction::Visit));
     plan(call.clone(), intent, async move |visit| {
         let mut download = Download::start(visit.guard(), url, args.max_mb << 20).await?;
         let mut writer = file.create(visit.permit, download.expected.unwrap_or(0)).await?;
@@ -100,7 +106,7 @@ pub(super) async fn download(call: Call, args: browser::Download) -> Result<Plan
 
 /// A file that is to be written.
 struct Destination {
-    files: Arc<Files>,
+    call: Call,
     located: Located,
 }
 
@@ -117,13 +123,13 @@ impl Destination {
         name: String,
         folder: bool,
     ) -> Result<Self, Failure> {
-        let files = call.daemon.files.clone();
+        let (call, files) = (call.clone(), call.files());
         blocking(move || {
             let mut located = files.locate(&path, Access::Write)?;
             if folder || located.is_folder() || path.ends_with('/') {
                 located = files.locate_exact(&located.path().join(name), Access::Write)?;
             }
-            Ok(Self { files, located })
+            Ok(Self { call, located })
         })
         .await
     }
@@ -132,15 +138,19 @@ impl Destination {
         self.located.path().to_owned()
     }
 
-    fn intent(&self, action: &str) -> Intent {
-        let mut intent = intent(format!("{action} to {}", shown(self.located.path())));
-        intent.effects.push(self.located.effect());
-        intent
+    fn intent(&self, action: &Text) -> Intent {
+        let summary = say!(
+            "{action} to {path}",
+            "{action}，存为 {path}",
+            action = action,
+            path = self.located.label()
+        );
+        Intent::new(summary, [self.located.operation()])
     }
 
     async fn create(self, permit: Arc<Permit>, bytes: u64) -> Result<Writer, Failure> {
         blocking(move || {
-            let draft = self.files.create(&permit, &self.located)?;
+            let draft = self.call.daemon(&permit).files.create(&permit, &self.located)?;
             draft.check_room(bytes, true).map(|()| Writer { draft, path: self.path() })
         })
         .await
@@ -164,9 +174,7 @@ impl Writer {
 }
 
 async fn name_after_title(call: &Call, page: Option<&str>, extension: &str) -> String {
-    let id = peek(call, page).map(|page| page.id.clone());
-    let rows = call.daemon.browser.pages().await.unwrap_or_default();
-    let title = rows.into_iter().find(|row| Some(&row.page) == id.as_ref()).map(|row| row.title);
+    let title = call.page_title(page).await;
     format!("{}.{extension}", file_name(&title.unwrap_or_default()))
 }
 

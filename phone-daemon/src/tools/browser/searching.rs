@@ -1,14 +1,15 @@
 //! Searching, and the list of engines.
 
 use huahua_protocol::tools::browser::{self, EngineAction, Mode, Search};
-use huahua_protocol::{Failure, Reply};
+use huahua_protocol::{Failure, Reply, say};
 use serde_json::json;
 
 use super::pages::{Load, Place};
 use super::report::{MAX_BODY_BYTES, fitting, head, json_size};
-use super::{Report, Tab, intent, plan};
+use super::{Report, Tab, plan, site};
 use crate::browser::engines::Engines;
 use crate::browser::settings::Settings;
+use crate::gate::{Feature, Intent, SiteAction};
 use crate::text::shortened;
 use crate::tools::{Call, Plan};
 
@@ -17,10 +18,9 @@ const TEXT_BYTES: usize = 4 * TEXT_CHARS;
 const SCROLL_ROUNDS: u32 = 2;
 
 pub(super) async fn search(call: Call, args: Search) -> Result<Plan, Failure> {
-    let store = &call.daemon.store;
-    let default = store.setting::<Settings>()?.default_engine.clone();
+    let default = call.setting::<Settings>()?.default_engine.clone();
     let name = args.engine.clone().filter(|name| !name.is_empty()).unwrap_or(default);
-    let engine = store.setting::<Engines>()?.find(&name)?;
+    let engine = call.setting::<Engines>()?.find(&name)?;
     let load = Load {
         url: engine.url_for(&args.query)?,
         place: if args.new_page { Place::New } else { Place::Current },
@@ -28,8 +28,10 @@ pub(super) async fn search(call: Call, args: Search) -> Result<Plan, Failure> {
         user_agent: None,
         cookies: None,
     };
-    let summary = format!("Search {} for {:?}", engine.id, shortened(&args.query, 200));
-    let intent = intent(summary).with_detail(load.url.as_str());
+    let (engine, query) = (engine.id, shortened(&args.query, 200));
+    let summary = say!("Search {engine} for {query:?}", "用 {engine} 搜索 {query:?}");
+    let intent =
+        Intent::new(summary, [site(Some(&load.url), SiteAction::Visit)]).showing(load.url.as_str());
     plan(call, intent, |visit| load.run(visit, |tab| results(tab, args)))
 }
 
@@ -53,15 +55,22 @@ pub(super) async fn engines(call: Call, args: browser::Engines) -> Result<Plan, 
     let browser::Engines { action, title, url, id } = args;
     let name = title.or(id.clone()).unwrap_or_default();
     let url = url.unwrap_or_default();
-    let summary = match action {
-        EngineAction::List => "List the search engines".into(),
-        EngineAction::Add => format!("Add the search engine {:?}", shortened(&name, 100)),
-        EngineAction::Remove => {
-            format!("Remove the search engine {:?}", shortened(id.as_ref().unwrap_or(&name), 100))
+    let (added, removed) = (shortened(&name, 100), shortened(id.as_ref().unwrap_or(&name), 100));
+    let (summary, feature) = match action {
+        EngineAction::List => {
+            (say!("List the search engines", "查看搜索引擎"), Feature::ReadBrowserSettings)
         }
+        EngineAction::Add => (
+            say!("Add the search engine {added:?}", "添加搜索引擎 {added:?}"),
+            Feature::ChangeBrowserSettings,
+        ),
+        EngineAction::Remove => (
+            say!("Remove the search engine {removed:?}", "移除搜索引擎 {removed:?}"),
+            Feature::ChangeBrowserSettings,
+        ),
     };
-    let store = call.daemon.store.clone();
-    plan(call, intent(summary).with_detail(&url), async move |_| {
+    plan(call.clone(), Intent::new(summary, [feature.into()]).showing(&url), async move |visit| {
+        let store = &call.daemon(&visit.permit).store;
         match action {
             EngineAction::List => {}
             EngineAction::Add => {

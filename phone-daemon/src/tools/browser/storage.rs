@@ -3,37 +3,59 @@
 use std::sync::Arc;
 
 use huahua_protocol::tools::browser::{Storage, StorageAction};
-use huahua_protocol::{Failure, Reply};
+use huahua_protocol::{Failure, Reply, say};
 use serde_json::{Value, json};
 use url::Url;
 
 use super::report::{MAX_BODY_BYTES, fitting, json_size};
-use super::{intent, peek, plan};
+use super::{host_of, plan, site};
 use crate::browser::page::Page;
 use crate::browser::settings::Settings;
 use crate::browser::{Visit, address};
+use crate::gate::{Feature, Intent, SiteAction};
 use crate::store::Store;
 use crate::tools::{Call, Plan};
 
 pub(super) async fn storage(call: Call, args: Storage) -> Result<Plan, Failure> {
     let url = match args.url.as_deref().filter(|url| !url.is_empty()) {
         Some(url) => Some(address::parse(url)?),
-        None => peek(&call, args.page.as_deref()).and_then(|page| page.url()),
+        None => call.page(args.page.as_deref()).and_then(|(_, url)| url),
     };
-    let site = url.as_ref().and_then(Url::host_str).unwrap_or("a site");
-    let summary = match args.action {
-        StorageAction::GetCookies => format!("Read the browser's cookies for {site}"),
-        StorageAction::SetCookie => format!("Set a cookie for {site}"),
-        StorageAction::ClearSiteCookies => format!("Delete the browser's cookies for {site}"),
-        StorageAction::ClearCookies => "Delete all of the browser's cookies".into(),
-        StorageAction::ClearCache => "Empty the browser's cache".into(),
-        StorageAction::GetUa => "Read the browser's user agent".into(),
-        StorageAction::SetUa => "Change the browser's user agent".into(),
+    let (host, cookies) = (host_of(url.as_ref()), site(url.as_ref(), SiteAction::Cookies));
+    let (summary, operation) = match args.action {
+        StorageAction::GetCookies => {
+            (say!("Read the browser's cookies for {host}", "读取 {host} 的 Cookie"), cookies)
+        }
+        StorageAction::SetCookie => {
+            (say!("Set a cookie for {host}", "为 {host} 设置 Cookie"), cookies)
+        }
+        StorageAction::ClearSiteCookies => {
+            (say!("Delete the browser's cookies for {host}", "删除 {host} 的 Cookie"), cookies)
+        }
+        StorageAction::ClearCookies => (
+            say!("Delete all of the browser's cookies", "删除浏览器的全部 Cookie"),
+            Feature::ClearCookies.into(),
+        ),
+        StorageAction::ClearCache => {
+            (say!("Empty the browser's cache", "清空浏览器缓存"), Feature::ClearBrowserCache.into())
+        }
+        StorageAction::GetUa => (
+            say!("Read the browser's user agent", "读取浏览器标识"),
+            Feature::ReadBrowserSettings.into(),
+        ),
+        StorageAction::SetUa => (
+            say!("Change the browser's user agent", "修改浏览器标识"),
+            Feature::ChangeBrowserSettings.into(),
+        ),
     };
-    let store = call.daemon.store.clone();
-    plan(call, intent(summary), async move |visit| {
+    plan(call.clone(), Intent::new(summary, [operation]), async move |visit| {
         if args.action == StorageAction::SetUa && args.page.is_none() {
-            return set_user_agent(&store, &visit, required(args.value, "value")?).await;
+            return set_user_agent(
+                &call.daemon(&visit.permit).store,
+                &visit,
+                required(args.value, "value")?,
+            )
+            .await;
         }
         let session = visit.start().await?;
         let result = match session.find(args.page.as_deref()) {

@@ -4,11 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use huahua_protocol::tools::device::{Session, Status, WaitReady};
-use huahua_protocol::{Failure, Reply};
+use huahua_protocol::{Failure, Reply, Text, say};
 use serde_json::{Value, json};
 
 use crate::changes::Topic;
-use crate::gate::{Consent, Effect, Intent};
+use crate::daemon::Daemon;
+use crate::gate::{Feature, Intent, Permit};
+use crate::tasks::Role;
 use crate::tools::{Call, Plan, Tool};
 
 pub(super) fn tools() -> Vec<Arc<Tool>> {
@@ -16,11 +18,11 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
 }
 
 async fn status(call: Call, _: Status) -> Result<Plan, Failure> {
-    Plan::new(intent("Read the connection state"), async move |_| {
-        let health = call.daemon.screen.health();
+    plan(say!("Read the connection state", "读取连接状态"), async move |permit| {
+        let health = call.daemon(&permit).screen.health();
         Ok(Reply::json(&json!({
             "state": health.state(),
-            "device": device(&call),
+            "device": device(call.daemon(&permit)),
             "host_id": call.caller.client.host.as_ref().map(|(id, _)| id),
             "session_expires_at_ms": call.caller.expires_at_ms,
             "health": health,
@@ -29,9 +31,9 @@ async fn status(call: Call, _: Status) -> Result<Plan, Failure> {
 }
 
 async fn session(call: Call, _: Session) -> Result<Plan, Failure> {
-    Plan::new(intent("Read the session"), async move |_| {
+    plan(say!("Read the session", "读取会话信息"), async move |permit| {
         Ok(Reply::json(&json!({
-            "device": device(&call),
+            "device": device(call.daemon(&permit)),
             "endpoint": call.caller.endpoint,
             "expires_at_ms": call.caller.expires_at_ms,
         })))
@@ -39,8 +41,9 @@ async fn session(call: Call, _: Session) -> Result<Plan, Failure> {
 }
 
 async fn wait_ready(call: Call, args: WaitReady) -> Result<Plan, Failure> {
-    Plan::new(intent("Wait for the screen"), async move |_| {
-        let (screen, mut watcher) = (&call.daemon.screen, call.daemon.store.changes.watch());
+    plan(say!("Wait for the screen", "等待屏幕就绪"), async move |permit| {
+        let (screen, mut watcher) =
+            (&call.daemon(&permit).screen, call.daemon(&permit).store.changes.watch());
         let ready = async {
             while screen.health().obstacle().is_some() {
                 watcher.changed(Topic::SCREEN).await;
@@ -50,7 +53,7 @@ async fn wait_ready(call: Call, args: WaitReady) -> Result<Plan, Failure> {
         let health = screen.health();
         Ok(match health.obstacle() {
             None => Reply::json(&json!({ "state": health.state() })),
-            Some(Failure { code, detail }) => {
+            Some(Failure { code, detail, .. }) => {
                 Reply::json(&json!({ "state": health.state(), "code": code, "detail": detail }))
                     .failed(code)
             }
@@ -58,11 +61,14 @@ async fn wait_ready(call: Call, args: WaitReady) -> Result<Plan, Failure> {
     })
 }
 
-/// These tools show nothing of the screen, so they never ask; a denial still holds.
-fn intent(summary: &str) -> Intent {
-    Intent::new(summary, [Effect::Screen { touches: false, consent: Consent::Given }])
+/// These tools show nothing of the screen, so they never ask, and they answer during a pause.
+fn plan<F>(summary: Text, run: impl FnOnce(Permit) -> F + Send + 'static) -> Result<Plan, Failure>
+where
+    F: Future<Output = Result<Reply, Failure>> + Send + 'static,
+{
+    Ok(Plan::new(Intent::new(summary, [Feature::ScreenState.into()]), run)?.in_role(Role::Outside))
 }
 
-fn device(call: &Call) -> Value {
-    json!({ "id": call.daemon.identity.device_id, "name": call.daemon.name() })
+fn device(daemon: &Daemon) -> Value {
+    json!({ "id": daemon.identity.device_id, "name": daemon.name() })
 }

@@ -1,26 +1,44 @@
 //! Making folders, copying, moving and deleting.
 
 use huahua_protocol::tools::files::{CopyPath, DeletePath, MakeDir, MovePath};
-use huahua_protocol::{Failure, Reply};
+use huahua_protocol::{Failure, Reply, say};
 
 use super::Job;
 use super::page::Page;
-use crate::files::{Access, Files, Located, Target};
+use crate::files::{Access, Located, Reader, Target};
 use crate::gate::Intent;
 
-pub(super) fn make_dir(files: &Files, asked: MakeDir) -> Result<Job, Failure> {
+pub(super) fn make_dir(files: &Reader, asked: MakeDir) -> Result<Job, Failure> {
     let folder = files.locate(&asked.path, Access::Write)?.for_folder(true);
-    Job::new(Intent::new(format!("Make the folder {folder}"), [folder.effect()]), move |it| {
-        let is_new = it.files.make_folder(&it.view, &folder, asked.parents)?;
-        Ok(Reply::text(if is_new { format!("Made {folder}") } else { format!("{folder} exists") }))
-    })
+    Job::new(
+        Intent::new(
+            say!("Make the folder {folder}", "新建文件夹 {folder}", folder = folder.label()),
+            [folder.operation()],
+        ),
+        move |it| {
+            let is_new = it.files.make_folder(&it.view, &folder, asked.parents)?;
+            Ok(Reply::text(if is_new {
+                format!("Made {folder}")
+            } else {
+                format!("{folder} exists")
+            }))
+        },
+    )
 }
 
-pub(super) fn copy_path(files: &Files, asked: CopyPath) -> Result<Job, Failure> {
+pub(super) fn copy_path(files: &Reader, asked: CopyPath) -> Result<Job, Failure> {
     let source = files.locate(&asked.source, Access::Read)?;
     let to = files.landing(&asked.destination, source.path())?.for_folder(source.is_folder());
-    let intent = Intent::new(format!("Copy {source} to {to}"), [source.effect()]);
-    Job::new(arriving(intent, &to, asked.overwrite), move |it| {
+    let intent = Intent::new(
+        say!(
+            "Copy {source} to {to}",
+            "把 {source} 复制到 {to}",
+            source = source.label(),
+            to = to.label()
+        ),
+        [source.operation()],
+    );
+    Job::new(arriving(files, intent, &to, asked.overwrite)?, move |it| {
         let target = Target { located: &to, overwrite: asked.overwrite };
         let replaced = it.files.copy(&it.view, &source, &target, &it.pace)?;
         let mut page = Page::new(format!("Copied {source} to {to}"));
@@ -30,12 +48,20 @@ pub(super) fn copy_path(files: &Files, asked: CopyPath) -> Result<Job, Failure> 
     })
 }
 
-pub(super) fn move_path(files: &Files, asked: MovePath) -> Result<Job, Failure> {
+pub(super) fn move_path(files: &Reader, asked: MovePath) -> Result<Job, Failure> {
     let source = files.locate(&asked.source, Access::Delete)?;
     let to = files.landing(&asked.destination, source.path())?.for_folder(source.is_folder());
-    let effects = [source.effect_of(Access::Read), source.effect_of(Access::Write)];
-    let intent = Intent::new(format!("Move {source} to {to}"), effects);
-    Job::new(arriving(intent, &to, asked.overwrite), move |it| {
+    let operations = [source.operation_of(Access::Read), source.operation_of(Access::Write)];
+    let intent = Intent::new(
+        say!(
+            "Move {source} to {to}",
+            "把 {source} 移动到 {to}",
+            source = source.label(),
+            to = to.label()
+        ),
+        operations,
+    );
+    Job::new(arriving(files, intent, &to, asked.overwrite)?, move |it| {
         let target = Target { located: &to, overwrite: asked.overwrite };
         let replaced = it.files.relocate(&it.view, &source, &target, &it.pace)?;
         let mut page = Page::new(format!("Moved {source} to {to}"));
@@ -44,18 +70,23 @@ pub(super) fn move_path(files: &Files, asked: MovePath) -> Result<Job, Failure> 
     })
 }
 
-pub(super) fn delete_path(files: &Files, asked: DeletePath) -> Result<Job, Failure> {
+pub(super) fn delete_path(files: &Reader, asked: DeletePath) -> Result<Job, Failure> {
     let located = files.locate(&asked.path, Access::Delete)?;
     let permanent = asked.permanent || !files.settings()?.trash;
     let recursive = asked.recursive && located.is_folder();
     let what = format!("{located}{}", if recursive { " and all in it" } else { "" });
-    let summary = if permanent {
-        format!("Delete {what} for good")
+    let label = if recursive {
+        say!("{path} and all in it", "{path} 及其中的全部内容", path = located.label())
     } else {
-        format!("Move {what} to the trash")
+        located.label()
     };
-    Job::new(Intent::new(summary, [located.effect()]), move |it| {
-        Ok(Reply::text(match it.files.delete(&it.view, &located, recursive, permanent)? {
+    let summary = if permanent {
+        say!("Delete {what} for good", "永久删除 {what}（无法恢复）", what = label)
+    } else {
+        say!("Move {what} to the trash", "把 {what} 移到回收站", what = label)
+    };
+    Job::new(Intent::new(summary, [located.deletion(permanent)]), move |it| {
+        Ok(Reply::text(match it.files.delete(&it.view, &located, recursive)? {
             Some(item) => format!("Moved {what} to the trash, as {}", item.id),
             None => format!("Deleted {what} for good"),
         }))
@@ -63,13 +94,26 @@ pub(super) fn delete_path(files: &Files, asked: DeletePath) -> Result<Job, Failu
 }
 
 /// Adds the destination to an intent. Replacing a file is a write; replacing a folder deletes it.
-pub(super) fn arriving(mut intent: Intent, to: &Located, overwrite: bool) -> Intent {
-    intent.effects.push(to.effect());
+pub(super) fn arriving(
+    files: &Reader,
+    mut intent: Intent,
+    to: &Located,
+    overwrite: bool,
+) -> Result<Intent, Failure> {
+    intent.operations.push(to.operation());
     if overwrite && to.path().is_dir() {
-        intent.summary += ", replacing that folder and all in it";
-        intent.effects.push(to.effect_of(Access::Delete));
+        intent.summary = say!(
+            "{summary}, replacing that folder and all in it",
+            "{summary}，并替换该文件夹及其中的全部内容",
+            summary = intent.summary
+        );
+        intent.operations.push(to.deletion(!files.settings()?.trash));
     } else if overwrite && to.path().exists() {
-        intent.summary += ", replacing what is there";
+        intent.summary = say!(
+            "{summary}, replacing what is there",
+            "{summary}，并替换原有文件",
+            summary = intent.summary
+        );
     }
-    intent
+    Ok(intent)
 }

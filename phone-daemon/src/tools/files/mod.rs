@@ -14,7 +14,7 @@ use huahua_protocol::tools::Arguments;
 use huahua_protocol::{Failure, Reply};
 
 use super::{Call, Plan, Tool};
-use crate::files::{Files, Pace, View};
+use crate::files::{Files, Pace, Reader, View};
 use crate::gate::{Intent, Permit};
 use crate::platform::blocking;
 use crate::text::size;
@@ -67,13 +67,13 @@ impl Job {
 }
 
 /// Both planning and working touch the disk, so both leave the runtime's threads.
-fn tool<A: Arguments>(plan: fn(&Files, A) -> Result<Job, Failure>) -> Arc<Tool> {
+fn tool<A: Arguments>(plan: fn(&Reader, A) -> Result<Job, Failure>) -> Arc<Tool> {
     Tool::new(move |call: Call, arguments: A| async move {
-        let files = call.daemon.files.clone();
+        let files = call.files();
         let Job { intent, work } = blocking(move || plan(&files, arguments)).await?;
         Plan::new(intent, move |permit| {
             blocking(move || {
-                let files = &call.daemon.files.clone();
+                let files = &call.daemon(&permit).files.clone();
                 let pace = Pace::new(call.ended.clone(), move |bytes| {
                     call.report(Progress {
                         message: format!("{} so far", size(bytes)),

@@ -3,12 +3,12 @@
 use std::io::Read;
 
 use huahua_protocol::tools::files::{FileHash, ReadFile, ReadImage, WRONG_FORMAT};
-use huahua_protocol::{Failure, Reply};
+use huahua_protocol::{Failure, Reply, say};
 
 use super::page::Page;
 use super::{Job, Permitted};
 use crate::files::lines::Lines;
-use crate::files::{Access, At, Files, Located, checksum, photo};
+use crate::files::{Access, At, Located, Reader, checksum, photo};
 use crate::gate::Intent;
 use crate::text::encoding::Spelling;
 use crate::text::size;
@@ -17,11 +17,15 @@ const MAX_IMAGE_BYTES: u64 = 100_000_000;
 /// For a line's number and the tab after it.
 const MARGIN_BYTES: usize = 24;
 
-pub(super) fn read_file(files: &Files, asked: ReadFile) -> Result<Job, Failure> {
+pub(super) fn read_file(files: &Reader, asked: ReadFile) -> Result<Job, Failure> {
     let located = files.locate(&asked.path, Access::Read)?;
-    Job::new(Intent::new(format!("Read {located}"), [located.effect()]), move |it| {
-        read_lines(it, &located, &asked).map(Reply::from)
-    })
+    Job::new(
+        Intent::new(
+            say!("Read {located}", "读取 {located}", located = located.label()),
+            [located.operation()],
+        ),
+        move |it| read_lines(it, &located, &asked).map(Reply::from),
+    )
 }
 
 fn read_lines(it: &Permitted, located: &Located, asked: &ReadFile) -> Result<Page, Failure> {
@@ -76,24 +80,36 @@ fn spelling(head: &[u8], label: Option<&str>, located: &Located) -> Result<Spell
     chosen.ok_or_else(|| Failure::new(WRONG_FORMAT, detail()))
 }
 
-pub(super) fn read_image(files: &Files, asked: ReadImage) -> Result<Job, Failure> {
+pub(super) fn read_image(files: &Reader, asked: ReadImage) -> Result<Job, Failure> {
     let located = files.locate(&asked.path, Access::Read)?;
-    Job::new(Intent::new(format!("View {located}"), [located.effect()]), move |it| {
-        let photo =
-            photo::fit(it.files.read(it.permit, &located, MAX_IMAGE_BYTES)?, asked.max_bytes)?;
-        let [full, shown] = [photo.original_size, photo.size].map(|(x, y)| format!("{x}x{y}"));
-        let scaled = if full == shown { String::new() } else { format!(", shown at {shown}") };
-        let reply = Reply::text(format!("{located} ({full}{scaled})"));
-        Ok(reply.and_image(&photo.bytes, photo.format.to_mime_type()))
-    })
+    Job::new(
+        Intent::new(
+            say!("View {located}", "查看图片 {located}", located = located.label()),
+            [located.operation()],
+        ),
+        move |it| {
+            let photo =
+                photo::fit(it.files.read(it.permit, &located, MAX_IMAGE_BYTES)?, asked.max_bytes)?;
+            let [full, shown] = [photo.original_size, photo.size].map(|(x, y)| format!("{x}x{y}"));
+            let scaled = if full == shown { String::new() } else { format!(", shown at {shown}") };
+            let reply = Reply::text(format!("{located} ({full}{scaled})"));
+            Ok(reply.and_image(&photo.bytes, photo.format.to_mime_type()))
+        },
+    )
 }
 
-pub(super) fn file_hash(files: &Files, asked: FileHash) -> Result<Job, Failure> {
+pub(super) fn file_hash(files: &Reader, asked: FileHash) -> Result<Job, Failure> {
     let located = files.locate(&asked.path, Access::Read)?;
-    Job::new(Intent::new(format!("Hash {located}"), [located.effect()]), move |it| {
-        let (mut file, _) = it.view.open(&located)?.open().at(located.path())?;
-        let hash = checksum(asked.algorithm, &mut file, &it.pace).at(located.path())?;
-        let name = format!("{:?}", asked.algorithm).to_lowercase();
-        Ok(Reply::text(format!("{name} {hash}  {located}")))
-    })
+    Job::new(
+        Intent::new(
+            say!("Hash {located}", "计算 {located} 的校验值", located = located.label()),
+            [located.operation()],
+        ),
+        move |it| {
+            let (mut file, _) = it.view.open(&located)?.open().at(located.path())?;
+            let hash = checksum(asked.algorithm, &mut file, &it.pace).at(located.path())?;
+            let name = format!("{:?}", asked.algorithm).to_lowercase();
+            Ok(Reply::text(format!("{name} {hash}  {located}")))
+        },
+    )
 }

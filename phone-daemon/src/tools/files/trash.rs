@@ -2,32 +2,38 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
-use huahua_protocol::Failure;
 use huahua_protocol::failure::NOT_FOUND;
 use huahua_protocol::tools::files::{EmptyTrash, ListTrash, RestoreTrash};
+use huahua_protocol::{Failure, say};
 
 use super::Job;
 use super::arrange::arriving;
 use super::page::Page;
 use crate::files::trash::Item;
-use crate::files::{Access, Files, Target};
-use crate::gate::{Effect, Intent, Switch};
-use crate::text::{local_time, shown, size};
+use crate::files::{Access, Reader, Target};
+use crate::gate::{Feature, Intent};
+use crate::text::{from_root, local_time, shown, size};
 
-pub(super) fn list_trash(_: &Files, asked: ListTrash) -> Result<Job, Failure> {
-    Job::new(Intent::new("List the trash", [Effect::Use(Switch::FsRead)]), move |it| {
-        let (items, offset) = (it.files.trash()?, asked.offset.unwrap_or(0));
-        let mut rows =
-            items.iter().filter(|item| it.view.sees(item)).skip(offset).map(row).peekable();
-        let heading = rows.peek().map_or("The trash is empty", |_| "id\twhen\twhy\tsize\tpath");
-        let mut page = Page::new(heading.into());
-        let more = page.fill(200, rows);
-        page.note_if(more, format!("For more, set offset={}", offset.saturating_add(page.lines)));
-        Ok(page.into())
-    })
+pub(super) fn list_trash(_: &Reader, asked: ListTrash) -> Result<Job, Failure> {
+    Job::new(
+        Intent::new(say!("List the trash", "查看回收站"), [Feature::ListTrash.into()]),
+        move |it| {
+            let (items, offset) = (it.files.trash()?, asked.offset.unwrap_or(0));
+            let mut rows =
+                items.iter().filter(|item| it.view.sees(item)).skip(offset).map(row).peekable();
+            let heading = rows.peek().map_or("The trash is empty", |_| "id\twhen\twhy\tsize\tpath");
+            let mut page = Page::new(heading.into());
+            let more = page.fill(200, rows);
+            page.note_if(
+                more,
+                format!("For more, set offset={}", offset.saturating_add(page.lines)),
+            );
+            Ok(page.into())
+        },
+    )
 }
 
-pub(super) fn restore_trash(files: &Files, asked: RestoreTrash) -> Result<Job, Failure> {
+pub(super) fn restore_trash(files: &Reader, asked: RestoreTrash) -> Result<Job, Failure> {
     let candidates = candidates(files, &asked)?;
     // Versions of one file are no choice to make: the newest is meant.
     let only = candidates.first().filter(|first| candidates.iter().all(|it| it.path == first.path));
@@ -36,9 +42,11 @@ pub(super) fn restore_trash(files: &Files, asked: RestoreTrash) -> Result<Job, F
     let unseen = |_| Failure::new(NOT_FOUND, "No such item is within the roots. Use list_trash.");
     files.locate_exact(&item.path, Access::Delete).map_err(unseen)?;
     let to = files.restored_place(&item, asked.destination.as_deref())?;
-    let intent =
-        Intent::new(format!("Restore {} to {to}", item.id), [Access::Read.at(item.origin())]);
-    Job::new(arriving(intent, &to, asked.overwrite), move |it| {
+    let intent = Intent::new(
+        say!("Restore {to} from the trash", "从回收站恢复 {to}", to = to.label()),
+        [Access::Read.at(item.origin())],
+    );
+    Job::new(arriving(files, intent, &to, asked.overwrite)?, move |it| {
         let target = Target { located: &to, overwrite: asked.overwrite };
         let replaced = it.files.restore(&it.view, &item, &target, &it.pace)?;
         let mut page = Page::new(format!("Restored {to}"));
@@ -47,7 +55,7 @@ pub(super) fn restore_trash(files: &Files, asked: RestoreTrash) -> Result<Job, F
     })
 }
 
-fn candidates(files: &Files, asked: &RestoreTrash) -> Result<Vec<Item>, Failure> {
+fn candidates(files: &Reader, asked: &RestoreTrash) -> Result<Vec<Item>, Failure> {
     let given = |text: &Option<String>| text.clone().filter(|it| !it.is_empty());
     match (given(&asked.id), given(&asked.name)) {
         (Some(_), Some(_)) => Err(Failure::invalid("Give `id` or `name`, not both.")),
@@ -68,7 +76,10 @@ fn candidates(files: &Files, asked: &RestoreTrash) -> Result<Vec<Item>, Failure>
 /// Naming the candidates is a listing, and takes its permit.
 fn ask_to_choose(candidates: Vec<Item>) -> Result<Job, Failure> {
     Job::new(
-        Intent::new("Look for an item in the trash", [Effect::Use(Switch::FsRead)]),
+        Intent::new(
+            say!("Look for an item in the trash", "在回收站中查找"),
+            [Feature::ListTrash.into()],
+        ),
         move |it| {
             let rows: Vec<_> =
                 candidates.iter().filter(|item| it.view.sees(item)).take(10).map(row).collect();
@@ -80,17 +91,21 @@ fn ask_to_choose(candidates: Vec<Item>) -> Result<Job, Failure> {
     )
 }
 
-pub(super) fn empty_trash(files: &Files, asked: EmptyTrash) -> Result<Job, Failure> {
+pub(super) fn empty_trash(files: &Reader, asked: EmptyTrash) -> Result<Job, Failure> {
     if !asked.confirm {
         return Err(Failure::invalid("This cannot be undone. Set confirm to true to go on."));
     }
     // What arrives while the owner is asked is not theirs to have approved.
     let items = files.trash()?;
     let bytes = size(items.iter().map(|item| item.bytes).sum());
-    let summary = format!("Empty the trash for good: {} items, {bytes}", items.len());
-    let paths: Vec<_> = items.iter().take(100).map(|item| shown(&item.path)).collect();
-    let intent =
-        Intent::new(summary, [Effect::Use(Switch::FsDelete)]).with_detail(paths.join("\n"));
+    let (count, root) = (items.len(), files.first_root());
+    let summary = say!(
+        "Empty the trash for good: {count} items, {bytes}",
+        "永久清空回收站：{count} 项，{bytes}（无法恢复）"
+    );
+    let paths: Vec<_> =
+        items.iter().take(100).map(|item| from_root(&item.path, root.as_deref())).collect();
+    let intent = Intent::new(summary, [Feature::EmptyTrash.into()]).showing(paths.join("\n"));
     Job::new(intent, move |it| {
         let mut purged = 0;
         for item in items.iter().filter(|item| it.view.may_purge(item)) {

@@ -4,15 +4,15 @@ use std::io::Write;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use huahua_protocol::Failure;
 use huahua_protocol::tools::files::{
     ContentEncoding, EditFile, PATH_CHANGED, WriteFile, WriteMode,
 };
+use huahua_protocol::{Failure, Text, say};
 
 use super::page::Page;
 use super::{Job, Permitted};
 use crate::files::edit::{self, MAX_EDITED_BYTES};
-use crate::files::{Access, At, Files, Located};
+use crate::files::{Access, At, Files, Located, Reader};
 use crate::gate::Intent;
 use crate::text::encoding::Spelling;
 use crate::text::{decode_text, size};
@@ -22,7 +22,7 @@ const REPLY_DIFF_CHARS: usize = 2_000;
 /// Larger files are not compared for the prompt.
 const MAX_COMPARED_BYTES: u64 = 2_000_000;
 
-pub(super) fn write_file(files: &Files, asked: WriteFile) -> Result<Job, Failure> {
+pub(super) fn write_file(files: &Reader, asked: WriteFile) -> Result<Job, Failure> {
     let located = files.locate(&asked.path, Access::Write)?;
     let WriteFile { content, mode, encoding, create_dirs, .. } = asked;
     let mut bytes = match encoding {
@@ -47,26 +47,40 @@ pub(super) fn write_file(files: &Files, asked: WriteFile) -> Result<Job, Failure
     })
 }
 
-fn describe(files: &Files, located: &Located, mode: WriteMode, bytes: &[u8]) -> Intent {
-    let amount = size(bytes.len() as u64);
+fn describe(files: &Reader, located: &Located, mode: WriteMode, bytes: &[u8]) -> Intent {
+    let (amount, path) = (size(bytes.len() as u64), located.label());
     let (summary, old) = match mode {
-        WriteMode::Append => (format!("Append {amount} to {located}"), Some(Vec::new())),
+        WriteMode::Append => (
+            say!("Append {amount} to {path}", "向 {path} 追加 {amount}", path = path),
+            Some(Vec::new()),
+        ),
         WriteMode::Overwrite if located.path().exists() => {
             let old = files.preview(located, MAX_COMPARED_BYTES).ok();
-            (format!("Replace {located} with {amount}"), old)
+            (
+                say!(
+                    "Replace {path} with {amount}",
+                    "用 {amount} 的新内容替换 {path}",
+                    path = path
+                ),
+                old,
+            )
         }
-        _ => (format!("Write {amount} to {located}"), Some(Vec::new())),
+        _ => (
+            say!("Write {amount} to {path}", "向 {path} 写入 {amount}", path = path),
+            Some(Vec::new()),
+        ),
     };
     let is_text = |bytes: &[u8]| Spelling::detect(bytes).is_some();
     let new = || decode_text(&bytes[..bytes.len().min(MAX_COMPARED_BYTES as usize)]);
     let detail = match old.filter(|old| is_text(old)) {
-        _ if !is_text(bytes) => "The new content is not text.".into(),
-        Some(old) => edit::diff(&decode_text(&old), &new(), PROMPT_DIFF_CHARS),
+        _ if !is_text(bytes) => say!("The new content is not text.", "新内容不是文本。"),
+        Some(old) => Text::verbatim(edit::diff(&decode_text(&old), &new(), PROMPT_DIFF_CHARS)),
         None => {
-            format!("All of the old content goes.\n{}", edit::diff("", &new(), PROMPT_DIFF_CHARS))
+            let diff = edit::diff("", &new(), PROMPT_DIFF_CHARS);
+            say!("All of the old content goes.\n{diff}", "原有内容将全部被替换。\n{diff}")
         }
     };
-    Intent::new(summary, [located.effect()]).with_detail(detail)
+    Intent::new(summary, [located.operation()]).with_detail(detail)
 }
 
 /// UTF-8 at the end of a GBK or UTF-16 file would be noise to whoever reads it.
@@ -87,14 +101,17 @@ fn from_base64(text: &str) -> Result<Vec<u8>, Failure> {
         .map_err(|error| Failure::invalid(format!("`content` is not base64: {error}")))
 }
 
-pub(super) fn edit_file(files: &Files, asked: EditFile) -> Result<Job, Failure> {
+pub(super) fn edit_file(files: &Reader, asked: EditFile) -> Result<Job, Failure> {
     let located = files.locate(&asked.path, Access::Write)?;
-    let (summary, read) = (format!("Edit {located}"), located.effect_of(Access::Read));
+    let (summary, read) = (
+        say!("Edit {located}", "编辑 {located}", located = located.label()),
+        located.operation_of(Access::Read),
+    );
     let preview = files.preview(&located, MAX_EDITED_BYTES);
     match preview.and_then(|bytes| Ok((edit::apply(&bytes, &asked)?, bytes))) {
         Ok((edited, shown)) => {
             let diff = edit::diff(&edited.before, &edited.after, PROMPT_DIFF_CHARS);
-            let intent = Intent::new(summary, [read, located.effect()]).with_detail(diff);
+            let intent = Intent::new(summary, [read, located.operation()]).showing(diff);
             Job::new(intent, move |it| run_edit(it, &located, &asked, &shown).map(Into::into))
         }
         // Why it fails tells what is in the file, so that takes a permit to read it.

@@ -1,23 +1,39 @@
 //! Fits a part of the graph into one result, and says what was left out and how to get it.
 
+use std::collections::BTreeMap;
+
 use huahua_protocol::reply::MAX_TEXT_BYTES;
 use huahua_protocol::tools::memory::{Entity, Relation};
+use rusqlite::Connection;
 use serde_json::{Value, json};
+
+use crate::memory::read;
 
 /// Entities may fill this much, which leaves room for their relations.
 const ENTITY_BYTES: usize = MAX_TEXT_BYTES * 3 / 4;
 /// Kept free for the notes.
 const NOTE_BYTES: usize = 1_000;
 
-#[derive(Default)]
-pub(super) struct Excerpt {
+pub(super) struct Excerpt<'a> {
+    db: &'a Connection,
+    /// The name of the client that reads.
+    reader: &'a str,
     result: Value,
     bytes: usize,
 }
 
-impl Excerpt {
+impl<'a> Excerpt<'a> {
+    pub(super) fn new(db: &'a Connection, reader: &'a str) -> Self {
+        Self { db, reader, result: Value::Null, bytes: 0 }
+    }
+
     /// Adds as many as fit under `key`, without their first `skip` observations. Returns how many.
-    pub(super) fn add_entities(&mut self, key: &str, entities: &[Entity], skip: usize) -> usize {
+    pub(super) fn add_entities(
+        &mut self,
+        key: &str,
+        entities: &[Entity],
+        skip: usize,
+    ) -> rusqlite::Result<usize> {
         let mut shown = Vec::new();
         for entity in entities {
             let (first, rest) =
@@ -27,8 +43,16 @@ impl Excerpt {
                 row["folder"] = json!(entity.folder);
             }
             let mut bytes = self.bytes + size(&row) + r#","observations":[]"#.len();
-            let fitting = rest.iter().take_while(|text| {
-                bytes += size(&json!(text));
+            let authors = read::authors(self.db, &entity.name)?;
+            // What another client wrote is marked, so that it cannot pass for the reader's own note.
+            let other_author = |index: usize| {
+                authors
+                    .get(skip + index)
+                    .filter(|author| !author.is_empty() && *author != self.reader)
+            };
+            let fitting = rest.iter().enumerate().take_while(|(index, text)| {
+                bytes +=
+                    size(&json!(text)) + other_author(*index).map_or(0, |name| name.len() + 24);
                 bytes <= ENTITY_BYTES
             });
             // The first entity always makes headway, so that paging ends.
@@ -37,6 +61,15 @@ impl Excerpt {
                 break;
             }
             row["observations"] = json!(rest[..count]);
+            let mut written_by = BTreeMap::<_, Vec<_>>::new();
+            for (index, author) in
+                (0..count).filter_map(|index| Some((index, other_author(index)?)))
+            {
+                written_by.entry(author).or_default().push(index);
+            }
+            if !written_by.is_empty() {
+                row["writtenBy"] = json!(written_by);
+            }
             if count < rest.len() {
                 row["more"] = json!(format!("Call open_nodes with offset {}.", skip + count));
             }
@@ -51,7 +84,7 @@ impl Excerpt {
                 entities.len() - count
             ));
         }
-        count
+        Ok(count)
     }
 
     pub(super) fn with_relations(mut self, relations: &[Relation]) -> Value {

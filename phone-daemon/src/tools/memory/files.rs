@@ -5,29 +5,29 @@ use std::sync::Arc;
 use huahua_protocol::tools::Arguments;
 use huahua_protocol::tools::files::{ReadFile, WriteFile};
 use huahua_protocol::tools::memory::{MemoryExport, MemoryImport, Mode};
-use huahua_protocol::{Failure, Reply, packs};
+use huahua_protocol::{Failure, Reply, packs, say};
 use serde_json::json;
 
-use super::EFFECT;
 use crate::files::Access;
-use crate::gate::Intent;
-use crate::memory::CHANGED;
+use crate::gate::{Feature, Intent};
+use crate::memory;
 use crate::memory::file::{Graph, MAX_FILE_BYTES};
 use crate::platform::blocking;
 use crate::text::decode_text;
-use crate::tools::{Call, Plan, Tool, catalog};
+use crate::tools::{Call, Plan, Tool};
 
 pub(super) fn tools() -> Vec<Arc<Tool>> {
     vec![Tool::new(export), Tool::new(import)]
 }
 
 async fn export(call: Call, args: MemoryExport) -> Result<Plan, Failure> {
-    catalog::require_grant(&call.daemon, &call.caller, WriteFile::NAME, packs::FILE_WRITE)?;
+    call.require_grant(WriteFile::NAME, packs::FILE_WRITE)?;
     let file = call.locate(args.path, Access::Write).await?;
-    let daemon = call.daemon;
-    let intent = Intent::new(format!("Write the memory to {file}"), [EFFECT, file.effect()]);
+    let summary = say!("Write the memory to {file}", "把记忆导出到 {file}", file = file.label());
+    let intent = Intent::new(summary, [Feature::Recall.into(), file.operation()]);
     Plan::new(intent, move |permit| {
         blocking(move || {
+            let daemon = call.daemon(&permit);
             let json = serde_json::to_vec(&daemon.store.read(Graph::export)?)
                 .map_err(Failure::internal)?;
             daemon.files.write(&permit, &file, &json)?;
@@ -37,21 +37,32 @@ async fn export(call: Call, args: MemoryExport) -> Result<Plan, Failure> {
 }
 
 async fn import(call: Call, args: MemoryImport) -> Result<Plan, Failure> {
-    catalog::require_grant(&call.daemon, &call.caller, ReadFile::NAME, packs::FILE_READ)?;
+    call.require_grant(ReadFile::NAME, packs::FILE_READ)?;
     let file = call.locate(args.path, Access::Read).await?;
-    let daemon = call.daemon;
-    let verb = if args.mode == Mode::Replace {
-        "Replace the whole memory with"
-    } else {
-        "Add to the memory from"
+    let (summary, feature) = match args.mode {
+        Mode::Replace => (
+            say!(
+                "Replace the whole memory with {file}",
+                "用 {file} 替换全部记忆",
+                file = file.label()
+            ),
+            Feature::ReplaceMemory,
+        ),
+        Mode::Merge => (
+            say!("Add to the memory from {file}", "从 {file} 添加记忆", file = file.label()),
+            Feature::Remember,
+        ),
     };
-    let intent = Intent::new(format!("{verb} {file}"), [EFFECT, file.effect()]);
+    let intent = Intent::new(summary, [feature.into(), file.operation()]);
     Plan::new(intent, move |permit| {
         blocking(move || {
+            let daemon = call.daemon(&permit);
             let graph =
                 Graph::parse(&decode_text(&daemon.files.read(&permit, &file, MAX_FILE_BYTES)?))?;
-            let imported = daemon.store.write(|db| graph.import(db, args.mode))?;
-            daemon.store.changes.announce(CHANGED);
+            let (graph, author) = (graph.without_authors(), &call.caller.client.name);
+            let imported = memory::edit(&daemon.store, permit.record(), author, |editor| {
+                graph.import(editor, args.mode, || call.ended.is_cancelled())
+            })?;
             Ok(Reply::json(&json!(imported)))
         })
     })

@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use huahua_protocol::Failure;
 use huahua_protocol::tools::memory::{Entity, MemoryStats, OpenNodes, ReadGraph, SearchNodes};
+use huahua_protocol::{Failure, Reply, Text, say};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
 use super::excerpt::Excerpt;
-use crate::gate::Intent;
+use crate::gate::{Feature, Intent};
 use crate::memory::read;
 use crate::memory::search::Query;
+use crate::platform::blocking;
 use crate::text::shortened;
 use crate::tools::{Call, Plan, Tool};
 
@@ -28,13 +29,12 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
 }
 
 async fn read_graph(call: Call, args: ReadGraph) -> Result<Plan, Failure> {
-    read(call, "List the memory".into(), move |db| {
+    read(call, say!("List the memory", "列出记忆"), move |db, mut excerpt| {
         let [folder, kind] =
             [&args.folder, &args.kind].map(|filter| filter.as_deref().filter(|it| !it.is_empty()));
         let offset = args.offset.unwrap_or(0);
         let (mut entities, total) = read::page(db, (folder, kind), offset, args.limit)?;
-        let mut excerpt = Excerpt::default();
-        entities.truncate(excerpt.add_entities("entities", &entities, 0));
+        entities.truncate(excerpt.add_entities("entities", &entities, 0)?);
         let names = names(&entities);
         let mut relations = read::relations_of(db, &entities)?;
         relations.retain(|it| names.contains(&it.from) && names.contains(&it.to));
@@ -50,49 +50,55 @@ async fn read_graph(call: Call, args: ReadGraph) -> Result<Plan, Failure> {
 
 async fn search_nodes(call: Call, args: SearchNodes) -> Result<Plan, Failure> {
     let query = Query::new(&args.query)?;
-    read(call, format!("Search the memory for {:?}", shortened(&args.query, 100)), move |db| {
-        let (mut hits, mut excerpt) =
-            (query.run(db, None, args.limit as usize)?, Excerpt::default());
-        hits.truncate(excerpt.add_entities("entities", &hits, 0));
+    let words = shortened(&args.query, 100);
+    let summary = say!("Search the memory for {words:?}", "在记忆中搜索 {words:?}");
+    read(call, summary, move |db, mut excerpt| {
+        let mut hits = query.run(db, None, args.limit as usize)?;
+        hits.truncate(excerpt.add_entities("entities", &hits, 0)?);
         let (relations, mut known) = (read::relations_of(db, &hits)?, names(&hits));
         let others =
             relations.iter().flat_map(|it| [&it.from, &it.to]).filter(|&name| known.insert(name));
         let neighbours =
             others.filter_map(|name| read::named(db, name).transpose()).take(MAX_NEIGHBOURS);
-        excerpt.add_entities("neighbours", &neighbours.collect::<Result<Vec<_>, _>>()?, 0);
+        excerpt.add_entities("neighbours", &neighbours.collect::<Result<Vec<_>, _>>()?, 0)?;
         Ok(excerpt.with_relations(&relations))
     })
 }
 
 async fn open_nodes(call: Call, args: OpenNodes) -> Result<Plan, Failure> {
-    read(call, format!("Recall {}", shortened(&args.names.join(", "), 200)), move |db| {
+    let names = shortened(&args.names.join(", "), 200);
+    read(call, say!("Recall {names}", "读取记忆：{names}"), move |db, mut excerpt| {
         let mut asked = HashSet::new();
         let found = args
             .names
             .iter()
             .filter(|&name| asked.insert(name))
             .filter_map(|name| read::named(db, name).transpose());
-        let (mut entities, mut excerpt) =
-            (found.collect::<Result<Vec<_>, _>>()?, Excerpt::default());
+        let mut entities = found.collect::<Result<Vec<_>, _>>()?;
         entities.truncate(excerpt.add_entities(
             "entities",
             &entities,
             args.offset.unwrap_or(0) as usize,
-        ));
+        )?);
         Ok(excerpt.with_relations(&read::relations_of(db, &entities)?))
     })
 }
 
 async fn memory_stats(call: Call, _: MemoryStats) -> Result<Plan, Failure> {
-    read(call, "Count the memory".into(), |db| Ok(json!(read::counts(db)?)))
+    read(call, say!("Count the memory", "统计记忆"), |db, _| Ok(json!(read::counts(db)?)))
 }
 
 fn read(
     call: Call,
-    summary: String,
-    query: impl FnOnce(&Connection) -> rusqlite::Result<Value> + Send + 'static,
+    summary: Text,
+    query: impl FnOnce(&Connection, Excerpt) -> rusqlite::Result<Value> + Send + 'static,
 ) -> Result<Plan, Failure> {
-    super::plan(call, |effects| Intent::new(summary, effects), |store| store.read(query))
+    Plan::new(Intent::new(summary, [Feature::Recall.into()]), move |permit| {
+        blocking(move || {
+            let (store, reader) = (&call.daemon(&permit).store, &call.caller.client.name);
+            Ok(Reply::json(&store.read(|db| query(db, Excerpt::new(db, reader)))?))
+        })
+    })
 }
 
 fn names(entities: &[Entity]) -> HashSet<&String> {

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use huahua_protocol::Failure;
 use huahua_protocol::tools::memory::{
     AddObservations, CreateEntities, CreateRelations, DeleteEntities, DeleteObservations,
     DeleteRelations, Facts, Relation,
 };
-use rusqlite::Transaction;
+use huahua_protocol::{Failure, Reply, Text, say};
 use serde_json::{Value, json};
 
-use crate::gate::Intent;
-use crate::memory::change::{self, Merged};
-use crate::memory::{CHANGED, limits, read};
+use crate::gate::{Feature, Intent};
+use crate::memory::change::Merged;
+use crate::memory::{self, Editor, limits, read};
+use crate::platform::blocking;
 use crate::text::shortened;
 use crate::tools::{Call, Plan, Tool};
 
@@ -36,10 +36,10 @@ async fn create_entities(
 ) -> Result<Plan, Failure> {
     entities.iter().try_for_each(limits::check_entity)?;
     let items = entities.iter().map(|it| (it.name.clone(), it.observations.join("; "))).collect();
-    write(call, "Remember", items, move |db| {
+    write(call, (Feature::Remember, say!("Remember", "记住")), items, move |editor| {
         let merged = entities
             .iter()
-            .map(|it| change::merge_entity(db, it))
+            .map(|it| editor.merge_entity(it, &[]))
             .collect::<Result<Vec<_>, _>>()?;
         let count = |kind| merged.iter().filter(|&&it| it == kind).count();
         Ok(
@@ -53,24 +53,29 @@ async fn create_relations(
     CreateRelations { relations }: CreateRelations,
 ) -> Result<Plan, Failure> {
     relations.iter().try_for_each(limits::check_relation)?;
-    write(call, "Link", relation_items(&relations), move |db| {
-        let created: usize =
-            relations.iter().map(|it| change::add_relation(db, it)).sum::<Result<_, _>>()?;
-        let mut unknown = Vec::new();
-        for name in relations.iter().flat_map(|it| [&it.from, &it.to]) {
-            if unknown.len() < MAX_NAMED
-                && !unknown.contains(&name)
-                && read::id_of(db, name)?.is_none()
-            {
-                unknown.push(name);
+    write(
+        call,
+        (Feature::Remember, say!("Link", "关联")),
+        relation_items(&relations),
+        move |editor| {
+            let add = |relation| editor.add_relation(relation).map(|id| usize::from(id.is_some()));
+            let created: usize = relations.iter().map(add).sum::<Result<_, _>>()?;
+            let mut unknown = Vec::new();
+            for name in relations.iter().flat_map(|it| [&it.from, &it.to]) {
+                if unknown.len() < MAX_NAMED
+                    && !unknown.contains(&name)
+                    && read::id_of(editor.db, name)?.is_none()
+                {
+                    unknown.push(name);
+                }
             }
-        }
-        Ok(warned(
-            json!({ "created": created }),
-            "Linked, but no entity has these names yet",
-            &unknown,
-        ))
-    })
+            Ok(warned(
+                json!({ "created": created }),
+                "Linked, but no entity has these names yet",
+                &unknown,
+            ))
+        },
+    )
 }
 
 async fn add_observations(
@@ -78,25 +83,34 @@ async fn add_observations(
     AddObservations { observations }: AddObservations,
 ) -> Result<Plan, Failure> {
     observations.iter().try_for_each(|facts| limits::check_observations(&facts.contents))?;
-    write(call, "Remember facts about", fact_items(&observations), move |db| {
-        let (mut added, mut unknown) = (0, Vec::new());
-        for Facts { entity, contents } in &observations {
-            match change::add_observations(db, entity, contents)? {
-                Some(count) => added += count,
-                None => unknown.push(entity),
+    write(
+        call,
+        (Feature::Remember, say!("Remember facts about", "添加记忆：")),
+        fact_items(&observations),
+        move |editor| {
+            let (mut added, mut unknown) = (0, Vec::new());
+            for Facts { entity, contents } in &observations {
+                match editor.add_observations(entity, contents)? {
+                    Some(count) => added += count,
+                    None => unknown.push(entity),
+                }
             }
-        }
-        Ok(warned(json!({ "added": added }), "Skipped, until create_entities makes them", &unknown))
-    })
+            Ok(warned(
+                json!({ "added": added }),
+                "Skipped, until create_entities makes them",
+                &unknown,
+            ))
+        },
+    )
 }
 
 async fn delete_entities(
     call: Call,
     DeleteEntities { names }: DeleteEntities,
 ) -> Result<Plan, Failure> {
-    let items = names.iter().map(|name| (name.clone(), "all of it".into())).collect();
-    write(call, "Forget", items, move |db| {
-        deleted(names.iter().map(|name| change::delete_entity(db, name)))
+    let items = names.iter().map(|name| (name.clone(), "*".into())).collect();
+    write(call, (Feature::Forget, say!("Forget", "忘记")), items, move |editor| {
+        deleted(names.iter().map(|name| editor.delete_entity(name)))
     })
 }
 
@@ -104,37 +118,46 @@ async fn delete_relations(
     call: Call,
     DeleteRelations { relations }: DeleteRelations,
 ) -> Result<Plan, Failure> {
-    write(call, "Unlink", relation_items(&relations), move |db| {
-        deleted(relations.iter().map(|relation| change::delete_relation(db, relation)))
-    })
+    write(
+        call,
+        (Feature::Forget, say!("Unlink", "取消关联")),
+        relation_items(&relations),
+        move |editor| deleted(relations.iter().map(|relation| editor.delete_relation(relation))),
+    )
 }
 
 async fn delete_observations(
     call: Call,
     DeleteObservations { deletions }: DeleteObservations,
 ) -> Result<Plan, Failure> {
-    write(call, "Forget facts about", fact_items(&deletions), move |db| {
-        deleted(
-            deletions.iter().map(|it| change::delete_observations(db, &it.entity, &it.contents)),
-        )
-    })
+    write(
+        call,
+        (Feature::Forget, say!("Forget facts about", "删除部分记忆：")),
+        fact_items(&deletions),
+        move |editor| {
+            deleted(deletions.iter().map(|it| editor.delete_observations(&it.entity, &it.contents)))
+        },
+    )
 }
 
 /// Each item is a name, which is logged, and what happens to it, which only a prompt shows.
 fn write(
     call: Call,
-    verb: &str,
+    (feature, verb): (Feature, Text),
     items: Vec<(String, String)>,
-    change: impl FnOnce(&Transaction) -> rusqlite::Result<Value> + Send + 'static,
+    change: impl FnOnce(Editor) -> rusqlite::Result<Value> + Send + 'static,
 ) -> Result<Plan, Failure> {
     let names: Vec<_> = items.iter().map(|(name, _)| name.as_str()).collect();
-    let summary = format!("{verb} {}", shortened(&names.join(", "), 200));
+    let names = shortened(&names.join(", "), 200);
+    let summary = say!("{verb} {names}", "{verb} {names}", verb = verb);
     let detail: String = items.iter().map(|(name, what)| format!("{name}: {what}\n")).collect();
-    super::plan(
-        call,
-        |effects| Intent::new(summary, effects).with_detail(shortened(&detail, 20_000)),
-        |store| store.write(change).inspect(|_| store.changes.announce(CHANGED)),
-    )
+    let intent = Intent::new(summary, [feature.into()]).showing(shortened(&detail, 20_000));
+    Plan::new(intent, move |permit| {
+        blocking(move || {
+            let (store, author) = (&call.daemon(&permit).store, &call.caller.client.name);
+            Ok(Reply::json(&memory::edit(store, permit.record(), author, change)?))
+        })
+    })
 }
 
 fn relation_items(relations: &[Relation]) -> Vec<(String, String)> {

@@ -2,22 +2,28 @@
 
 use huahua_protocol::failure::DENIED_BY_POLICY;
 use huahua_protocol::tools::pack_control::{ManagePack, PackAction};
-use huahua_protocol::{Failure, Reply};
+use huahua_protocol::{Failure, Reply, say};
 use serde_json::json;
 
-use crate::gate::{Effect, Intent, Switch};
+use crate::gate::{Feature, Intent};
 use crate::packs::{CustomPacks, Pack, no_such_pack};
 use crate::tools::{Call, Plan, catalog};
 
 pub(super) async fn plan(call: Call, args: ManagePack) -> Result<Plan, Failure> {
-    let pack = outcome(&call, &*call.daemon.store.setting()?, &args)?;
+    let pack = outcome(&call, &*call.setting()?, &args)?;
     // Not by its id, which may be a new one at each repeat of a call that waits for the owner.
-    let summary = format!("{:?} the pack {:?}", args.action, pack.title);
-    let intent = Intent::new(summary, [Effect::Use(Switch::ToolsManage)])
-        .with_detail(format!("It lists {}, and grants nothing.", pack.tools.join(", ")));
+    let (title, tools) = (&pack.title, pack.tools.join(", "));
+    let summary = match args.action {
+        PackAction::Create => say!("Create the pack {title:?}", "创建工具包 {title:?}"),
+        PackAction::Update => say!("Update the pack {title:?}", "修改工具包 {title:?}"),
+        PackAction::Delete => say!("Delete the pack {title:?}", "删除工具包 {title:?}"),
+    };
+    let detail =
+        say!("It lists {tools}, and grants nothing.", "它只列出 {tools}，不授予任何权限。");
+    let intent = Intent::new(summary, [Feature::DefinePacks.into()]).with_detail(detail);
     // The packs may have changed while the owner was asked, so each change judges them again.
-    Plan::new(intent, async move |_| {
-        let packs = &call.daemon.packs;
+    Plan::new(intent, async move |permit| {
+        let packs = &call.daemon(&permit).packs;
         if args.action == PackAction::Delete {
             packs.delete(&pack.id, |custom| outcome(&call, custom, &args).map(drop))?;
             return Ok(Reply::json(&json!({ "deleted": pack.id })));
@@ -26,7 +32,7 @@ pub(super) async fn plan(call: Call, args: ManagePack) -> Result<Plan, Failure> 
             let pack = outcome(&call, custom, &args)?;
             custom.put(pack.clone()).map(|()| pack)
         })?;
-        let granted = catalog::granted(&call.daemon, &call.caller.client)?;
+        let granted = catalog::granted(call.daemon(&permit), &call.caller.client)?;
         let missing: Vec<_> =
             tools.extract_if(.., |name| granted.iter().all(|tool| tool.name != *name)).collect();
         let mut receipt = json!({ "id": id, "tools": tools, "next": "activate_pack lists it." });

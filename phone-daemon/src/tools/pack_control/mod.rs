@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use huahua_protocol::failure::PACK_NOT_GRANTED;
 use huahua_protocol::tools::pack_control::{ActivatePack, DeactivatePack, ListPacks, ResetPacks};
-use huahua_protocol::{Failure, Reply, packs};
+use huahua_protocol::{Failure, Reply, Text, packs, say};
 use serde_json::json;
 
-use super::{Call, Plan, Tool, catalog};
-use crate::gate::{Effect, Intent, Switch};
+use super::{Call, Plan, Tool};
+use crate::gate::{Feature, Intent, Permit};
 use crate::packs::{Pack, no_such_pack};
 
 pub(super) fn tools() -> Vec<Arc<Tool>> {
@@ -24,20 +24,24 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
 }
 
 async fn list(call: Call, args: ListPacks) -> Result<Plan, Failure> {
-    Plan::new(intent("List the packs"), async move |_| {
-        let shown = call.daemon.packs.shown(&call.caller.client, &call.profile)?;
-        let usable = packs_within_grant(&call)?.into_iter().filter(|pack| !pack.tools.is_empty());
-        let rows = usable.map(|pack| {
+    Plan::new(
+        Intent::new(say!("List the packs", "列出工具包"), [Feature::ReadFacts.into()]),
+        async move |permit| {
+            let shown = call.daemon(&permit).packs.shown(&call.caller.client, &call.profile)?;
+            let usable =
+                call.packs_within_grant()?.into_iter().filter(|pack| !pack.tools.is_empty());
+            let rows = usable.map(|pack| {
             let about = if pack.description.is_empty() { pack.title } else { pack.description };
             let tools = if args.show_tools { json!(pack.tools) } else { json!(pack.tools.len()) };
             json!({ "id": pack.id, "about": about, "active": shown.contains(&pack.id), "tools": tools })
         });
-        Ok(Reply::json(&json!({ "profile": call.profile, "packs": rows.collect::<Vec<_>>() })))
-    })
+            Ok(Reply::json(&json!({ "profile": call.profile, "packs": rows.collect::<Vec<_>>() })))
+        },
+    )
 }
 
 fn show(call: Call, id: &str, shown: bool) -> Result<Plan, Failure> {
-    let pack = packs_within_grant(&call)?.into_iter().find(|pack| pack.id == id.trim());
+    let pack = call.packs_within_grant()?.into_iter().find(|pack| pack.id == id.trim());
     let Pack { id, tools, .. } = pack.ok_or_else(|| no_such_pack(id))?;
     if shown && tools.is_empty() {
         let detail =
@@ -47,23 +51,32 @@ fn show(call: Call, id: &str, shown: bool) -> Result<Plan, Failure> {
     if !shown && id == packs::CORE {
         return Err(Failure::invalid("`core` is always listed."));
     }
-    let summary = format!("{} the pack {id}", if shown { "Show" } else { "Hide" });
-    Plan::new(intent(&summary), async move |_| {
-        call.daemon.packs.adjust(&call.caller.client, &call.profile, &id, shown)?;
-        receipt(&call)
+    let summary = if shown {
+        say!("Show the pack “{title}”", "显示工具包“{title}”", title = packs::titles([&id]))
+    } else {
+        say!("Hide the pack “{title}”", "隐藏工具包“{title}”", title = packs::titles([&id]))
+    };
+    Plan::new(arranging(summary), async move |permit| {
+        call.daemon(&permit).packs.adjust(&call.caller.client, &call.profile, &id, shown)?;
+        receipt(&call, &permit)
     })
 }
 
 async fn reset(call: Call, _: ResetPacks) -> Result<Plan, Failure> {
-    Plan::new(intent("List the owner's choice of packs"), async move |_| {
-        call.daemon.packs.reset(|it| it.is_of(&call.caller.client.id, &call.profile))?;
-        receipt(&call)
-    })
+    Plan::new(
+        arranging(say!("List the owner's choice of packs", "恢复你选定的工具包")),
+        async move |permit| {
+            call.daemon(&permit)
+                .packs
+                .reset(|it| it.is_of(&call.caller.client.id, &call.profile))?;
+            receipt(&call, &permit)
+        },
+    )
 }
 
-fn receipt(call: &Call) -> Result<Reply, Failure> {
-    let shown = call.daemon.packs.shown(&call.caller.client, &call.profile)?;
-    let mut active = packs_within_grant(call)?;
+fn receipt(call: &Call, permit: &Permit) -> Result<Reply, Failure> {
+    let shown = call.daemon(permit).packs.shown(&call.caller.client, &call.profile)?;
+    let mut active = call.packs_within_grant()?;
     active.retain(|pack| shown.contains(&pack.id) && !pack.tools.is_empty());
     Ok(Reply::json(&json!({
         "active": active.into_iter().map(|pack| pack.id).collect::<Vec<_>>(),
@@ -71,14 +84,6 @@ fn receipt(call: &Call) -> Result<Reply, Failure> {
     })))
 }
 
-/// The owner's packs and the caller's own, each with only the tools that the caller may call.
-fn packs_within_grant(call: &Call) -> Result<Vec<Pack>, Failure> {
-    let client = &call.caller.client;
-    let mut packs = catalog::packs_of(&call.daemon, &catalog::granted(&call.daemon, client)?)?;
-    packs.retain(|pack| pack.author.as_ref().is_none_or(|author| *author == client.id));
-    Ok(packs)
-}
-
-fn intent(summary: &str) -> Intent {
-    Intent::new(summary, [Effect::Use(Switch::SystemInfo)])
+fn arranging(summary: Text) -> Intent {
+    Intent::new(summary, [Feature::ArrangePacks.into()])
 }

@@ -5,20 +5,19 @@ use huahua_protocol::tools::shell::{
     CreateCustomTool, DeleteCustomTool, ExportCustomTools, ImportCustomTools, ListCustomTools,
     UpdateCustomTool,
 };
-use huahua_protocol::{Failure, Reply, packs};
+use huahua_protocol::{Failure, Reply, Text, packs, say};
 use serde_json::{Map, Value, json};
 
-use super::run::visible_lines;
 use crate::files::Access;
-use crate::gate::{Effect, Intent, Switch};
+use crate::gate::{Feature, Intent, Operation};
 use crate::platform::blocking;
 use crate::shell::custom::{CustomTool, CustomTools, MAX_EXPORT_BYTES};
-use crate::text::{decode_text, shortened};
+use crate::text::{decode_text, shortened, visible_lines};
 use crate::tools::{Call, Plan};
 
 /// Where MCPBox puts it, below the first root.
 const DEFAULT_EXPORT: &str = "xtt/mcp-tools.json";
-const MANAGE: Effect = Effect::Use(Switch::ToolsManage);
+const MANAGE: Operation = Operation::Use { feature: Feature::DefineTools };
 
 pub(super) async fn create(call: Call, it: CreateCustomTool) -> Result<Plan, Failure> {
     let fields = fields(json!({
@@ -26,7 +25,7 @@ pub(super) async fn create(call: Call, it: CreateCustomTool) -> Result<Plan, Fai
         "params": it.params, "cwd": it.cwd, "backend": it.backend, "timeoutMs": it.timeout_ms,
         "note": it.note,
     }));
-    change(call, "Create", move |tools| tools.create(&fields))
+    change(call, say!("Create", "创建"), move |tools| tools.create(&fields))
 }
 
 pub(super) async fn update(call: Call, it: UpdateCustomTool) -> Result<Plan, Failure> {
@@ -35,11 +34,11 @@ pub(super) async fn update(call: Call, it: UpdateCustomTool) -> Result<Plan, Fai
         "params": it.params, "cwd": it.cwd, "backend": it.backend, "timeoutMs": it.timeout_ms,
         "enabled": it.enabled,
     }));
-    change(call, "Update", move |tools| tools.update(&it.name, &fields))
+    change(call, say!("Update", "修改"), move |tools| tools.update(&it.name, &fields))
 }
 
 pub(super) async fn delete(call: Call, it: DeleteCustomTool) -> Result<Plan, Failure> {
-    change(call, "Delete", move |tools| tools.delete(&it.name))
+    change(call, say!("Delete", "删除"), move |tools| tools.delete(&it.name))
 }
 
 fn fields(mut object: Value) -> Map<String, Value> {
@@ -49,15 +48,16 @@ fn fields(mut object: Value) -> Map<String, Value> {
 /// Tries the change on a copy, so that the owner is asked only about one that can be made.
 fn change(
     call: Call,
-    verb: &'static str,
+    verb: Text,
     change: impl Fn(&mut CustomTools) -> Result<CustomTool, Failure> + Send + 'static,
 ) -> Result<Plan, Failure> {
-    let tool = change(&mut CustomTools::clone(&*call.daemon.shell.custom_tools()?))?;
-    let intent = Intent::new(format!("{verb} the custom tool {}", tool.name), [MANAGE]);
-    Plan::new(intent.with_detail(described(&tool)), move |permit| {
+    let tool = change(&mut CustomTools::clone(&*call.setting()?))?;
+    let name = &tool.name;
+    let summary = say!("{verb} the custom tool {name}", "{verb}自定义工具 {name}", verb = verb);
+    Plan::new(Intent::new(summary, [MANAGE]).showing(described(&tool)), move |permit| {
         blocking(move || {
-            let name = call.daemon.shell.change_tools_for_agent(&permit, change)?.name;
-            Ok(Reply::text(format!("{verb}d {name}, in the pack {}.", packs::CUSTOM_TOOLS)))
+            let name = call.daemon(&permit).shell.change_tools_for_agent(&permit, change)?.name;
+            Ok(Reply::text(format!("{}d {name}, in the pack {}.", verb.en, packs::CUSTOM_TOOLS)))
         })
     })
 }
@@ -75,9 +75,10 @@ fn described(tool: &CustomTool) -> String {
 }
 
 pub(super) async fn list(call: Call, it: ListCustomTools) -> Result<Plan, Failure> {
-    let intent = Intent::new("List the custom tools", [Effect::Use(Switch::SystemInfo)]);
-    Plan::new(intent, |_| async move {
-        let all = call.daemon.shell.custom_tools()?;
+    let intent =
+        Intent::new(say!("List the custom tools", "列出自定义工具"), [Feature::ReadFacts.into()]);
+    Plan::new(intent, |permit| async move {
+        let all = call.daemon(&permit).shell.custom_tools()?;
         if let Some(name) = it.name.filter(|name| !name.is_empty()) {
             return Ok(Reply::json(&json!(all.find(&name)?)));
         }
@@ -94,11 +95,18 @@ pub(super) async fn export(call: Call, it: ExportCustomTools) -> Result<Plan, Fa
     let path = it.path.filter(|path| !path.trim().is_empty());
     let file = call.locate(path.unwrap_or_else(|| DEFAULT_EXPORT.into()), Access::Write).await?;
     Plan::new(
-        Intent::new(format!("Export the custom tools to {file}"), [file.effect()]),
+        Intent::new(
+            say!(
+                "Export the custom tools to {file}",
+                "把自定义工具导出到 {file}",
+                file = file.label()
+            ),
+            [file.operation()],
+        ),
         |permit| {
             blocking(move || {
-                let tools = call.daemon.shell.custom_tools()?;
-                call.daemon.files.write(
+                let tools = call.daemon(&permit).shell.custom_tools()?;
+                call.daemon(&permit).files.write(
                     &permit,
                     &file,
                     format!("{:#}\n", tools.export()).as_bytes(),
@@ -111,28 +119,31 @@ pub(super) async fn export(call: Call, it: ExportCustomTools) -> Result<Plan, Fa
 
 pub(super) async fn import(call: Call, it: ImportCustomTools) -> Result<Plan, Failure> {
     blocking(move || {
-        let file = call.daemon.files.locate(&it.path, Access::Read)?;
+        let file = call.files().locate(&it.path, Access::Read)?;
         // What is wrong with the file is told only once the gate has let the agent read it.
-        let shown = call.daemon.files.preview(&file, MAX_EXPORT_BYTES).unwrap_or_default();
+        let shown = call.files().preview(&file, MAX_EXPORT_BYTES).unwrap_or_default();
         let export = Value::from(decode_text(&shown));
-        let mut after = CustomTools::clone(&*call.daemon.shell.custom_tools()?);
+        let mut after = CustomTools::clone(&*call.setting()?);
         let report = after.import(&export, it.replace).unwrap_or_default();
         let taken = report.added.iter().chain(&report.updated).filter_map(|name| after.find(name).ok());
-        let removed = report.removed.iter().map(|name| format!("{name} is deleted"));
-        let detail = removed.chain(taken.map(described)).collect::<Vec<_>>().join("\n\n");
-        let summary = format!(
-            "Import custom tools from {file}: {} new, {} updated, {} deleted",
-            report.added.len(), report.updated.len(), report.removed.len()
+        let removed = report.removed.iter().map(|name| say!("{name} is deleted", "{name} 将被删除"));
+        let detail = Text::join(removed.chain(taken.map(described).map(Text::verbatim)), &Text::verbatim("\n\n"));
+        let [en, zh] = [detail.en, detail.zh].map(|text| shortened(&text, 200_000));
+        let [added, updated, removed] = [&report.added, &report.updated, &report.removed].map(Vec::len);
+        let summary = say!(
+            "Import custom tools from {file}: {added} new, {updated} updated, {removed} deleted",
+            "从 {file} 导入自定义工具：新增 {added} 个，更新 {updated} 个，删除 {removed} 个",
+            file = file.label()
         );
-        let intent = Intent::new(summary, [MANAGE, file.effect()]).with_detail(shortened(&detail, 200_000));
+        let intent = Intent::new(summary, [MANAGE, file.operation()]).with_detail(Text { en, zh });
         Plan::new(intent, move |permit| {
             blocking(move || {
-                if call.daemon.files.read(&permit, &file, MAX_EXPORT_BYTES)? != shown {
+                if call.daemon(&permit).files.read(&permit, &file, MAX_EXPORT_BYTES)? != shown {
                     let detail = format!("{file} has changed since this call began. Nothing was imported. Call again.");
                     return Err(Failure::invalid(detail));
                 }
                 let import = |tools: &mut CustomTools| tools.import(&export, it.replace);
-                let report = call.daemon.shell.change_tools_for_agent(&permit, import)?;
+                let report = call.daemon(&permit).shell.change_tools_for_agent(&permit, import)?;
                 Ok(Reply::json(&json!({
                     "added": report.added.len(), "updated": report.updated.len(),
                     "removed": report.removed.len(), "skipped": report.skipped,

@@ -1,22 +1,23 @@
 //! `run_shell` and `shell_info`.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
 use huahua_protocol::failure::{LIMIT_EXCEEDED, NOT_FOUND, TIMEOUT};
 use huahua_protocol::reply::{MAX_TEXT_BYTES, Progress};
 use huahua_protocol::tools::shell::{Backend, COMMAND_FAILED, RunShell, ShellInfo};
-use huahua_protocol::{Failure, Reply};
+use huahua_protocol::{Failure, Reply, say};
 use serde_json::json;
 
 use crate::files::{Access, Files, Located};
-use crate::gate::command::{self, MAX_LINE_BYTES, Step};
+use crate::gate::command::{self, Job, MAX_LINE_BYTES, Step};
 use crate::gate::policy::{Policy, time_limit};
 use crate::gate::rule::Subject;
-use crate::gate::{Effect, Intent, Place, RunAs, Switch, masked};
+use crate::gate::{Feature, FileAction, Intent, Operation, RunAs, Switch, masked};
 use crate::platform::{self, blocking};
-use crate::shell::{ENVIRONMENT, End, Finished, Job, MAX_PRINTED_BYTES};
-use crate::text::{shortened, visible};
+use crate::shell::{ENVIRONMENT, End, Finished, MAX_PRINTED_BYTES};
+use crate::text::{from_root, shortened, visible, visible_lines};
 use crate::tools::{Call, Plan};
 
 /// What a call may ask for, unless it asks for no limit.
@@ -32,32 +33,33 @@ pub(super) async fn run_shell(call: Call, arguments: RunShell) -> Result<Plan, F
 /// Blocking.
 pub(super) fn plan(call: Call, arguments: RunShell) -> Result<Plan, Failure> {
     let RunShell { command: line, cwd, timeout_ms, backend } = arguments;
-    let (daemon, (least, most)) = (&call.daemon, TIMEOUT_RANGE_MS);
+    let (files, (least, most)) = (call.files(), TIMEOUT_RANGE_MS);
     if line.len() > MAX_LINE_BYTES || line.contains('\0') {
         let detail = format!(
             "A command has {MAX_LINE_BYTES} bytes at most, and no NUL. Put a long one in a script file."
         );
         return Err(Failure::invalid(detail));
     }
-    let identity = daemon.shell.identity(backend.unwrap_or_default())?;
-    let steps = command::steps(&line, identity);
-    if steps.is_empty() {
-        return Err(Failure::invalid("The command is empty."));
-    }
+    let identity = call.shell_identity(backend.unwrap_or_default())?;
     let named = cwd.filter(|cwd| !cwd.trim().is_empty());
-    let named = named.map(|cwd| daemon.files.locate(&cwd, Access::Read)).transpose()?;
-    let first_root = || daemon.files.roots().into_iter().next().filter(|root| root.is_dir());
-    let job = Job {
-        cwd: named.as_ref().map(|cwd| cwd.path().to_owned()).or_else(first_root),
+    let named = named.map(|cwd| files.locate(&cwd, Access::Read)).transpose()?;
+    let root = files.first_root().filter(|root| root.is_dir());
+    let cwd = named.as_ref().map(Located::path).or(root.as_deref()).unwrap_or(Path::new("/"));
+    let job = Arc::new(Job {
+        cwd: cwd.to_owned(),
         time_limit: time_limit(match timeout_ms {
-            None => daemon.store.setting::<Policy>()?.command_timeout_ms,
+            None => call.setting::<Policy>()?.command_timeout_ms,
             Some(0) => 0,
             Some(ms) => ms.clamp(least, most),
         }),
         line,
         identity,
-    };
-    let intent = intent(&job, steps, named.as_ref());
+    });
+    let steps = command::steps(&job, |path| Some((Files::place_of(path).ok()?, path.exists())));
+    if steps.is_empty() {
+        return Err(Failure::invalid("The command is empty."));
+    }
+    let intent = intent(&job, steps, named.as_ref(), root.as_deref());
     Plan::new(intent, move |permit| async move {
         if let Some(cwd) = named {
             blocking(move || require_same_folder(&cwd)).await?;
@@ -68,42 +70,36 @@ pub(super) fn plan(call: Call, arguments: RunShell) -> Result<Plan, Failure> {
                 format!("Running for {} s. {}", started.elapsed().as_secs(), visible(line));
             call.report(Progress { message: message.trim_end().into(), fraction: None });
         };
-        let finished = call.daemon.shell.run(&permit, &job, report).await?;
+        let finished = call.daemon(&permit).shell.run(&permit, report).await?;
         Ok(reply(&job, &finished, started))
     })
 }
 
-fn intent(job: &Job, steps: Vec<Step>, named_cwd: Option<&Located>) -> Intent {
-    let cwd = job.cwd.as_deref().unwrap_or(Path::new("/"));
+fn intent(job: &Job, steps: Vec<Step>, named_cwd: Option<&Located>, root: Option<&Path>) -> Intent {
     let opened = steps.iter().filter_map(|step| step.part.file()).filter(|(file, _)| file.fixed);
     let opened = opened.filter_map(|(file, writes)| {
-        let (path, switch) =
-            (cwd.join(&file.text), if writes { Switch::FsWrite } else { Switch::FsRead });
+        let action = if writes { FileAction::Write } else { FileAction::Read };
         // A shell is not held to the roots, but the owner's rules reach beyond them too.
-        Some(Effect::Reach(switch, Files::place_of(&path).ok()?))
+        Some(Operation::Reach { action, place: Files::place_of(&job.cwd.join(&file.text)).ok()? })
     });
-    let entered = named_cwd.and_then(place_of).map(|place| Effect::Reach(Switch::FsRead, place));
+    let entered = named_cwd
+        .map(|cwd| Operation::Reach { action: FileAction::Read, place: cwd.place().clone() });
     let reached: Vec<_> = opened.chain(entered).collect();
-    let effects: Vec<_> = steps.into_iter().map(Effect::Command).chain(reached).collect();
+    let operations: Vec<_> = steps.into_iter().map(Operation::Command).chain(reached).collect();
 
-    let summary =
-        format!("Run as {}: {}", job.identity, shortened(&visible(&masked(&job.line)), 300));
-    let limit = job
-        .time_limit
-        .map_or("no time limit".into(), |it| format!("{} s at most", it.as_secs_f64()));
-    let (identity, cwd) = (job.identity, visible(&cwd.to_string_lossy()));
-    Intent::new(summary, effects)
-        .with_detail(format!("As {identity}, in {cwd}, {limit}:\n{}", visible_lines(&job.line)))
-}
-
-fn place_of(located: &Located) -> Option<Place> {
-    let Effect::Path(_, place) = located.effect() else { return None };
-    Some(place)
-}
-
-/// Keeps the line ends, and spells out whatever else could hide a part of the text.
-pub(super) fn visible_lines(text: &str) -> String {
-    text.split('\n').map(visible).collect::<Vec<_>>().join("\n")
+    let (who, brief) = (job.identity.title(), shortened(&visible(&masked(&job.line)), 300));
+    let summary = say!("Run as {who}: {brief}", "以{who}身份运行：{brief}", who = who);
+    let limit = match job.time_limit.map(|limit| limit.as_secs_f64()) {
+        Some(seconds) => say!("{seconds} s at most", "最长 {seconds} 秒"),
+        None => say!("no time limit", "不限时"),
+    };
+    let (cwd, line) = (from_root(&job.cwd, root), visible_lines(&job.line));
+    Intent::new(summary, operations).with_detail(say!(
+        "As {who}, in {cwd}, {limit}:\n{line}",
+        "身份：{who}，位置：{cwd}，{limit}：\n{line}",
+        who = who,
+        limit = limit
+    ))
 }
 
 /// A prompt may have been up for minutes since the folder was judged.
@@ -170,13 +166,17 @@ fn reply(job: &Job, finished: &Finished, started: Instant) -> Reply {
 }
 
 pub(super) async fn shell_info(call: Call, _: ShellInfo) -> Result<Plan, Failure> {
-    let intent = Intent::new("Read the shell's settings", [Effect::Use(Switch::SystemInfo)]);
-    Plan::new(intent, |_| async move {
-        let (daemon, policy) = (&call.daemon, call.daemon.store.setting::<Policy>()?);
+    let intent =
+        Intent::new(say!("Read the shell's settings", "读取命令设置"), [Feature::ReadFacts.into()]);
+    Plan::new(intent, |permit| async move {
+        let (daemon, policy) = (call.daemon(&permit), call.setting::<Policy>()?);
         let backends = [Backend::Root, Backend::Shizuku, Backend::App];
         let backends: Vec<_> =
             backends.into_iter().filter_map(|it| daemon.shell.identity(it).ok()).collect();
-        let rules = policy.rules.iter().filter(|it| matches!(it.subject, Subject::Command { .. }));
+        let rules = policy.rules.iter().filter(|rule| {
+            matches!(rule.subject, Subject::Command { .. })
+                && rule.applies_to(&call.caller.client.id)
+        });
         let shown = rules.clone().take(MAX_RULES_SHOWN);
         let mut info = json!({
             "backends": backends,
@@ -187,7 +187,7 @@ pub(super) async fn shell_info(call: Call, _: ShellInfo) -> Result<Plan, Failure
             "env": ENVIRONMENT.map(|(name, value)| format!("{name}={value}")),
             "timeoutMs": policy.command_timeout_ms,
             "shell.exec": policy.switch(Switch::ShellExec),
-            "rules": shown.map(|it| format!("{} {}", it.action, it.subject.briefly())).collect::<Vec<_>>(),
+            "rules": shown.map(|it| format!("{} {}", it.action, it.brief_text(None).en)).collect::<Vec<_>>(),
         });
         if let more @ 1.. = rules.count().saturating_sub(MAX_RULES_SHOWN) {
             info["cut"] = format!("The owner can see {more} more rules.").into();

@@ -24,7 +24,7 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
 async fn scroll_to(call: Call, args: ScrollTo) -> Result<Plan, Failure> {
     let selector = Selector::new([Some(args.text), None, None], None)?;
     let scroll = Action::ScrollTo { selector, towards: args.direction, most: args.max_swipes };
-    act::<ScrollTo>(call, [scroll], Basis::Id(args.observation_id), args.step_summary)
+    act(call, [scroll], Basis::Id(args.observation_id), args.step_summary)
 }
 
 async fn open_link(call: Call, args: OpenLink) -> Result<Plan, Failure> {
@@ -32,10 +32,7 @@ async fn open_link(call: Call, args: OpenLink) -> Result<Plan, Failure> {
     let url = url.ok_or_else(|| {
         Failure::invalid(format!("`url` must be a whole link of one of: {}.", SCHEMES.join(", ")))
     })?;
-    // The rest of a link may hold a secret, and the summary is stored.
-    let place = url.host_str().unwrap_or(url.scheme());
-    let summary = format!("{} ({place})", args.step_summary);
-    act::<OpenLink>(call, [Action::Open(url.into())], Basis::Id(args.observation_id), summary)
+    act(call, [Action::Open(url)], Basis::Id(args.observation_id), args.step_summary)
 }
 
 async fn run_steps(call: Call, args: RunSteps) -> Result<Plan, Failure> {
@@ -44,7 +41,7 @@ async fn run_steps(call: Call, args: RunSteps) -> Result<Plan, Failure> {
             .map_err(|it| Failure::invalid(format!("Step {number}: {} No step ran.", it.detail)))
     });
     let actions = actions.collect::<Result<Vec<_>, _>>()?;
-    act::<RunSteps>(call, actions, Basis::Id(args.observation_id), args.step_summary)
+    act(call, actions, Basis::Id(args.observation_id), args.step_summary)
 }
 
 fn action(step: Step) -> Result<Action, Failure> {

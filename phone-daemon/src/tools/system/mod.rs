@@ -7,14 +7,14 @@ use std::time::Duration;
 
 use huahua_protocol::failure::UNSUPPORTED;
 use huahua_protocol::tools::system::{GetDeviceInfo, GetToken, NotifyUser, ServerInfo};
-use huahua_protocol::{Failure, Reply};
+use huahua_protocol::{Failure, Reply, Text, say};
 use serde::de::IgnoredAny;
 use serde_json::{Map, json};
 
 use super::{Call, Plan, Tool};
 use crate::bridge::BridgeError;
 use crate::gate::policy::Policy;
-use crate::gate::{Effect, Intent, Switch};
+use crate::gate::{Feature, Intent, Switch};
 use crate::text::{shortened, visible};
 
 const APP_TIMEOUT: Duration = Duration::from_secs(10);
@@ -25,12 +25,15 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
 }
 
 async fn server_info(call: Call, _: ServerInfo) -> Result<Plan, Failure> {
-    Plan::new(intent("Read the server's state"), async move |_| {
-        let (daemon, client) = (&call.daemon, &call.caller.client);
+    Plan::new(facts(say!("Read the server's state", "读取服务状态")), async move |permit| {
+        let (daemon, client) = (call.daemon(&permit), &call.caller.client);
         let policy = daemon.store.setting::<Policy>()?;
-        let switches = Switch::ALL.map(|switch| (switch.to_string(), json!(policy.switch(switch))));
-        let rules = policy.rules.iter().take(MAX_RULES_SHOWN);
-        let rules = rules.map(|rule| shortened(&format!("{} {}", rule.action, rule.subject), 200));
+        let switches =
+            Switch::ALL.iter().map(|&switch| (switch.to_string(), json!(policy.switch(switch))));
+        let own_rules = policy.rules.iter().filter(|rule| rule.applies_to(&client.id));
+        let rules = own_rules.clone().take(MAX_RULES_SHOWN);
+        let rules = rules
+            .map(|rule| shortened(&format!("{} {}", rule.action, rule.brief_text(None).en), 200));
         let roots = daemon.files.roots();
         Ok(Reply::json(&json!({
             "version": env!("CARGO_PKG_VERSION"),
@@ -42,16 +45,20 @@ async fn server_info(call: Call, _: ServerInfo) -> Result<Plan, Failure> {
             "roots": roots.iter().map(|root| root.to_string_lossy()).collect::<Vec<_>>(),
             "read_only": policy.read_only,
             "switches": Map::from_iter(switches),
-            "rule_count": policy.rules.len(),
+            "rule_count": own_rules.count(),
             "rules": rules.collect::<Vec<_>>(),
         })))
     })
 }
 
 async fn device_info(call: Call, _: GetDeviceInfo) -> Result<Plan, Failure> {
-    Plan::new(intent("Read the device's model, battery and storage"), async move |_| {
-        Ok(Reply::json(&facts::gather(&call.daemon).await.into()))
-    })
+    Plan::new(
+        facts(say!(
+            "Read the device's model, battery and storage",
+            "读取手机的型号、电量和存储空间"
+        )),
+        async move |permit| Ok(Reply::json(&facts::gather(call.daemon(&permit)).await.into())),
+    )
 }
 
 async fn notify(call: Call, args: NotifyUser) -> Result<Plan, Failure> {
@@ -61,9 +68,12 @@ async fn notify(call: Call, args: NotifyUser) -> Result<Plan, Failure> {
         None | Some("") => client.clone(),
         Some(title) => format!("{client}: {}", visible(title)),
     };
-    Plan::new(intent(&format!("Notify the owner: {}", args.message)), async move |_| {
+    let message = &args.message;
+    let summary = say!("Notify the owner: {message}", "给你发通知：{message}");
+    Plan::new(Intent::new(summary, [Feature::Notify.into()]), async move |permit| {
         let params = json!({ "title": title, "message": args.message });
-        let sent = call.daemon.bridge.request::<IgnoredAny>("device.notify", params, APP_TIMEOUT);
+        let sent =
+            call.daemon(&permit).bridge.request::<IgnoredAny>("device.notify", params, APP_TIMEOUT);
         match sent.await {
             Ok(_) => Ok(Reply::json(&json!({ "shown": "as a notification" }))),
             Err(BridgeError::Detached) => {
@@ -82,8 +92,10 @@ async fn notify(call: Call, args: NotifyUser) -> Result<Plan, Failure> {
 
 /// `get_token` for a client that is signed in. A ticket can do nothing that its client cannot.
 async fn ticket(call: Call, _: GetToken) -> Result<Plan, Failure> {
-    Plan::new(intent("Get a ticket for /upload and /download"), async move |_| {
-        let (token, expires_at_ms) = call.daemon.sessions.tickets.issue(&call.caller.client);
+    let summary = say!("Get a ticket for /upload and /download", "获取上传和下载文件的凭据");
+    Plan::new(Intent::new(summary, [Feature::GetTicket.into()]), async move |permit| {
+        let (token, expires_at_ms) =
+            call.daemon(&permit).sessions.tickets.issue(&call.caller.client);
         let base = &call.caller.endpoint;
         Ok(Reply::json(&json!({
             "token": token,
@@ -96,6 +108,6 @@ async fn ticket(call: Call, _: GetToken) -> Result<Plan, Failure> {
     })
 }
 
-fn intent(summary: &str) -> Intent {
-    Intent::new(summary, [Effect::Use(Switch::SystemInfo)])
+fn facts(summary: Text) -> Intent {
+    Intent::new(summary, [Feature::ReadFacts.into()])
 }

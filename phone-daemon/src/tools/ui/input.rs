@@ -10,25 +10,24 @@ use crate::screen::Selector;
 use crate::screen::action::{Action, Basis, Spot, Target, Typing};
 use crate::screen::driver::Key;
 use crate::screen::tree::Point;
-use crate::text::shortened;
 use crate::tools::device::act;
 use crate::tools::{Call, Plan};
 
 const MAX_DISTANCE: i32 = 20_000;
 
 pub(super) async fn tap(call: Call, args: Tap) -> Result<Plan, Failure> {
-    let (target, basis, summary) = match (args.x, args.y) {
-        (Some(x), Some(y)) => (Target::Spot(pixel(x, y)), Basis::Latest, format!("Tap {x},{y}")),
+    let (target, basis, note) = match (args.x, args.y) {
+        (Some(x), Some(y)) => (Target::Spot(pixel(x, y)), Basis::Latest, format!("{x},{y}")),
         _ => {
             let index = args.index.and_then(|index| index.try_into().ok());
             let selector = Selector::new([args.text, args.desc, args.id], index)
                 .map_err(|_| Failure::invalid("Give `x` and `y`, or `text`, `desc` or `id`."))?;
-            let summary = format!("Tap the row with {selector}");
-            (Target::Match(selector), Basis::Live, summary)
+            let note = selector.to_string();
+            (Target::Match(selector), Basis::Live, note)
         }
     };
     let long = args.long_press.unwrap_or_default();
-    act::<Tap>(call, [Action::Tap { target, long }], basis, summary)
+    act(call, [Action::Tap { target, long }], basis, note)
 }
 
 pub(super) async fn swipe(call: Call, args: Swipe) -> Result<Plan, Failure> {
@@ -46,31 +45,28 @@ pub(super) async fn swipe(call: Call, args: Swipe) -> Result<Plan, Failure> {
         }
         _ => return Err(Failure::invalid("Give `direction`, or all of x1, y1, x2 and y2.")),
     };
-    act::<Swipe>(call, vec![swipe; args.repeat], basis, "Swipe".into())
+    act(call, vec![swipe; args.repeat], basis, String::new())
 }
 
 pub(super) async fn input(call: Call, args: Input) -> Result<Plan, Failure> {
-    let summary = format!("Type {} characters", args.text.chars().count());
     let (clear, submit) = (args.clear.unwrap_or_default(), args.submit.unwrap_or_default());
     let typing = Typing::new(args.text, None, clear, submit)?;
-    act::<Input>(call, [Action::Type(typing)], Basis::Live, summary)
+    act(call, [Action::Type(typing)], Basis::Live, String::new())
 }
 
 pub(super) async fn key(call: Call, args: ui::Key) -> Result<Plan, Failure> {
     let key = Key::named(&args.key)?;
-    let summary = format!("Press key {}", key.0);
-    act::<ui::Key>(call, vec![Action::Press(key); args.repeat], Basis::Live, summary)
+    act(call, vec![Action::Press(key); args.repeat], Basis::Live, String::new())
 }
 
 pub(super) async fn launch(call: Call, args: Launch) -> Result<Plan, Failure> {
     match (args.action, args.package) {
         (LaunchAction::App, Some(name)) => {
-            let summary = format!("Open {}", shortened(&name, 120));
-            act::<Launch>(call, [Action::Launch(name)], Basis::Live, summary)
+            act(call, [Action::Launch(name)], Basis::Live, String::new())
         }
         (LaunchAction::App, None) => Err(Failure::invalid("Give `package`.")),
         (LaunchAction::Home, _) => {
-            act::<Launch>(call, [Action::Press(Key::HOME)], Basis::Live, "Go home".into())
+            act(call, [Action::Press(Key::HOME)], Basis::Live, String::new())
         }
         (LaunchAction::Current, _) => reading::current_app(call),
         (LaunchAction::List, _) => reading::apps(call),

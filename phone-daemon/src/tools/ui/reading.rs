@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use huahua_protocol::tools::ui::{self, Dump, Screenshot};
-use huahua_protocol::{Failure, Reply};
+use huahua_protocol::{Failure, Reply, say};
 
 use super::listing;
 use crate::files::Access;
@@ -12,30 +12,34 @@ use crate::screen::picture::{self, Shot};
 use crate::screen::view::quoted;
 use crate::screen::{Selector, Wait};
 use crate::text::shortened;
-use crate::tools::device::intent;
+use crate::tools::device::looking;
 use crate::tools::{Call, Plan};
 
 pub(super) async fn screenshot(call: Call, args: Screenshot) -> Result<Plan, Failure> {
-    let files = call.daemon.files.clone();
     let located = match args.path {
         Some(path) => Some(call.locate(path, Access::Write).await?),
         None => None,
     };
-    let mut intent = intent(&call, "Take a screenshot", false);
+    let mut intent = looking(say!("Take a screenshot", "截屏"));
     if let Some(located) = &located {
-        intent.summary += &format!(" and save it as {}", located.path().display());
-        intent.effects.push(located.effect());
+        intent.summary = say!(
+            "Take a screenshot and save it as {path}",
+            "截屏并存为 {path}",
+            path = located.label()
+        );
+        intent.operations.push(located.operation());
     }
     let max_bytes = args.max_bytes.unwrap_or(picture::MAX_BYTES);
     let shot = Shot { with_refs: false, with_rows: false, max_bytes };
     Plan::new(intent, async move |permit| {
         let (mut report, original) =
-            call.daemon.screen.photograph(&call.caller, &permit, shot).await;
+            call.daemon(&permit).screen.photograph(&call.caller, &permit, shot).await;
         if let Some(size) = report.observation.as_ref().map(|it| [it.view.width, it.view.height]) {
             report = report.noting("screen_size", size).noting("coordinate_space", "screen_pixels");
         }
         if let (Some(located), Some(original)) = (located, original) {
             report = report.noting("path", located.path().to_string_lossy());
+            let files = call.daemon(&permit).files.clone();
             blocking(move || files.write(&permit, &located, &picture::as_png(&original)?)).await?;
         }
         Ok(report.reply(call.observations))
@@ -43,8 +47,8 @@ pub(super) async fn screenshot(call: Call, args: Screenshot) -> Result<Plan, Fai
 }
 
 pub(super) async fn dump(call: Call, args: Dump) -> Result<Plan, Failure> {
-    Plan::new(intent(&call, "Read the screen", false), async move |permit| {
-        let screen = &call.daemon.screen;
+    Plan::new(looking(say!("Read the screen", "读取屏幕")), async move |permit| {
+        let screen = &call.daemon(&permit).screen;
         let report = screen.inspect(&call.caller, &permit, |view| listing::write(view, &args));
         Ok(report.await.reply(call.observations))
     })
@@ -57,21 +61,31 @@ pub(super) async fn wait(call: Call, args: ui::Wait) -> Result<Plan, Failure> {
         timeout: Duration::from_millis(args.timeout_ms),
         interval: Duration::from_millis(args.interval_ms),
     };
-    let summary = format!("Watch the screen for {}", wait.selector);
-    Plan::new(intent(&call, &summary, false), async move |permit| {
-        Ok(call.daemon.screen.wait(&call.caller, &permit, wait).await.reply(call.observations))
+    let intent = looking(say!("Wait for something on the screen", "等待屏幕上的内容"));
+    Plan::new(intent.with_note(wait.selector.to_string()), async move |permit| {
+        Ok(call
+            .daemon(&permit)
+            .screen
+            .wait(&call.caller, &permit, wait)
+            .await
+            .reply(call.observations))
     })
 }
 
 pub(super) fn current_app(call: Call) -> Result<Plan, Failure> {
-    Plan::new(intent(&call, "Name the app in front", false), async move |permit| {
-        Ok(call.daemon.screen.foreground(&call.caller, &permit).await.reply(call.observations))
+    Plan::new(looking(say!("Name the app in front", "查看前台应用")), async move |permit| {
+        Ok(call
+            .daemon(&permit)
+            .screen
+            .foreground(&call.caller, &permit)
+            .await
+            .reply(call.observations))
     })
 }
 
 pub(super) fn apps(call: Call) -> Result<Plan, Failure> {
-    Plan::new(intent(&call, "List the apps", false), async move |permit| {
-        let mut apps = call.daemon.screen.apps(&call.caller, &permit).await?;
+    Plan::new(looking(say!("List the apps", "列出应用")), async move |permit| {
+        let mut apps = call.daemon(&permit).screen.apps(&call.caller, &permit).await?;
         apps.sort_by(|a, b| (a.system, &a.package).cmp(&(b.system, &b.package)));
         let lines = apps.iter().map(|app| match app.label.as_str() {
             "" => app.package.clone(),

@@ -8,7 +8,10 @@ import org.json.JSONObject;
 /**
  * A question for the owner, ready to show.
  *
- * @param remembers what "always" would remember; empty if it can be answered only once
+ * @param note the agent's own words
+ * @param answers the decisions to offer
+ * @param remembers what "for this task" and "always" cover; empty if it is answered only once
+ * @param coversTask what any yes covers until the task ends
  * @param expiresAtMs 0 for never
  */
 public record Prompt(
@@ -17,22 +20,32 @@ public record Prompt(
         String client,
         String summary,
         String detail,
+        String note,
         String code,
+        List<String> answers,
         List<String> remembers,
+        List<String> coversTask,
         long expiresAtMs) {
 
     static Prompt parse(JSONObject json) {
-        List<String> remembers = Json.texts(json.optJSONArray("remembers"));
-        remembers.replaceAll(Prompt::legible);
         return new Prompt(
                 Json.text(json, "id"),
                 Json.text(json, "kind"),
                 legible(Json.text(json, "client")).replace('\n', ' '),
                 legible(Json.text(json, "summary")),
                 legible(Json.text(json, "detail")),
+                legible(Json.text(json, "note")).replace('\n', ' '),
                 Json.text(json, "code"),
-                remembers,
+                Json.texts(json.optJSONArray("answers")),
+                legibleLines(json, "remembers"),
+                legibleLines(json, "covers_task"),
                 json.optLong("expires_at_ms"));
+    }
+
+    private static List<String> legibleLines(JSONObject json, String name) {
+        List<String> lines = Json.texts(json.optJSONArray(name));
+        lines.replaceAll(Prompt::legible);
+        return lines;
     }
 
     /** Spells out the characters with which a text could hide or reorder a part of itself. */

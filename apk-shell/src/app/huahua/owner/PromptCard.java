@@ -8,6 +8,7 @@ import app.huahua.R;
 import app.huahua.screen.Gestures;
 import java.text.DateFormat;
 import java.util.Date;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -18,6 +19,7 @@ final class PromptCard {
 
     private static final Map<Integer, String> GUARDED_DECISIONS = Map.of(
             R.id.allow, "allow_once",
+            R.id.allow_task, "allow_task",
             R.id.allow_always, "allow_always",
             R.id.deny_always, "deny_always");
 
@@ -31,10 +33,19 @@ final class PromptCard {
         fill(card, R.id.detail, prompt.detail());
         fill(card, R.id.code, prompt.code());
         show(card, R.id.code_advice, !prompt.code().isEmpty());
-        String habits = String.join("\n", prompt.remembers());
-        fill(card, R.id.remembers, context.getString(R.string.prompt_remembers, habits));
-        show(card, R.id.remembers, !habits.isEmpty());
-        show(card, R.id.always, !habits.isEmpty());
+        fillIn(card, R.id.note, R.string.prompt_note, prompt.note());
+        fillIn(card, R.id.remembers, R.string.prompt_remembers, lines(prompt.remembers()));
+        boolean hasOnce = prompt.answers().contains("allow_once");
+        String coversTask = hasOnce ? lines(prompt.coversTask()) : "";
+        fillIn(card, R.id.covers_task, R.string.prompt_covers_task, coversTask);
+        boolean remembers = prompt.answers().contains("allow_always");
+        show(card, R.id.always, remembers);
+        show(card, R.id.allow_task, remembers && hasOnce);
+        if (remembers) {
+            // Where "once" is not offered, the daemon takes it for "for this task".
+            fill(card, R.id.allow,
+                    context.getString(hasOnce ? R.string.allow_once : R.string.allow_task));
+        }
         String expiry = DateFormat.getTimeInstance().format(new Date(prompt.expiresAtMs()));
         fill(card, R.id.expiry, context.getString(R.string.prompt_expiry, expiry));
         show(card, R.id.expiry, prompt.expiresAtMs() != 0);
@@ -55,9 +66,19 @@ final class PromptCard {
             case "pairing" -> R.string.prompt_pairing;
             case "screen" -> R.string.prompt_screen;
             case "token" -> R.string.prompt_token;
+            case "address" -> R.string.prompt_address;
             default -> R.string.prompt_call;
         };
         return context.getString(title, prompt.client());
+    }
+
+    private static String lines(List<String> lines) {
+        return String.join("\n", lines);
+    }
+
+    /** Shows the text within its sentence, or nothing if it is empty. */
+    private static void fillIn(View card, int id, int sentence, String text) {
+        fill(card, id, text.isEmpty() ? "" : card.getContext().getString(sentence, text));
     }
 
     private static void fill(View card, int id, String text) {

@@ -42,7 +42,8 @@ public final class Prompts {
         this.overlays = overlays;
         this.gestures = gestures;
         this.fallback = fallback;
-        api.watch("/api/approvals", List.of("approvals"), this::update);
+        String path = "/api/approvals?lang=" + app.getString(R.string.language);
+        api.watch(path, List.of("approvals"), this::update);
         overlays.observeHost(this::present);
     }
 

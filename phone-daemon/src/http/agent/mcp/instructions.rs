@@ -1,9 +1,9 @@
 //! What a model is told at the start. It speaks only of tools that the client lists.
 
+use std::path::PathBuf;
+
 use huahua_protocol::packs;
 use huahua_protocol::tools::{Listing, device};
-
-use crate::daemon::Daemon;
 
 const GENERAL: &str = "These tools work on the user's Android phone. Its owner may be asked to \
     approve a call: on APPROVAL_PENDING repeat the same call, and after a refusal do not look for \
@@ -18,10 +18,12 @@ const BY_TOOL: [(&str, &str); 5] = [
     ("list_packs", "list_packs shows more tools, which activate_pack adds to your list."),
 ];
 
-pub(super) fn for_tools(daemon: &Daemon, tools: &[Listing]) -> String {
+/// `roots` is unset for a caller that may not know them.
+pub(super) fn for_tools(tools: &[Listing], roots: Option<Vec<PathBuf>>) -> String {
     let mut parts = vec![GENERAL.to_owned()];
-    if tools.iter().any(|tool| [packs::FILE_READ, packs::FILE_WRITE].contains(&&*tool.pack)) {
-        let roots = daemon.files.roots();
+    let has_files =
+        tools.iter().any(|tool| [packs::FILE_READ, packs::FILE_WRITE].contains(&&*tool.pack));
+    if let Some(roots) = roots.filter(|_| has_files) {
         parts.push(format!("Files are in {roots:?}; a relative path starts at the first."));
     }
     let listed = BY_TOOL.iter().filter(|(name, _)| tools.iter().any(|tool| tool.name == *name));

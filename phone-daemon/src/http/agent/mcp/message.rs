@@ -101,7 +101,7 @@ impl<'a> Message<'a> {
 pub(in crate::http::agent) struct Rejection(StatusCode, ErrorCode, String);
 
 impl From<Failure> for Rejection {
-    fn from(Failure { code, detail }: Failure) -> Self {
+    fn from(Failure { code, detail, .. }: Failure) -> Self {
         let kinds = [
             (failure::UNAUTHORIZED, StatusCode::UNAUTHORIZED, UNAUTHORIZED),
             (failure::INVALID_ARGUMENTS, StatusCode::BAD_REQUEST, ErrorCode::INVALID_REQUEST),

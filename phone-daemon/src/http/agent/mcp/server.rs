@@ -31,7 +31,8 @@ type Outcome<T> = Result<T, ErrorData>;
 impl Server {
     fn instructions(&self) -> Outcome<String> {
         let tools = self.0.listed().map_err(internal)?;
-        Ok(instructions::for_tools(&self.0.port.daemon, &tools))
+        let roots = self.0.caller.new_address.is_none().then(|| self.0.port.daemon.files.roots());
+        Ok(instructions::for_tools(&tools, roots))
     }
 }
 

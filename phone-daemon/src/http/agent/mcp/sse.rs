@@ -75,7 +75,11 @@ pub(super) async fn post(
         Some(_) => auth::caller(&request, &port.daemon)?,
         None => {
             let client = port.daemon.clients.by_id(&line.caller.client.id)?;
-            Caller { client, ..line.caller.clone() }
+            auth::from_this_address(
+                Caller { client, ..line.caller.clone() },
+                &request,
+                &port.daemon,
+            )?
         }
     };
     if !session.is_of(&caller.client) {

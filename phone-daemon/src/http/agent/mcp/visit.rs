@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use axum::extract::Path;
 use futures_util::{Stream, StreamExt, stream};
-use huahua_protocol::Failure;
 use huahua_protocol::tools::Listing;
+use huahua_protocol::{Failure, packs};
 use rmcp::RoleServer;
 use rmcp::model::{CancelledNotificationParam, ErrorCode, RequestId};
 use rmcp::service::serve_directly_with_ct;
@@ -107,7 +107,11 @@ impl Visit {
     /// By the client's grant as it is now, not as it was when a stream was opened.
     pub(super) fn listed(&self) -> Result<Vec<Listing>, Failure> {
         let daemon = &self.port.daemon;
-        catalog::listed(daemon, &*daemon.clients.by_id(&self.caller.client.id)?, &self.profile)
+        let client = daemon.clients.by_id(&self.caller.client.id)?;
+        let mut tools = catalog::listed(daemon, &client, &self.profile)?;
+        // The owner wrote these, and their texts are not for whoever may have stolen the token.
+        tools.retain(|tool| self.caller.new_address.is_none() || tool.pack != packs::CUSTOM_TOOLS);
+        Ok(tools)
     }
 
     fn key(&self, id: RequestId) -> RequestKey {

@@ -11,8 +11,8 @@ use axum::http::request::Parts;
 use axum::http::response::Builder;
 use axum::http::{Method, header};
 use axum::response::Response;
-use huahua_protocol::Failure;
 use huahua_protocol::tools::files::Algorithm;
+use huahua_protocol::{Failure, say};
 use tokio::runtime::Handle;
 use tokio::sync::{SemaphorePermit, mpsc};
 use tokio_stream::wrappers::ReceiverStream;
@@ -40,8 +40,8 @@ pub(super) async fn serve(
     caller: Caller,
     request: Parts,
 ) -> Response {
-    let mut transfer = Transfer::begin(daemon, caller, DOWNLOAD);
-    match open(&mut transfer, &request).await {
+    let transfer = Transfer::begin(daemon, caller, DOWNLOAD);
+    match open(&transfer, &request).await {
         Ok((response, Content::File(file, facts))) => {
             send::file(transfer, &request, (file, facts), response).await
         }
@@ -54,20 +54,27 @@ pub(super) async fn serve(
     }
 }
 
-async fn open(transfer: &mut Transfer, request: &Parts) -> Result<(Builder, Content), Failure> {
+async fn open(transfer: &Transfer, request: &Parts) -> Result<(Builder, Content), Failure> {
     let options = Options(&request.uri, &request.headers);
     let path = options.text("path").ok_or_else(|| Failure::invalid("Name the file: ?path=…"))?;
     let (zips, md5) = (options.flag("zip")? == Some(true), options.flag("md5")?);
     let is_partial = request.headers.contains_key(header::RANGE);
     let planning = transfer.authorize(move |files| {
         let located = files.locate(&path, Access::Read)?;
-        let all = if located.is_folder() { " and all in it" } else { "" };
-        let intent = Intent::new(format!("Download {located}{all}"), [located.effect()]);
+        let summary = if located.is_folder() {
+            say!(
+                "Download {path} and all in it",
+                "下载 {path} 及其中的全部内容",
+                path = located.label()
+            )
+        } else {
+            say!("Download {path}", "下载 {path}", path = located.label())
+        };
+        let intent = Intent::new(summary, [located.operation()]);
         Ok((located, intent))
     });
     let (located, permit) = planning.await?;
-    let (files, pace) =
-        (transfer.call.daemon.files.clone(), Pace::new(transfer.call.ended.clone(), |_| {}));
+    let (files, pace) = (transfer.files(&permit), Pace::new(transfer.ended.clone(), |_| {}));
     blocking(move || {
         let view = files.view(&permit)?;
         let node = view.open(&located)?;
@@ -111,15 +118,10 @@ fn attachment(response: Builder, name: &std::ffi::OsStr) -> Builder {
 
 /// Packs on a thread while the client reads. A failure breaks the connection, so that part of an
 /// archive never passes for all of it.
-fn zip(
-    mut transfer: Transfer,
-    folder: Node,
-    permit: Permit,
-    seat: SemaphorePermit<'static>,
-) -> Body {
+fn zip(transfer: Transfer, folder: Node, permit: Permit, seat: SemaphorePermit<'static>) -> Body {
     let (chunks, receiver) = mpsc::channel(4);
-    let outlet = Outlet { chunks: chunks.clone(), ended: transfer.call.ended.clone() };
-    let files = transfer.call.daemon.files.clone();
+    let outlet = Outlet { chunks: chunks.clone(), ended: transfer.ended.clone() };
+    let files = transfer.files(&permit);
     tokio::spawn(async move {
         let out = BufWriter::with_capacity(128_000, outlet);
         let packed = blocking(move || archive::pack(&files.view(&permit)?, &folder, out)).await;

@@ -7,29 +7,30 @@ mod send;
 mod upload;
 mod web;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use axum::Router;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use huahua_protocol::failure::{LIMIT_EXCEEDED, TIMEOUT};
-use huahua_protocol::tools::files as codes;
+use huahua_protocol::tools::{files as codes, unknown_argument};
 use huahua_protocol::{Failure, packs};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encode};
 use serde_json::Value;
 use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::access::Caller;
 use crate::daemon::Daemon;
-use crate::files::Files;
+use crate::files::{Files, Reader};
 use crate::gate::policy::{HTTP_DOWNLOAD, HTTP_UPLOAD};
 use crate::gate::{Intent, Permit};
 use crate::http::respond::Refusal;
 use crate::platform::blocking;
-use crate::store::audit::Record;
-use crate::tools::dispatch::revoked;
-use crate::tools::{Call, catalog, dispatch};
+use crate::tasks::Role;
+use crate::tools::Call;
+use crate::tools::dispatch::{Passage, revoked};
 
 const UPLOAD: Route = Route { tool: HTTP_UPLOAD, pack: packs::FILE_WRITE };
 const DOWNLOAD: Route = Route { tool: HTTP_DOWNLOAD, pack: packs::FILE_READ };
@@ -55,42 +56,63 @@ struct Route {
 
 /// One request on its way through the gate. Dropping it records the transfer as cancelled.
 struct Transfer {
-    call: Call,
-    record: Option<Record>,
+    passage: Passage,
     route: Route,
-    _ends: tokio_util::sync::DropGuard,
+    /// Fires when the transfer is over or cut off.
+    ended: CancellationToken,
+    /// The owner's stop or pause, if that is what cut it off.
+    interruption: Arc<OnceLock<Failure>>,
+    _ends: DropGuard,
 }
 
 impl Transfer {
     fn begin(daemon: Arc<Daemon>, caller: Caller, route: Route) -> Self {
         let call = Call::new(daemon, caller);
-        let record = Some(dispatch::begin_record(&call, route.tool));
-        Self { _ends: call.ended.clone().drop_guard(), call, record, route }
+        let ended = call.ended.clone();
+        let (passage, _ends) = (Passage::begin(call, route.tool), ended.clone().drop_guard());
+        Self { passage, route, ended, interruption: Arc::default(), _ends }
     }
 
-    /// Has `plan` state the effects, and takes them to the gate.
+    /// Has `plan` state the operations, and takes them to the gate.
     async fn authorize<T: Send + 'static>(
-        &mut self,
-        plan: impl FnOnce(&Files) -> Result<(T, Intent), Failure> + Send + 'static,
+        &self,
+        plan: impl FnOnce(&Reader) -> Result<(T, Intent), Failure> + Send + 'static,
     ) -> Result<(T, Permit), Failure> {
-        let (call, Route { tool, pack }) = (&self.call, self.route);
-        catalog::require_grant(&call.daemon, &call.caller, tool, pack)?;
-        let files = call.daemon.files.clone();
-        let (planned, intent) = blocking(move || plan(&files)).await?;
-        let record =
-            self.record.as_mut().ok_or_else(|| Failure::internal("the transfer is over"))?;
-        let permit = dispatch::authorize(call, &intent, Value::Null, record);
-        Ok((planned, call.ended.run_until_cancelled(permit).await.ok_or_else(revoked)??))
-    }
-
-    fn finish(&mut self, failure: Option<&Failure>) {
-        if let Some(mut record) = self.record.take() {
-            failure.inspect(|failure| dispatch::explain(&mut record, failure));
-            record.finish(failure.map(|it| &it.code));
+        let (passage, Route { tool, pack }) = (&self.passage, self.route);
+        let passed = self.ended.run_until_cancelled(async {
+            passage.check_caller().await?;
+            passage.call.require_grant(tool, pack)?;
+            let files = passage.call.files();
+            let (planned, intent) = blocking(move || plan(&files)).await?;
+            Ok::<_, Failure>((planned, passage.authorize(intent, Role::Joins, Value::Null).await?))
+        });
+        let (planned, (permit, member)) = passed.await.ok_or_else(revoked)??;
+        if let Some(member) = member {
+            let (ended, interruption) = (self.ended.clone(), self.interruption.clone());
+            tokio::spawn(async move {
+                if let Some(failure) = ended.run_until_cancelled(member.interruption(true)).await {
+                    interruption.get_or_init(|| failure);
+                    ended.cancel();
+                }
+            });
         }
+        Ok((planned, permit))
     }
 
-    fn refuse(mut self, failure: Failure) -> Response {
+    fn files(&self, permit: &Permit) -> Arc<Files> {
+        self.passage.call.daemon(permit).files.clone()
+    }
+
+    /// Why `ended` has fired before the end.
+    fn cut_off(&self) -> Failure {
+        self.interruption.get().cloned().unwrap_or_else(revoked)
+    }
+
+    fn finish(&self, failure: Option<&Failure>) {
+        self.passage.finish(failure.map(|failure| self.interruption.get().unwrap_or(failure)));
+    }
+
+    fn refuse(self, failure: Failure) -> Response {
         self.finish(Some(&failure));
         let statuses = [
             (codes::TOO_LARGE, StatusCode::PAYLOAD_TOO_LARGE),
@@ -130,6 +152,17 @@ impl Options<'_> {
             let value = self.1.get(format!("x-file-{key}"))?;
             Some(percent_decode(value.as_bytes()).decode_utf8_lossy().into_owned())
         })
+    }
+
+    /// A misspelt `append` or `overwrite=0` must not cost a file its content.
+    fn refuse_others_than(&self, known: &[&str]) -> Result<(), Failure> {
+        let mut query = url::form_urlencoded::parse(self.0.query().unwrap_or_default().as_bytes());
+        match query.find(|(key, _)| key != "token" && !known.contains(&&**key)) {
+            Some((key, _)) => {
+                Err(Failure::invalid(unknown_argument(&key, known.iter().copied()) + "."))
+            }
+            None => Ok(()),
+        }
     }
 
     fn flag(&self, key: &str) -> Result<Option<bool>, Failure> {

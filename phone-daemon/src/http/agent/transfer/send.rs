@@ -68,10 +68,11 @@ pub(super) async fn file(
     let buffers = Buffers::default();
     let start = (read_ahead(file, part, buffers.clone()), buffers, transfer, seat);
     let chunks = stream::try_unfold(Some(start), |state| async move {
-        let Some((reading, buffers, mut transfer, seat)) = state else { return Ok(None) };
+        let Some((reading, buffers, transfer, seat)) = state else { return Ok(None) };
         let (chunk, file, rest) = reading.await??;
-        if transfer.call.ended.is_cancelled() {
-            return Err(io::Error::other("the client was revoked"));
+        if transfer.ended.is_cancelled() {
+            transfer.finish(Some(&transfer.cut_off()));
+            return Err(io::Error::other(transfer.cut_off()));
         }
         if rest.is_empty() {
             transfer.finish(None);
@@ -83,7 +84,7 @@ pub(super) async fn file(
     with_body(response, Body::from_stream(chunks))
 }
 
-pub(super) fn bodiless(mut transfer: Transfer, response: Builder) -> Response {
+pub(super) fn bodiless(transfer: Transfer, response: Builder) -> Response {
     transfer.finish(None);
     with_body(response, Body::empty())
 }

@@ -11,23 +11,25 @@ use axum::response::{Html, IntoResponse, Response};
 use futures_util::StreamExt;
 use huahua_protocol::failure::TIMEOUT;
 use huahua_protocol::tools::files::{Algorithm, HASH_MISMATCH, TOO_LARGE};
-use huahua_protocol::{Failure, secret};
+use huahua_protocol::{Failure, Text, say, secret};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::buffers::Buffers;
-use super::{Options, Transfer, UPLOAD, revoked, take_seat};
+use super::{Options, Transfer, UPLOAD, take_seat};
 use crate::access::Caller;
 use crate::daemon::Daemon;
-use crate::files::{Access, At, Files, Hasher, Located, Pace, Settings, already_exists};
+use crate::files::{Access, At, Hasher, Located, Pace, Reader, Settings, already_exists};
 use crate::gate::Intent;
 use crate::http::guard;
 use crate::http::respond::Json;
 use crate::platform::blocking;
 use crate::text::size;
 
+const OPTIONS: [&str; 9] =
+    ["path", "name", "append", "extract", "zip", "unzip", "overwrite", "md5", "expect_md5"];
 /// A sender that brings less than this within the stall time is cut off.
 const HEADWAY_BYTES: u64 = 16_000;
 /// A client that is still sending would lose its refusal to a reset.
@@ -52,11 +54,11 @@ pub(super) async fn receive(
     headers: HeaderMap,
     body: Body,
 ) -> Response {
-    let mut transfer = Transfer::begin(daemon, caller, UPLOAD);
+    let transfer = Transfer::begin(daemon, caller, UPLOAD);
     let length = guard::text(&headers, header::CONTENT_LENGTH).and_then(|it| it.parse().ok());
     let order = Order::read(&Options(&uri, &headers), &method, length);
     let mut body = body.into_data_stream();
-    match async { store(&mut transfer, order?, &mut body).await }.await {
+    match async { store(&transfer, order?, &mut body).await }.await {
         Ok(receipt) => {
             transfer.finish(None);
             Json(receipt).into_response()
@@ -90,6 +92,7 @@ impl Order {
         if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/form-data")) {
             return Err(Failure::invalid("Send the file as the raw body: curl -T FILE, not -F."));
         }
+        options.refuse_others_than(&OPTIONS)?;
         let expect_md5 = options.text("expect_md5");
         let order = Self {
             path: options.text("path").unwrap_or_default(),
@@ -129,7 +132,7 @@ impl Order {
         Ok(())
     }
 
-    fn plan(&self, files: &Files) -> Result<(Located, Intent), Failure> {
+    fn plan(&self, files: &Reader) -> Result<(Located, Intent), Failure> {
         check_size(self.length.unwrap_or(0), &*files.settings()?)?;
         let mut located = files.locate(&self.path, Access::Write)?.for_folder(self.extract);
         if !self.extract && (located.is_folder() || self.path.ends_with('/')) {
@@ -139,32 +142,59 @@ impl Order {
             let name = name.ok_or_else(|| Failure::invalid(detail))?;
             located = files.locate_exact(&located.path().join(name), Access::Write)?;
         }
-        let amount = self.length.map_or("a stream of unknown size".into(), size);
+        let amount = self.length.map(|bytes| Text::verbatim(size(bytes)));
+        let amount = amount.unwrap_or_else(|| say!("a stream of unknown size", "大小未知的数据"));
+        let path = located.label();
         let summary = match self {
             Self { extract: true, overwrite: true, .. } => {
-                format!("Unpack {amount} into {located}, replacing files of the same names")
+                say!(
+                    "Unpack {amount} into {path}, replacing files of the same names",
+                    "把 {amount} 解压到 {path}，并替换同名文件",
+                    amount = amount,
+                    path = path
+                )
             }
-            Self { extract: true, .. } => format!("Unpack {amount} into {located}"),
-            Self { append: true, .. } => format!("Append {amount} to {located}"),
+            Self { extract: true, .. } => say!(
+                "Unpack {amount} into {path}",
+                "把 {amount} 解压到 {path}",
+                amount = amount,
+                path = path
+            ),
+            Self { append: true, .. } => say!(
+                "Append {amount} to {path}",
+                "向 {path} 追加 {amount}",
+                amount = amount,
+                path = path
+            ),
             Self { overwrite: true, .. } if located.path().exists() => {
-                format!("Replace {located} with an upload of {amount}")
+                say!(
+                    "Replace {path} with an upload of {amount}",
+                    "用上传的 {amount} 替换 {path}",
+                    amount = amount,
+                    path = path
+                )
             }
-            _ => format!("Upload {amount} to {located}"),
+            _ => say!(
+                "Upload {amount} to {path}",
+                "把 {amount} 上传到 {path}",
+                amount = amount,
+                path = path
+            ),
         };
-        let intent = Intent::new(summary, [located.effect()]);
+        let intent = Intent::new(summary, [located.operation()]);
         Ok((located, intent))
     }
 }
 
 async fn store(
-    transfer: &mut Transfer,
+    transfer: &Transfer,
     order: Order,
     body: &mut BodyDataStream,
 ) -> Result<Value, Failure> {
     let planned = order.clone();
     let (located, permit) = transfer.authorize(move |files| planned.plan(files)).await?;
     let _seat = take_seat().await?;
-    let (files, ended) = (transfer.call.daemon.files.clone(), transfer.call.ended.clone());
+    let (files, ended) = (transfer.files(&permit), transfer.ended.clone());
     let Order { length, append, extract, overwrite, .. } = order;
 
     let (draft, files, located, permit) = blocking(move || {
@@ -184,7 +214,7 @@ async fn store(
     let inlets = [Some(&writer.inlet), hasher.as_ref().map(|it| &it.inlet)];
     let received = ended.run_until_cancelled(pump(body, inlets, &*files.settings()?)).await;
     let mut draft = writer.finish().await.at(located.path())?;
-    let bytes = received.ok_or_else(revoked)??;
+    let bytes = received.ok_or_else(|| transfer.cut_off())??;
     order.check_not_empty(bytes)?;
     let path = located.path().to_string_lossy();
     let mut receipt = json!({ "ok": true, "path": path, "bytes": bytes, "append": append });

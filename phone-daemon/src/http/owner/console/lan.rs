@@ -13,8 +13,8 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Router};
-use huahua_protocol::Failure;
 use huahua_protocol::failure::{UNAUTHORIZED, UNSUPPORTED};
+use huahua_protocol::{Failure, say};
 use serde::{Deserialize, Serialize};
 use tokio::net::TcpListener;
 use tokio::sync::Mutex;
@@ -28,9 +28,9 @@ use crate::http::listener::{self, Also, Arrival};
 use crate::http::owner::auth::{self, Credentials};
 use crate::http::respond::{Answer, Json};
 use crate::http::tls;
+use crate::journal::{Journal, Kind};
 use crate::platform;
-use crate::store::audit::{self, Record};
-use crate::store::{Setting, Store};
+use crate::store::Setting;
 
 const DEFAULT_PORT: u16 = 8722;
 
@@ -62,7 +62,7 @@ struct OpenPort {
 
 /// One opening of the port. Connections that outlast it can sign in no more.
 struct Door {
-    store: Arc<Store>,
+    journal: Journal,
     password: PasswordHash,
     tries: Tries,
     sessions: Arc<Sessions>,
@@ -115,8 +115,8 @@ impl Lan {
         let address = socket.local_addr().map_err(cannot)?;
 
         let sessions = Sessions::on_network(&self.daemon);
-        let store = self.daemon.store.clone();
-        let door = Door { store, password, tries: Tries::default(), sessions: sessions.clone() };
+        let journal = self.daemon.journal.clone();
+        let door = Door { journal, password, tries: Tries::default(), sessions: sessions.clone() };
         let sign_in = post(sign_in).with_state(Arc::new(door));
         let credentials = Credentials { token: None, sessions: sessions.clone() };
         let routes = auth::protect(self.private.clone(), credentials, sign_in)
@@ -155,13 +155,19 @@ async fn turn_on(
     let hashed = spawn_blocking(move || PasswordHash::of(&order.password));
     let password = Some(hashed.await.map_err(Failure::internal)??);
     lan.change(LanAccess { password, port: order.port.unwrap_or(DEFAULT_PORT) }).await?;
-    audit::owner_did(&lan.daemon.store, "console_lan", "opened the console to the network");
+    lan.daemon.journal.owner_did(
+        "console_lan",
+        say!("Opened the console to the network", "向局域网开放了控制台"),
+    );
     Ok(status(State(lan)).await)
 }
 
 async fn turn_off(State(lan): State<Arc<Lan>>) -> Answer<Json<LanStatus>> {
     lan.change(LanAccess::default()).await?;
-    audit::owner_did(&lan.daemon.store, "console_lan", "closed the console to the network");
+    lan.daemon.journal.owner_did(
+        "console_lan",
+        say!("Closed the console to the network", "关闭了控制台的局域网访问"),
+    );
     Ok(status(State(lan)).await)
 }
 
@@ -177,8 +183,8 @@ async fn sign_in(
 ) -> Answer<Response> {
     let peer = arrival.peer.ip();
     door.tries.spend(peer, Instant::now())?;
-    let record = Record::begin(&door.store, "access", ("", ""), "console_sign_in");
-    let record = record.about(format!("with a password, from {peer}"));
+    let record = door.journal.begin(Kind::Access, ("", ""), "console_sign_in");
+    let record = record.about(say!("With a password, from {peer}", "从 {peer} 用密码登录"));
     let password = door.password.clone();
     let right = spawn_blocking(move || password.matches(&proof.password));
     let outcome = match right.await.map_err(Failure::internal)? {

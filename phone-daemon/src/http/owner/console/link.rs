@@ -8,14 +8,13 @@ use axum::extract::State;
 use axum::response::Response;
 use axum::routing::{MethodRouter, post};
 use huahua_protocol::failure::{UNAUTHORIZED, UNSUPPORTED};
-use huahua_protocol::{Failure, now_ms, secret};
+use huahua_protocol::{Failure, now_ms, say, secret};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::Sessions;
 use crate::daemon::{Daemon, Ports};
 use crate::http::respond::{Answer, Json};
-use crate::store::audit;
 
 const LIFETIME: Duration = Duration::from_secs(15 * 60);
 /// A newer link pushes the oldest out.
@@ -42,7 +41,7 @@ pub(crate) struct Link {
 pub(super) async fn create(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Link>> {
     let detail = "The console needs a running daemon. Start it with `huahua-daemon serve`.";
     let ports = daemon.ports.get().ok_or_else(|| Failure::new(UNSUPPORTED, detail))?;
-    audit::owner_did(&daemon.store, "console_link", "made a sign-in link");
+    daemon.journal.owner_did("console_link", say!("Made a sign-in link", "生成了登录链接"));
     Ok(Json(Link { url: sign_in_url(*ports) }))
 }
 

@@ -14,14 +14,13 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::State;
 use axum::routing::{get, post, put};
-use huahua_protocol::Failure;
+use huahua_protocol::{Failure, say};
 
 pub(crate) use link::sign_in_url;
 pub(super) use sessions::Sessions;
 
 use crate::daemon::{Daemon, DeviceName};
 use crate::http::respond::{Answer, Json};
-use crate::store::audit;
 
 const MAX_NAME_CHARS: usize = 60;
 
@@ -39,7 +38,7 @@ pub(super) fn browser_routes(daemon: Arc<Daemon>) -> Router {
         .route("/api/console/events", get(events::stream))
         .route("/api/console/sign-out", post(sessions::sign_out))
         .with_state(daemon.clone())
-        .merge(terminal::routes(daemon.store.clone()))
+        .merge(terminal::routes(daemon.journal.clone()))
 }
 
 async fn rename(State(daemon): State<Arc<Daemon>>, Json(name): Json<String>) -> Answer<Json<()>> {
@@ -49,6 +48,6 @@ async fn rename(State(daemon): State<Arc<Daemon>>, Json(name): Json<String>) -> 
         return Err(Failure::invalid(detail).into());
     }
     daemon.store.update(|stored: &mut DeviceName| Ok(stored.0.replace(name.into())))?;
-    audit::owner_did(&daemon.store, "rename", name);
+    daemon.journal.owner_did("rename", say!("Named this phone {name}", "把这台手机命名为 {name}"));
     Ok(Json(()))
 }

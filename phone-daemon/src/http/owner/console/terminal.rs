@@ -9,12 +9,13 @@ use axum::extract::{Query, State, WebSocketUpgrade};
 use axum::response::Response;
 use axum::routing::get;
 use futures_util::{SinkExt, StreamExt};
+use huahua_protocol::say;
 use parking_lot::Mutex;
 use serde_json::json;
 
 use super::sessions::Session;
 use crate::http::respond::Json;
-use crate::store::{Store, audit};
+use crate::journal::Journal;
 use crate::terminal::{Size, Terminal};
 
 /// Output is sent at most this often, so that a flood leaves the page time for Ctrl-C.
@@ -22,12 +23,12 @@ const FRAME: Duration = Duration::from_millis(15);
 
 /// There is one terminal, which every signed-in page shares.
 struct Shared {
-    store: Arc<Store>,
+    journal: Journal,
     terminal: Mutex<Option<Arc<Terminal>>>,
 }
 
-pub(super) fn routes(store: Arc<Store>) -> Router {
-    let shared = Arc::new(Shared { store, terminal: Mutex::default() });
+pub(super) fn routes(journal: Journal) -> Router {
+    let shared = Arc::new(Shared { journal, terminal: Mutex::default() });
     Router::new().route("/api/console/terminal", get(join).delete(close)).with_state(shared)
 }
 
@@ -65,7 +66,7 @@ impl Shared {
             return Ok(terminal.clone());
         }
         let terminal = Terminal::open(size)?;
-        audit::owner_did(&self.store, "terminal", "started a shell");
+        self.journal.owner_did("terminal", say!("Started a shell", "打开了终端"));
         Ok(slot.insert(terminal).clone())
     }
 }

@@ -4,21 +4,21 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use huahua_protocol::failure::{INVALID_ARGUMENTS, NOT_FOUND, UNKNOWN_TOOL};
-use huahua_protocol::{Failure, packs};
+use huahua_protocol::{Failure, Language, Text, packs, say};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::access::{Caller, Client};
 use crate::daemon::Daemon;
-use crate::files::Access;
 use crate::gate::policy::Action;
-use crate::gate::{Asker, Intent, Ruling, Switch};
+use crate::gate::{Intent, Operation, Ruling, Switch};
+use crate::http::owner::language::Lang;
 use crate::http::respond::{Answer, Json};
-use crate::tools::{Call, catalog};
+use crate::tools::{Call, catalog, dispatch};
 
 #[derive(Serialize, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
-#[command(group(clap::ArgGroup::new("call").required(true).args(["tool", "path", "command"])))]
+#[command(group(clap::ArgGroup::new("call").required(true).args(["tool", "path", "command", "app", "site"])))]
 pub(crate) struct Case {
     /// A tool's name
     tool: Option<String>,
@@ -37,6 +37,12 @@ pub(crate) struct Case {
     /// With --command: root, shizuku or app [default: the daemon's own]
     #[arg(long, alias = "identity", requires = "command")]
     backend: Option<String>,
+    /// An app's package
+    #[arg(long, value_name = "PACKAGE")]
+    app: Option<String>,
+    /// A site's address
+    #[arg(long, value_name = "HOST")]
+    site: Option<String>,
     /// Who calls, by name or id [default: a token client with every pack]
     #[arg(long)]
     client: Option<String>,
@@ -44,7 +50,7 @@ pub(crate) struct Case {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Explanation {
-    /// That of the strictest effect.
+    /// That of the strictest operation.
     pub(crate) action: Action,
     pub(crate) reason: String,
     pub(crate) effects: Vec<Judged>,
@@ -56,104 +62,147 @@ pub(crate) struct Judged {
     pub(crate) action: Action,
     pub(crate) reason: String,
     pub(crate) rule_id: Option<String>,
+    pub(crate) switch: Option<Switch>,
 }
 
 pub(super) async fn explain(
     State(daemon): State<Arc<Daemon>>,
+    Lang(language): Lang,
     Json(case): Json<Case>,
 ) -> Answer<Json<Explanation>> {
     let call = Call::new(daemon.clone(), caller(&daemon, case.client.as_deref())?);
-    let effects = match (case.tool, case.path, case.command) {
-        (Some(tool), None, None) => {
-            of_tool(call, &tool, case.arguments.unwrap_or_default()).await?
+    let _ends = call.ended.clone().drop_guard();
+    let trial = Trial { daemon, call, language };
+    let effects = match (case.tool, case.path, case.command, case.app, case.site) {
+        (Some(tool), None, None, None, None) => {
+            trial.of_tool(&tool, case.arguments.unwrap_or_default().into(), []).await?
         }
-        (None, Some(path), None) => of_path(call, path, case.switch).await?,
-        (None, None, Some(command)) => {
-            let arguments =
-                [("command".into(), command.into()), ("backend".into(), case.backend.into())];
-            of_tool(call, "run_shell", Map::from_iter(arguments)).await?
+        (None, Some(path), None, None, None) => trial.of_path(&path, case.switch).await?,
+        (None, None, Some(command), None, None) => {
+            trial
+                .of_tool("run_shell", json!({ "command": command, "backend": case.backend }), [])
+                .await?
         }
-        _ => return Err(Failure::invalid("Name one of a tool, a path and a command.").into()),
+        (None, None, None, Some(package), None) => {
+            let app = Operation::App { package: package.trim().into(), sensitive: false };
+            trial.of_tool("device_observe", json!({}), [app]).await?
+        }
+        (None, None, None, None, Some(site)) => {
+            trial.of_tool("browser_open", json!({ "url": site }), []).await?
+        }
+        _ => {
+            let detail = say!(
+                "Name one of a tool, a path, a command, an app and a site.",
+                "请指定工具、路径、命令、应用或网站中的一项。"
+            );
+            return Err(Failure::invalid(detail).into());
+        }
     };
-    let strictest = effects.iter().rev().max_by_key(|it| it.action);
-    let strictest = strictest.ok_or_else(|| Failure::internal("the tool stated no effect"))?;
+    let strictest = effects.iter().rev().max_by_key(|judged| judged.action);
+    let strictest = strictest.ok_or_else(|| Failure::internal("the tool stated no operation"))?;
     Ok(Json(Explanation { action: strictest.action, reason: strictest.reason.clone(), effects }))
 }
 
-async fn of_tool(
+/// Plans a real call and has the gate judge it, as if that client had made it now.
+struct Trial {
+    daemon: Arc<Daemon>,
     call: Call,
-    name: &str,
-    arguments: Map<String, Value>,
-) -> Result<Vec<Judged>, Failure> {
-    let _ends = call.ended.clone().drop_guard();
-    let planned = async {
-        let tool = catalog::by_name(&call.daemon, name)?;
-        catalog::require_grant(&call.daemon, &call.caller, name, &tool.listing.pack)?;
-        Ok(tool.plan(call.clone(), arguments).await?.intent)
-    };
-    judged(&call, name, planned.await, format!("call {name}")).await
+    language: Language,
 }
 
-/// No tool is named, so no tool's own state counts.
-async fn of_path(call: Call, path: String, only: Option<Switch>) -> Result<Vec<Judged>, Failure> {
-    if only.is_some_and(|switch| !switch.guards_files()) {
-        return Err(Failure::invalid("A path is judged for fs.read, fs.write or fs.delete."));
+impl Trial {
+    /// `later` are operations that would turn up while the call runs.
+    async fn of_tool(
+        &self,
+        name: &str,
+        arguments: Value,
+        later: impl IntoIterator<Item = Operation>,
+    ) -> Result<Vec<Judged>, Failure> {
+        let planned = async {
+            let tool = catalog::by_name(&self.daemon, name)?;
+            self.call.require_grant(name, &tool.listing.pack)?;
+            let arguments = arguments.as_object().cloned().unwrap_or_default();
+            let mut intent = tool.plan(self.call.clone(), arguments).await?.intent;
+            intent.operations.extend(later);
+            Ok(intent)
+        };
+        self.judged(name, planned.await, say!("call {name}", "调用 {name}")).await
     }
-    let mut effects = Vec::new();
-    for (switch, access, pack) in [
-        (Switch::FsRead, Access::Read, packs::FILE_READ),
-        (Switch::FsWrite, Access::Write, packs::FILE_WRITE),
-        (Switch::FsDelete, Access::Delete, packs::FILE_WRITE),
-    ] {
-        if only.is_none_or(|only| only == switch) {
-            let (what, call_, path) = (format!("{switch} at {path}"), call.clone(), path.clone());
-            let planned = tokio::task::spawn_blocking(move || {
-                catalog::require_grant(&call_.daemon, &call_.caller, &switch.to_string(), pack)?;
-                Ok(Intent::new("", [call_.daemon.files.locate(&path, access)?.effect()]))
+
+    /// Each switch is tried with the tool that an agent would use for it.
+    async fn of_path(&self, path: &str, only: Option<Switch>) -> Result<Vec<Judged>, Failure> {
+        if only.is_some_and(|switch| !switch.guards_files()) {
+            let detail = say!(
+                "A path is judged for fs.read, fs.write or fs.delete.",
+                "路径只按读取、写入或删除文件来判断。"
+            );
+            return Err(Failure::invalid(detail));
+        }
+        let mut effects = Vec::new();
+        for (switch, tool, arguments) in [
+            (Switch::FsRead, "read_file", json!({ "path": path })),
+            (Switch::FsWrite, "write_file", json!({ "path": path, "content": "" })),
+            (Switch::FsDelete, "delete_path", json!({ "path": path })),
+        ] {
+            if only.is_none_or(|only| only == switch) {
+                effects.extend(self.of_tool(tool, arguments, []).await?);
+            }
+        }
+        Ok(effects)
+    }
+
+    /// A call that fails before it reaches the gate has met a hard limit, unless it is just mistaken.
+    async fn judged(
+        &self,
+        tool: &str,
+        planned: Result<Intent, Failure>,
+        what: Text,
+    ) -> Result<Vec<Judged>, Failure> {
+        let read = |text: Text| text.get(self.language).to_owned();
+        let mut intent = match planned {
+            Ok(intent) => intent,
+            Err(failure)
+                if [INVALID_ARGUMENTS, UNKNOWN_TOOL, NOT_FOUND].contains(&failure.code) =>
+            {
+                return Err(failure);
+            }
+            Err(failure) => {
+                let code = &failure.code;
+                let reason =
+                    say!("a hard limit: {why} ({code})", "硬性限制：{why}", why = failure.text());
+                let (effect, reason) = (read(what), read(reason));
+                return Ok(vec![Judged {
+                    effect,
+                    action: Action::Deny,
+                    reason,
+                    rule_id: None,
+                    switch: None,
+                }]);
+            }
+        };
+        let asker = dispatch::asker(&self.call, tool);
+        intent
+            .operations
+            .extend(self.daemon.tasks.is_stopped(&asker.client_id).then_some(Operation::Resume));
+        let root = asker.root.clone();
+        let rulings = self.daemon.gate.explain(asker, &intent).await?;
+        let judged =
+            intent.operations.iter().zip(&rulings).map(|(operation, ruling): (_, &Ruling)| {
+                Judged {
+                    effect: read(operation.text(root.as_deref())),
+                    action: ruling.action,
+                    reason: read(ruling.text(root.as_deref())),
+                    rule_id: ruling.rule().map(|rule| rule.id.clone()),
+                    switch: ruling.switch(),
+                }
             });
-            effects
-                .extend(judged(&call, "", planned.await.map_err(Failure::internal)?, what).await?);
-        }
+        Ok(judged.collect())
     }
-    Ok(effects)
-}
-
-/// A call that fails before it reaches the gate has met a hard limit, unless it is just mistaken.
-async fn judged(
-    call: &Call,
-    tool: &str,
-    planned: Result<Intent, Failure>,
-    what: String,
-) -> Result<Vec<Judged>, Failure> {
-    let intent = match planned {
-        Ok(intent) => intent,
-        Err(failure) if [INVALID_ARGUMENTS, UNKNOWN_TOOL, NOT_FOUND].contains(&failure.code) => {
-            return Err(failure);
-        }
-        Err(failure) => {
-            let reason = format!("a hard limit: {failure}");
-            return Ok(vec![Judged { effect: what, action: Action::Deny, reason, rule_id: None }]);
-        }
-    };
-    let client = &call.caller.client;
-    let asker =
-        Asker { client_id: client.id.clone(), client: client.name.clone(), tool: tool.into() };
-    let rulings = call.daemon.gate.explain(&asker, &intent).await?;
-    let judged = intent.effects.iter().zip(&rulings).map(|(effect, ruling): (_, &Ruling)| Judged {
-        effect: effect.to_string(),
-        action: ruling.action,
-        reason: ruling.to_string(),
-        rule_id: ruling.rule().map(|rule| rule.id.clone()),
-    });
-    Ok(judged.collect())
 }
 
 fn caller(daemon: &Daemon, named: Option<&str>) -> Result<Caller, Failure> {
     let client = match named {
-        Some(key) => match daemon.clients.all().into_iter().rfind(|client| client.name == key) {
-            Some(client) => client,
-            None => daemon.clients.by_id(key)?,
-        },
+        Some(key) => daemon.clients.named(key)?,
         None => Arc::new(Client {
             id: "explain".into(),
             name: "any client".into(),
@@ -163,5 +212,5 @@ fn caller(daemon: &Daemon, named: Option<&str>) -> Result<Caller, Failure> {
             revoked: tokio_util::sync::CancellationToken::new(),
         }),
     };
-    Ok(Caller { client, instance: String::new(), endpoint: String::new(), expires_at_ms: None })
+    Ok(Caller::new(client, String::new()))
 }

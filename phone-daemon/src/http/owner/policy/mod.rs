@@ -9,15 +9,15 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::State;
 use axum::routing::{delete, get, post};
-use huahua_protocol::Failure;
+use huahua_protocol::{Failure, Text, say};
 use serde::{Deserialize, Serialize};
 
+use self::rules::RuleView;
+use super::language::Lang;
 use crate::daemon::Daemon;
 use crate::gate::policy::{Action, MAX_TIME_MS, Policy, ROUTES_AS_TOOLS};
-use crate::gate::rule::Rule;
 use crate::gate::{RunAs, Switch};
 use crate::http::respond::{Answer, Json};
-use crate::store::audit;
 use crate::tools::catalog;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
@@ -31,11 +31,11 @@ pub(super) fn routes() -> Router<Arc<Daemon>> {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct View {
     pub(crate) preset: Preset,
-    /// All nine, as they decide now.
+    /// Each, as they decide now.
     pub(crate) switches: BTreeMap<Switch, Action>,
     /// The tools that do not follow their switch.
     pub(crate) tools: BTreeMap<String, Action>,
-    pub(crate) rules: Vec<Rule>,
+    pub(crate) rules: Vec<RuleView>,
     pub(crate) read_only: bool,
     pub(crate) approval_timeout_ms: u64,
     pub(crate) command_timeout_ms: u64,
@@ -64,8 +64,8 @@ pub(crate) enum ToolState {
     Follow,
 }
 
-async fn show(State(daemon): State<Arc<Daemon>>) -> Answer<Json<View>> {
-    let policy = daemon.store.setting::<Policy>()?;
+async fn show(State(daemon): State<Arc<Daemon>>, Lang(language): Lang) -> Answer<Json<View>> {
+    let (policy, root) = (daemon.store.setting::<Policy>()?, daemon.files.first_root());
     Ok(Json(View {
         preset: match policy.preset {
             Some(Action::Allow) => Preset::Allow,
@@ -73,9 +73,13 @@ async fn show(State(daemon): State<Arc<Daemon>>) -> Answer<Json<View>> {
             Some(Action::Deny) => Preset::Deny,
             None => Preset::Custom,
         },
-        switches: Switch::ALL.map(|switch| (switch, policy.switch(switch))).into(),
+        switches: Switch::ALL.iter().map(|&switch| (switch, policy.switch(switch))).collect(),
         tools: policy.tools.clone(),
-        rules: policy.rules.clone(),
+        rules: policy
+            .rules
+            .iter()
+            .map(|rule| RuleView::new(rule.clone(), root.as_deref(), language))
+            .collect(),
         read_only: policy.read_only,
         approval_timeout_ms: policy.approval_timeout_ms,
         command_timeout_ms: policy.command_timeout_ms,
@@ -99,36 +103,30 @@ pub(crate) struct Change {
 
 async fn change(
     State(daemon): State<Arc<Daemon>>,
+    language: Lang,
     Json(change): Json<Change>,
 ) -> Answer<Json<View>> {
     for (name, state) in &change.tools {
         // A state may outlive its custom tool, and has to stay removable.
         if !matches!(state, ToolState::Follow) && !ROUTES_AS_TOOLS.contains(&name.as_str()) {
-            catalog::by_name(&daemon, name).map_err(|unknown| Failure::invalid(unknown.detail))?;
+            catalog::by_name(&daemon, name).map_err(|unknown| Failure::invalid(unknown.text()))?;
         }
     }
     daemon.store.update(|policy| change.apply(policy))?;
-    audit::owner_did(&daemon.store, "policy", change.summary());
-    show(State(daemon)).await
+    daemon.journal.owner_did("policy", change.summary());
+    show(State(daemon), language).await
 }
 
 impl Change {
     fn apply(&self, policy: &mut Policy) -> Result<(), Failure> {
         if let Some(preset) = self.preset {
-            policy.set_preset(match preset {
-                Preset::Allow => Some(Action::Allow),
-                Preset::Ask => Some(Action::Ask),
-                Preset::Deny => Some(Action::Deny),
-                Preset::Custom => None,
-            });
+            policy.set_preset(preset.action());
         }
         self.switches.iter().for_each(|(&switch, &action)| policy.set_switch(switch, action));
         for (name, state) in &self.tools {
-            match state {
-                ToolState::Allow => policy.tools.insert(name.clone(), Action::Allow),
-                ToolState::Ask => policy.tools.insert(name.clone(), Action::Ask),
-                ToolState::Deny => policy.tools.insert(name.clone(), Action::Deny),
-                ToolState::Follow => policy.tools.remove(name),
+            match state.action() {
+                Some(action) => policy.tools.insert(name.clone(), action),
+                None => policy.tools.remove(name),
             };
         }
         policy.read_only = self.read_only.unwrap_or(policy.read_only);
@@ -138,19 +136,72 @@ impl Change {
             (self.pending_after_ms, &mut policy.pending_after_ms),
         ] {
             if wanted.is_some_and(|ms| ms > MAX_TIME_MS) {
-                return Err(Failure::invalid("A time is 24 hours at most. Use 0 for no limit."));
+                return Err(Failure::invalid(say!(
+                    "A time is 24 hours at most. Use 0 for no limit.",
+                    "时间最长为 24 小时；填 0 表示不限。"
+                )));
             }
             *time = wanted.unwrap_or(*time);
         }
         Ok(())
     }
 
-    /// The fields that are set, for the audit log.
-    fn summary(&self) -> String {
-        let mut fields = serde_json::json!(self);
-        if let Some(fields) = fields.as_object_mut() {
-            fields.retain(|_, it| !it.is_null() && it.as_object().is_none_or(|it| !it.is_empty()));
+    /// What is set, for the log.
+    fn summary(&self) -> Text {
+        let set = |what: Text, value: Text| {
+            say!("{what}: {value}", "{what}：{value}", what = what, value = value)
+        };
+        let preset = self.preset.map(|preset| {
+            set(
+                say!("Preset", "预设"),
+                preset.action().map_or(say!("custom", "自定义"), Action::title),
+            )
+        });
+        let switches =
+            self.switches.iter().map(|(switch, action)| set(switch.title(), action.title()));
+        let tools = self.tools.iter().map(|(name, state)| {
+            set(
+                Text::verbatim(name),
+                state.action().map_or(say!("follow", "跟随开关"), Action::title),
+            )
+        });
+        let read_only = self.read_only.map(|on| {
+            set(
+                say!("Read-only mode", "只读模式"),
+                if on { say!("on", "开启") } else { say!("off", "关闭") },
+            )
+        });
+        let times = [
+            (say!("A prompt's time", "请求的等待时间"), self.approval_timeout_ms),
+            (say!("A command's time", "命令的运行时间"), self.command_timeout_ms),
+            (say!("A call's wait", "调用的等待时间"), self.pending_after_ms),
+        ];
+        let times = times.into_iter().filter_map(|(what, ms)| {
+            let seconds = ms? as f64 / 1000.0;
+            Some(set(what, say!("{seconds} s", "{seconds} 秒")))
+        });
+        Text::list(preset.into_iter().chain(switches).chain(tools).chain(read_only).chain(times))
+    }
+}
+
+impl Preset {
+    fn action(self) -> Option<Action> {
+        match self {
+            Self::Allow => Some(Action::Allow),
+            Self::Ask => Some(Action::Ask),
+            Self::Deny => Some(Action::Deny),
+            Self::Custom => None,
         }
-        fields.to_string()
+    }
+}
+
+impl ToolState {
+    fn action(self) -> Option<Action> {
+        match self {
+            Self::Allow => Some(Action::Allow),
+            Self::Ask => Some(Action::Ask),
+            Self::Deny => Some(Action::Deny),
+            Self::Follow => None,
+        }
     }
 }

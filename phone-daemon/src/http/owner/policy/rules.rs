@@ -1,26 +1,26 @@
-//! Path and command rules.
+//! Adding and removing rules.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::extract::{Path, State};
-use huahua_protocol::Failure;
+use huahua_protocol::{Failure, Language, say};
 use serde::{Deserialize, Serialize};
 
 use crate::daemon::Daemon;
 use crate::gate::command::{self, Pattern};
 use crate::gate::policy::{Action, Policy};
-use crate::gate::rule::{Match, Rule, Subject};
-use crate::gate::{RunAs, Switch};
+use crate::gate::rule::{ANY, Match, Rule, Subject};
+use crate::gate::{RunAs, Switch, check_package};
+use crate::http::owner::language::Lang;
 use crate::http::respond::{Answer, Json};
-use crate::store::audit;
 use crate::text::shortened;
 
 const MAX_NOTE_CHARS: usize = 500;
 
 #[derive(Serialize, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
-#[command(group(clap::ArgGroup::new("subject").required(true).args(["path", "command"])))]
+#[command(group(clap::ArgGroup::new("subject").required(true).args(["path", "command", "app", "site", "screen"])))]
 pub(crate) struct RuleOrder {
     /// A file, or a folder with all below it. A relative path starts at the first root
     #[arg(long)]
@@ -28,17 +28,30 @@ pub(crate) struct RuleOrder {
     /// A command, such as "pm list packages"
     #[arg(long)]
     command: Option<String>,
+    /// An app's package, or '*' for every app
+    #[arg(long, value_name = "PACKAGE")]
+    app: Option<String>,
+    /// A site with its subdomains, or '*' for every site
+    #[arg(long, value_name = "HOST")]
+    site: Option<String>,
+    /// The use of the screen
+    #[arg(long)]
+    #[serde(default)]
+    screen: bool,
+    /// Only for this client, by name or id [default: every client]
+    #[arg(long, value_name = "NAME")]
+    client: Option<String>,
     #[arg(long, ignore_case = true)]
     action: Action,
     /// For a path: only fs.read, fs.write or fs.delete [default: all three]
-    #[arg(long, conflicts_with = "command")]
+    #[arg(long, conflicts_with_all = ["command", "app", "site", "screen"])]
     switch: Option<Switch>,
     /// For a command: how it is compared [default: prefix]
-    #[arg(long = "match", value_name = "KIND", conflicts_with = "path")]
+    #[arg(long = "match", value_name = "KIND", conflicts_with_all = ["path", "app", "site", "screen"])]
     #[serde(rename = "match")]
     kind: Option<Match>,
     /// For a command: as whom [default: the daemon's own to allow, any to ask or deny]
-    #[arg(long, conflicts_with = "path")]
+    #[arg(long, conflicts_with_all = ["path", "app", "site", "screen"])]
     identity: Option<Covers>,
     /// A reminder of why the rule is there
     #[arg(long)]
@@ -54,49 +67,114 @@ enum Covers {
     Any,
 }
 
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RuleView {
+    #[serde(flatten)]
+    pub(crate) rule: Rule,
+    /// Its client and its subject, in words.
+    pub(crate) text: String,
+}
+
+impl RuleView {
+    pub(super) fn new(rule: Rule, root: Option<&std::path::Path>, language: Language) -> Self {
+        Self { text: rule.text(root).get(language).into(), rule }
+    }
+}
+
 pub(super) async fn add(
     State(daemon): State<Arc<Daemon>>,
+    Lang(language): Lang,
     Json(order): Json<RuleOrder>,
-) -> Answer<Json<Rule>> {
+) -> Answer<Json<RuleView>> {
     let added = crate::platform::blocking(move || {
         let rule = order.into_rule(&daemon)?;
         daemon.store.update(|policy: &mut Policy| policy.add_rule(rule.clone()))?;
-        note(&daemon, "add_rule", &rule);
-        Ok(rule)
+        Ok(logged(&daemon, "add_rule", rule, language))
     });
     Ok(Json(added.await?))
 }
 
 pub(super) async fn remove(
     State(daemon): State<Arc<Daemon>>,
+    Lang(language): Lang,
     Path(id): Path<String>,
-) -> Answer<Json<Rule>> {
+) -> Answer<Json<RuleView>> {
     let rule = daemon.store.update(|policy: &mut Policy| policy.remove_rule(&id))?;
-    note(&daemon, "remove_rule", &rule);
-    Ok(Json(rule))
+    Ok(Json(logged(&daemon, "remove_rule", rule, language)))
 }
 
-fn note(daemon: &Daemon, event: &str, rule: &Rule) {
-    audit::owner_did(&daemon.store, event, format!("{} {}", rule.action, rule.subject.briefly()));
+fn logged(daemon: &Daemon, event: &str, rule: Rule, language: Language) -> RuleView {
+    let root = daemon.files.first_root();
+    let (action, subject) = (rule.action.title(), rule.brief_text(root.as_deref()));
+    let summary =
+        say!("{action} {subject}", "{action}：{subject}", action = action, subject = subject);
+    daemon.journal.owner_did(event, summary);
+    RuleView::new(rule, root.as_deref(), language)
+}
+
+fn package(written: &str) -> Result<String, Failure> {
+    match written.trim() {
+        ANY => Ok(ANY.into()),
+        package => check_package(package).map(|()| package.into()),
+    }
+}
+
+/// The host as calls are judged by it, from a host, `*.host` or a whole address.
+fn host(written: &str) -> Result<String, Failure> {
+    let written = written.trim();
+    if written == ANY {
+        return Ok(ANY.into());
+    }
+    let bare =
+        written.split_once("://").map_or(written, |(_, rest)| rest).trim_start_matches(['*', '.']);
+    let url = url::Url::parse(&format!("http://{bare}")).ok();
+    let host = url.as_ref().and_then(url::Url::host_str).filter(|host| !host.contains(['*', ',']));
+    host.map(|host| host.trim_end_matches('.').into()).ok_or_else(|| {
+        Failure::invalid(say!(
+            "{written:?} is not a site such as example.com.",
+            "“{written}”不是网站地址。地址形如 example.com。"
+        ))
+    })
 }
 
 impl RuleOrder {
     fn into_rule(self, daemon: &Daemon) -> Result<Rule, Failure> {
-        let mut rule = match (&self.path, &self.command) {
-            (Some(path), None) => self.for_path(daemon, path)?,
-            (None, Some(command)) => self.for_command(command)?,
-            _ => return Err(Failure::invalid("Give a rule either a path or a command.")),
+        let on = |subject| Rule::new(subject, self.action);
+        let mut rule = match (&self.path, &self.command, &self.app, &self.site, self.screen) {
+            (Some(path), None, None, None, false) => self.for_path(daemon, path)?,
+            (None, Some(command), None, None, false) => self.for_command(command)?,
+            (None, None, Some(app), None, false) => on(Subject::App { package: package(app)? }),
+            (None, None, None, Some(site), false) => {
+                on(Subject::Site { host: host(site)?, only: None })
+            }
+            (None, None, None, None, true) => on(Subject::Screen),
+            _ => {
+                return Err(Failure::invalid(say!(
+                    "Give a rule one of a path, a command, an app, a site and the screen.",
+                    "一条规则只能针对路径、命令、应用、网站或屏幕中的一项。"
+                )));
+            }
         };
+        if let Some(client) = &self.client {
+            let client = daemon.clients.named(client)?;
+            rule = rule.for_client(&client.id, &client.name);
+        }
         rule.note = shortened(&self.note.unwrap_or_default(), MAX_NOTE_CHARS);
         Ok(rule)
     }
 
     fn for_path(&self, daemon: &Daemon, written: &str) -> Result<Rule, Failure> {
         if self.switch.is_some_and(|switch| !switch.guards_files()) {
-            return Err(Failure::invalid("A path rule is for fs.read, fs.write or fs.delete."));
+            return Err(Failure::invalid(say!(
+                "A path rule is for fs.read, fs.write or fs.delete.",
+                "路径规则只适用于读取、写入或删除文件。"
+            )));
         }
         if written.trim().is_empty() {
-            return Err(Failure::invalid("The path is empty. Name a file or a folder."));
+            return Err(Failure::invalid(say!(
+                "The path is empty. Name a file or a folder.",
+                "路径是空的，请填写文件或文件夹。"
+            )));
         }
         let path = daemon.files.resolve_for_rule(written)?;
         let written_as = Some(PathBuf::from(written)).filter(|it| it.is_absolute() && *it != path);
@@ -117,6 +195,6 @@ impl RuleOrder {
         let kind = self.kind.unwrap_or_default();
         let command = command::trimmed(command).to_owned();
         Pattern::new(&command, kind, identity).map_err(Failure::invalid)?;
-        Ok(Rule::new(Subject::Command { command, kind, identity }, self.action))
+        Ok(Rule::new(Subject::Command { command, kind, identity, cwd: None }, self.action))
     }
 }

@@ -6,7 +6,8 @@ use huahua_protocol::Failure;
 
 use super::inject::LAUNCHER;
 use super::state::text;
-use crate::screen::apps::{App, is_package};
+use crate::gate::is_package;
+use crate::screen::apps::App;
 
 /// The apps that can be launched.
 pub(crate) async fn apps() -> Result<Vec<App>, Failure> {

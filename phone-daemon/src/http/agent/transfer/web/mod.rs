@@ -17,8 +17,8 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Router};
-use huahua_protocol::Failure;
 use huahua_protocol::failure::FORBIDDEN;
+use huahua_protocol::{Failure, say};
 use percent_encoding::percent_decode_str;
 
 use super::{DOWNLOAD, Options, Transfer, encoded, send};
@@ -54,12 +54,16 @@ async fn serve(
 ) -> Response {
     let token_in_url = Options(&request.uri, &request.headers).text("token").is_some();
     let has_token = auth::token(&request).is_some();
-    let (caller, cookie) = match visits.caller(&daemon, &request.headers).filter(|_| !has_token) {
-        Some(caller) => (caller, None),
-        None => match auth::caller(&request, &daemon) {
-            Ok(caller) => (caller.clone(), Some(visits.begin(caller))),
-            Err(failure) => return Refusal(failure).into_response(),
-        },
+    let known = match visits.caller(&daemon, &request.headers).filter(|_| !has_token) {
+        Some(caller) => {
+            auth::from_this_address(caller, &request, &daemon).map(|caller| (caller, None))
+        }
+        None => auth::caller(&request, &daemon)
+            .map(|caller| (caller.clone(), Some(visits.begin(caller)))),
+    };
+    let (caller, cookie) = match known {
+        Ok(known) => known,
+        Err(failure) => return Refusal(failure).into_response(),
     };
     let policy = confinement(&caller.endpoint, request.uri.path());
     let accepted = guard::text(&request.headers, header::ACCEPT).unwrap_or_default();
@@ -85,9 +89,9 @@ async fn serve(
     response
 }
 
-async fn respond(mut transfer: Transfer, request: &Parts) -> Response {
+async fn respond(transfer: Transfer, request: &Parts) -> Response {
     let typed = |mime: &str| Response::builder().header(header::CONTENT_TYPE, mime);
-    match open(&mut transfer, request).await {
+    match open(&transfer, request).await {
         Ok(Content::File(file, facts, mime)) => {
             send::file(transfer, request, (file, facts), typed(&mime)).await
         }
@@ -100,7 +104,7 @@ async fn respond(mut transfer: Transfer, request: &Parts) -> Response {
     }
 }
 
-async fn open(transfer: &mut Transfer, request: &Parts) -> Result<Content, Failure> {
+async fn open(transfer: &Transfer, request: &Parts) -> Result<Content, Failure> {
     let below = request.uri.path().strip_prefix("/web").unwrap_or_default();
     let below = percent_decode_str(below).decode_utf8_lossy().into_owned();
     // A service worker would see later visits, and the token in their address.
@@ -110,11 +114,14 @@ async fn open(transfer: &mut Transfer, request: &Parts) -> Result<Content, Failu
     let path = format!(".{below}");
     let planning = transfer.authorize(move |files| {
         let located = files.locate(&path, Access::Read)?;
-        let intent = Intent::new(format!("Show {located} in a browser"), [located.effect()]);
+        let intent = Intent::new(
+            say!("Show {path} in a browser", "在浏览器中显示 {path}", path = located.label()),
+            [located.operation()],
+        );
         Ok((located, intent))
     });
     let (located, permit) = planning.await?;
-    let files = transfer.call.daemon.files.clone();
+    let files = transfer.files(&permit);
     blocking(move || {
         let view = files.view(&permit)?;
         let node = view.open(&located)?;

@@ -1,0 +1,1 @@
+//! The packs for apps, notifications and the clipboard.

@@ -1,0 +1,1 @@
+//! What a real phone does that an ideal one does not.

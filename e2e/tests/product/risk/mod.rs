@@ -1,0 +1,1 @@
+//! Controls that pay, erase, grant or send.

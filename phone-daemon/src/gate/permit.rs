@@ -1,0 +1,120 @@
+//! A permit: proof that the gate let certain operations through. It can be spent on no others.
+
+use std::sync::Arc;
+
+use huahua_protocol::Failure;
+use parking_lot::RwLock;
+
+use super::command::Job;
+use super::decide::Judge;
+use super::policy::Action;
+use super::ruling::Ruling;
+use super::{Gate, Intent, Operation, Passed};
+use crate::journal::Record;
+
+pub(crate) struct Permit {
+    gate: Arc<Gate>,
+    record: Record,
+    held: RwLock<Held>,
+}
+
+struct Held {
+    judge: Judge,
+    operations: Vec<Operation>,
+    /// The rulings that asked, and that the owner said yes to.
+    approved: Vec<Ruling>,
+}
+
+impl Permit {
+    pub(super) fn new(gate: Arc<Gate>, record: Record, intent: &Intent, passed: Passed) -> Self {
+        let Passed { judge, approved, .. } = passed;
+        let held = Held { judge, operations: intent.operations.clone(), approved };
+        Self { gate, record, held: RwLock::new(held) }
+    }
+
+    /// Whether the call stated this operation, or one that contains it.
+    pub(crate) fn holds(&self, operation: &Operation) -> bool {
+        self.holds_any(|held| held.contains(operation))
+    }
+
+    pub(crate) fn holds_any(&self, which: impl Fn(&Operation) -> bool) -> bool {
+        self.held.read().operations.iter().any(which)
+    }
+
+    /// A service calls this before it does anything. A failure is a fault in the tool.
+    pub(crate) fn require(&self, operation: impl Into<Operation>) -> Result<(), Failure> {
+        let operation = operation.into();
+        if self.holds(&operation) {
+            return Ok(());
+        }
+        Err(Failure::internal(format!("the permit is not one to {}", operation.text(None).en)))
+    }
+
+    /// The command line that was judged.
+    pub(crate) fn job(&self) -> Result<Arc<Job>, Failure> {
+        let job = self.held.read().operations.iter().find_map(|operation| match operation {
+            Operation::Command(step) => Some(step.job.clone()),
+            _ => None,
+        });
+        job.ok_or_else(|| Failure::internal("the permit is not one to run a command"))
+    }
+
+    /// What the policy says to an operation that turns up during the work, such as an entry of a
+    /// folder. One that asks on a ground that the owner has answered for this call is allowed.
+    pub(crate) fn action_for(&self, operation: &Operation) -> Action {
+        let held = self.held.read();
+        let ruling = held.judge.decide(operation);
+        let is_answered = || match operation {
+            // Each of these is a question of its own, though several share a ground.
+            Operation::App { .. } | Operation::Site { .. } => held.operations.contains(operation),
+            Operation::Act(_) => false,
+            _ => held.approved.contains(&ruling),
+        };
+        if ruling.action == Action::Ask && is_answered() { Action::Allow } else { ruling.action }
+    }
+
+    pub(crate) fn admits(&self, operation: &Operation) -> bool {
+        self.action_for(operation) == Action::Allow
+    }
+
+    /// Whether a rule denies an operation that the call did not state. The switch has no say.
+    pub(crate) fn is_denied_by_rule(&self, operation: &Operation) -> bool {
+        let ruling = self.held.read().judge.decide(operation);
+        ruling.action == Action::Deny && ruling.rule().is_some()
+    }
+
+    /// Takes operations that are known only part-way through the gate, which may ask the owner.
+    /// The caller must hold nothing that others need meanwhile, and check its target again after.
+    ///
+    /// Returns the position of the first of them in the call's entry of the journal.
+    pub(crate) async fn extend(&self, intent: &Intent) -> Result<u32, Failure> {
+        let (asker, tool_switch) = {
+            let judge = &self.held.read().judge;
+            (judge.asker.clone(), judge.tool_switch)
+        };
+        let judge = self.gate.judge(asker, tool_switch, intent).await?;
+        let passed = self.gate.pass(judge, intent, String::new, &self.record, false).await?;
+        if intent.changes_anything() {
+            self.record.enter()?;
+        }
+        let mut held = self.held.write();
+        held.judge = passed.judge;
+        held.approved.extend(passed.approved);
+        held.operations.extend(intent.operations.iter().cloned());
+        Ok(passed.position)
+    }
+
+    pub(crate) fn was_approved_by_owner(&self) -> bool {
+        !self.held.read().approved.is_empty()
+    }
+
+    /// The call's entry in the journal.
+    pub(crate) fn record(&self) -> &Record {
+        &self.record
+    }
+
+    /// Take this just before input is injected, and keep it until the input has landed.
+    pub(crate) async fn keep_prompts_away(&self) -> Result<impl Send + use<>, Failure> {
+        self.gate.approvals.hold_back().await
+    }
+}

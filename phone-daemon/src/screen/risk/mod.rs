@@ -1,0 +1,1 @@
+//! Tells which controls pay, erase, grant or send.

@@ -1,0 +1,1 @@
+//! Routines: a task's steps, saved so that they can be run again with no model.

@@ -1,0 +1,104 @@
+//! One call, and what its tool may use while it plans.
+
+use std::sync::Arc;
+
+use huahua_protocol::Failure;
+use huahua_protocol::observation::Format;
+use huahua_protocol::reply::Progress;
+use huahua_protocol::tools::shell::Backend;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use crate::access::Caller;
+use crate::daemon::Daemon;
+use crate::files::{Access, Located, Reader};
+use crate::gate::{Permit, RunAs};
+use crate::packs::{Pack, ProfileName};
+use crate::platform::blocking;
+use crate::store::Setting;
+use crate::tools::catalog;
+
+/// One call, whatever transport it came by. Cancelling it drops its future.
+///
+/// The daemon's services are reached through [`Self::daemon`], which takes a permit. The other
+/// methods change nothing, and are all that a tool has while it plans.
+#[derive(Clone)]
+pub(crate) struct Call {
+    pub(super) daemon: Arc<Daemon>,
+    pub(crate) caller: Caller,
+    pub(crate) observations: Format,
+    pub(crate) profile: ProfileName,
+    /// Fires when the call is over or cut off: for work on other threads.
+    pub(crate) ended: CancellationToken,
+    progress: watch::Sender<Option<Progress>>,
+}
+
+impl Call {
+    pub(crate) fn new(daemon: Arc<Daemon>, caller: Caller) -> Self {
+        let ended = caller.client.revoked.child_token();
+        Self {
+            daemon,
+            caller,
+            observations: Format::Text,
+            profile: ProfileName::default(),
+            ended,
+            progress: watch::Sender::new(None),
+        }
+    }
+
+    pub(crate) fn daemon(&self, _: &Permit) -> &Arc<Daemon> {
+        &self.daemon
+    }
+
+    pub(crate) fn setting<S: Setting>(&self) -> Result<Arc<S>, Failure> {
+        self.daemon.store.setting()
+    }
+
+    pub(crate) fn files(&self) -> Reader {
+        self.daemon.files.reader()
+    }
+
+    /// Resolves a path on another thread, since the storage may be slow.
+    pub(crate) async fn locate(&self, path: String, access: Access) -> Result<Located, Failure> {
+        let files = self.files();
+        blocking(move || files.locate(&path, access)).await
+    }
+
+    pub(crate) fn shell_identity(&self, backend: Backend) -> Result<RunAs, Failure> {
+        self.daemon.shell.identity(backend)
+    }
+
+    /// The id and the address of a page of the browser. For the prompt, never for the agent.
+    pub(crate) fn page(&self, name: Option<&str>) -> Option<(String, Option<Url>)> {
+        let page = self.daemon.browser.running()?.find(name).ok()?;
+        Some((page.id.clone(), page.url()))
+    }
+
+    pub(crate) async fn page_title(&self, name: Option<&str>) -> Option<String> {
+        let ((id, _), rows) = (self.page(name)?, self.daemon.browser.pages().await.ok()?);
+        rows.into_iter().find(|row| row.page == id).map(|row| row.title)
+    }
+
+    /// For a tool that also does what another tool does.
+    pub(crate) fn require_grant(&self, tool: &str, pack: &str) -> Result<(), Failure> {
+        catalog::require_grant(&self.daemon, &self.caller.client, tool, pack)
+    }
+
+    /// The owner's packs and the caller's own, each with only the tools that the caller may call.
+    pub(crate) fn packs_within_grant(&self) -> Result<Vec<Pack>, Failure> {
+        let client = &self.caller.client;
+        let mut packs = catalog::packs_of(&self.daemon, &catalog::granted(&self.daemon, client)?)?;
+        packs.retain(|pack| pack.author.as_ref().is_none_or(|author| *author == client.id));
+        Ok(packs)
+    }
+
+    /// Cheap to call often: a transport sends only the latest.
+    pub(crate) fn report(&self, progress: Progress) {
+        self.progress.send_replace(Some(progress));
+    }
+
+    pub(crate) fn progress(&self) -> watch::Receiver<Option<Progress>> {
+        self.progress.subscribe()
+    }
+}

@@ -1,0 +1,5 @@
+//! Routines, in the `device.extra` pack.
+
+pub(super) fn listings() -> Vec<super::Listing> {
+    Vec::new()
+}

@@ -1,5 +1,8 @@
 //! What an AI client does: call tools, and keep track of the screen.
 
+use std::sync::LazyLock;
+
+use huahua_protocol::tools::{self, Listing};
 use serde_json::{Value, json};
 
 use super::Reply;
@@ -21,6 +24,15 @@ pub trait Client {
         let tools = response["result"]["tools"].as_array().expect("a list of tools");
         tools.iter().filter_map(|tool| tool["name"].as_str().map(str::to_owned)).collect()
     }
+}
+
+/// Of these arguments, the ones that the tool has. It refuses any other.
+pub fn taken_by(tool: &str, mut arguments: Value) -> Value {
+    static TOOLS: LazyLock<Vec<Listing>> = LazyLock::new(tools::built_in);
+    let listing = TOOLS.iter().find(|listing| listing.name == tool).expect("a built-in tool");
+    let fields = arguments.as_object_mut().expect("an object");
+    fields.retain(|name, _| listing.schema["properties"].get(name).is_some());
+    arguments
 }
 
 /// A client that remembers the latest observation, as a model does.
@@ -58,10 +70,9 @@ impl<'a> Agent<'a> {
 
     /// Calls an action, adding the latest id and a summary unless the arguments have them.
     pub fn act(&mut self, tool: &str, mut arguments: Value) -> Reply {
-        for (key, value) in
-            [("observation_id", self.observation_id.as_str()), ("step_summary", tool)]
-        {
-            arguments.as_object_mut().expect("an object").entry(key).or_insert(value.into());
+        let usual = json!({ "observation_id": self.observation_id, "step_summary": tool });
+        for (key, value) in taken_by(tool, usual).as_object().expect("an object") {
+            arguments.as_object_mut().expect("an object").entry(key).or_insert(value.clone());
         }
         self.call(tool, arguments)
     }

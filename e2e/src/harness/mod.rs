@@ -13,7 +13,7 @@ mod rig;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-pub use agent::{Agent, Client};
+pub use agent::{Agent, Client, taken_by};
 pub use binaries::{binary, repository};
 pub use daemon::Daemon;
 pub use host::*;

@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use huahua_e2e::harness::taken_by;
 use huahua_e2e::harness::{Client, Daemon, isolate_network};
 use serde_json::json;
 
@@ -25,7 +26,10 @@ fn assert_closed(phone: &Phone, path: &str, code: &str) {
         "make_dir",
     ];
     for tool in tools {
-        let reply = phone.call(tool, json!({ "path": path, "content": "x", "oldText": "absent" }));
+        let reply = phone.call(
+            tool,
+            taken_by(tool, json!({ "path": path, "content": "x", "oldText": "absent" })),
+        );
         assert_eq!(reply.code(), code, "{tool} of {path}: {}", reply.text());
     }
     for (tool, source, destination) in [
@@ -94,7 +98,7 @@ fn a_link_swapped_in_during_the_prompt_is_not_followed() {
         phone.put("folder/a.txt", "plain");
         let arguments = json!({ "path": "folder/a.txt", "content": "x", "oldText": "plain", "source": "folder/a.txt", "destination": "loot" });
         let reply = std::thread::scope(|scope| {
-            let call = scope.spawn(|| phone.call(tool, arguments));
+            let call = scope.spawn(|| phone.call(tool, taken_by(tool, arguments)));
             phone.daemon.prompt();
             fs::rename(phone.path(name), phone.path(&format!("old-{tool}-{}", name.len())))
                 .unwrap();
@@ -263,7 +267,10 @@ fn the_daemons_state_stays_closed_inside_a_root() {
 fn the_owner_sets_the_tier_of_private_folders() {
     let phone = Phone::allowing();
     let absent = json!({ "path": "/data/user/0/absent.app/a", "content": "", "createDirs": false });
-    let codes = || ["read_file", "write_file"].map(|tool| phone.call(tool, absent.clone()).code());
+    let codes = || {
+        ["read_file", "write_file"]
+            .map(|tool| phone.call(tool, taken_by(tool, absent.clone())).code())
+    };
     assert_eq!(codes(), ["PATH_NOT_ALLOWED", "PATH_NOT_ALLOWED"]);
     phone.daemon.owner(&["files", "set", "--private-access", "read"]);
     assert_eq!(codes(), ["NOT_FOUND", "PATH_NOT_ALLOWED"]);

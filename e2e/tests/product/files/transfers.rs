@@ -150,10 +150,7 @@ fn transfers_need_a_token_a_pack_and_the_owners_yes() {
         );
     }
     let ((status, _), prompt) = phone.daemon.answering(&["deny"], || phone.upload("path=a", "abc"));
-    assert_eq!(
-        (status, prompt["summary"].as_str().unwrap()),
-        (403, &*format!("Upload 3 B to {}", phone.absolute("a")))
-    );
+    assert_eq!((status, prompt["summary"].as_str().unwrap()), (403, "Upload 3 B to a"));
     assert_eq!(phone.daemon.answering(&["approve"], || phone.upload("path=a", "abc")).0.0, 200);
 
     phone.agent = phone.daemon.client("reader", "file.read");

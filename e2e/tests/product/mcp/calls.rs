@@ -28,7 +28,8 @@ fn a_cancellation_ends_only_the_call_that_it_names() {
         wait_until("three prompts", || daemon.owner(&["approvals"]).get(2).is_some());
         assert_eq!(status(post(&client, &cancel).header(SESSION, &session)), 202);
         assert_eq!(named.join().unwrap(), "CANCELLED");
-        for _ in 0..3 {
+        wait_until("its prompt to go", || daemon.owner(&["approvals"]).get(2).is_none());
+        for _ in 0..2 {
             daemon.answer(&["approve"]);
         }
         assert_eq!([next.join().unwrap(), others.join().unwrap()], ["", ""]);

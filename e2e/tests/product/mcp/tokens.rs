@@ -26,7 +26,7 @@ fn a_stranger_gets_a_new_client_only_from_the_owner_whatever_the_policy_allows()
     let (minted, prompt) = daemon.answering(&["approve", "--always"], || reply(asking(&daemon)));
     assert_eq!(
         (&prompt["kind"], &prompt["client"]),
-        (&json!("token"), &json!("Laptop at 127.0.0.1"))
+        (&json!("token"), &json!("Laptop (127.0.0.1)"))
     );
     let token = minted.ok().json()["token"].as_str().unwrap().to_owned();
     let client = Http::new(String::new(), daemon.url(), token.clone());
@@ -135,6 +135,6 @@ fn no_token_is_written_anywhere() {
         written +=
             &String::from_utf8_lossy(&std::fs::read(entry.unwrap().path()).unwrap_or_default());
     }
-    assert!(written.contains("Laptop at 127.0.0.1"));
+    assert!(written.contains("Laptop (127.0.0.1)"));
     assert!(!written.contains(token) && !written.contains(&ticket));
 }

@@ -29,6 +29,7 @@ fn both_servers_files_are_read_however_they_were_saved() {
         mcpbox.to_string(),
         format!("\u{feff}{mcpbox:#}"),
     ];
+    daemon.owner(&["policy", "set", "memory", "allow"]);
     for content in texts.map(String::into_bytes).into_iter().chain([utf16]) {
         std::fs::write(daemon.root().join("graph"), content).unwrap();
         client.call("memory_import", json!({ "path": "graph", "mode": "replace" })).ok();
@@ -46,6 +47,7 @@ fn both_servers_files_are_read_however_they_were_saved() {
 fn a_broken_file_names_its_line_and_replaces_nothing() {
     let daemon = Daemon::start();
     let client = daemon.client("Agent", "memory,file.read");
+    daemon.owner(&["policy", "set", "memory", "allow"]);
     remember(&client, json!([{ "name": "Kept" }]));
     for (content, words) in [
         (format!("{JSONL}{{\"type\":"), "line 4"),

@@ -30,7 +30,7 @@ fn an_allowed_command_still_asks_for_whatever_follows_it() {
         let (reply, prompt) = daemon.answering(&["deny"], || run(&client, &line));
         assert_eq!(reply.code(), "DENIED_BY_OWNER", "{line}");
         assert!(prompt["detail"].as_str().unwrap().ends_with(&line), "{prompt}");
-        assert!(!prompt["remembers"].to_string().contains("pm list"), "{prompt}");
+        assert!(!prompt["remembers"].to_string().contains("start with `pm list"), "{prompt}");
         assert!(!daemon.root().join("x").exists());
     }
 }

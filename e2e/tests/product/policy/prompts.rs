@@ -23,10 +23,10 @@ fn once_is_for_one_call_and_always_makes_a_rule() {
     assert_eq!(answered(&["deny"], "echo one 1").0.code(), "DENIED_BY_OWNER");
     let (reply, prompt) = answered(&["approve", "--always"], "echo one 1");
     reply.ok();
-    assert!(prompt["remembers"][0].as_str().unwrap().contains("start with `echo one`"), "{prompt}");
+    assert!(prompt["remembers"][0].as_str().unwrap().contains("start with `echo`"), "{prompt}");
     run(&client, "echo one 2").ok();
-    assert_eq!(answered(&["deny", "--always"], "echo two").0.code(), "DENIED_BY_OWNER");
-    assert_eq!(run(&client, "echo two 2").code(), "DENIED_BY_POLICY");
+    assert_eq!(answered(&["deny", "--always"], "id -u").0.code(), "DENIED_BY_OWNER");
+    assert_eq!(run(&client, "id -g").code(), "DENIED_BY_POLICY");
 
     let policy = daemon.owner(&["policy"]);
     assert_eq!((&policy["switches"], policy["rules"].as_array().unwrap().len()), (&switches, 2));

@@ -11,7 +11,7 @@ use super::*;
 fn custom_brings_the_owners_values_back_after_a_preset_and_a_restart() {
     let mut daemon = Daemon::start();
     let own = daemon.owner(&["policy", "set", "FS.READ", "Deny"])["switches"].clone();
-    assert_eq!((own.as_object().unwrap().len(), &own["fs.read"]), (9, &json!("deny")));
+    assert_eq!((own.as_object().unwrap().len(), &own["fs.read"]), (13, &json!("deny")));
     daemon.owner(&["policy", "preset", "allow"]);
     let now = daemon.owner(&["policy", "set", "memory", "ask"])["switches"].clone();
     assert_eq!([&now["fs.read"], &now["shell.exec"], &now["memory"]], ["allow", "allow", "ask"]);
@@ -77,7 +77,8 @@ fn explain_names_what_decides_and_does_nothing() {
     let told = explain(&daemon, &["--command", "touch x; id"]);
     assert_eq!([&told["action"], &told["effects"][0]["action"]], ["ask", "allow"]);
     assert_eq!(told["effects"][0]["rule_id"], rule["id"]);
-    assert_eq!(told["reason"], "the shell.exec switch says ask");
+    assert_eq!(told["reason"], "the switch “Run commands” says ask");
+    assert_eq!(told["effects"][1]["switch"], "shell.exec");
 
     daemon.client("reader", "file.read");
     assert!(reason(&["--command", "touch x", "--client", "reader"]).contains("PACK_NOT_GRANTED"));

@@ -82,7 +82,7 @@ fn a_new_dialog_refuses_every_action(driver: Driver) {
         agent.observe().ok();
         arguments["ref"] = json!(agent.find("Save"));
         rig.phone.state().dialog = Some("Delete this note?".into());
-        assert_stale(&rig, || agent.act(tool, arguments));
+        assert_stale(&rig, || agent.act(tool, huahua_e2e::harness::taken_by(tool, arguments)));
     }
     // The same window and the same button, but another question.
     rig.phone.state().dialog = Some("Delete every note?".into());

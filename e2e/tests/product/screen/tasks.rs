@@ -34,7 +34,8 @@ fn a_task_changes_the_phone_and_leaves_a_history(driver: Driver) {
     assert_eq!(apps.notes, [note]);
     let task = &rig.daemon.owner(&["tasks"])[0];
     assert_eq!((&task["command"], &task["state"]), (&json!("打开飞行模式"), &json!("completed")));
-    assert_eq!(task["steps"][2]["summary"], "Tap Airplane mode");
+    assert_eq!(task["steps"][2]["summary"], "Tap “Airplane mode” in com.android.settings");
+    assert_eq!(task["steps"][2]["note"], "Tap Airplane mode");
     assert_eq!(rig.daemon.owner(&["log", "--name", "device_input_text"])[0]["outcome"], "ok");
     assert!(!rig.daemon.owner(&["log"]).to_string().contains("100%sure"));
     assert_eq!(rig.phone.state().commands.is_empty(), driver == Driver::Bridge);

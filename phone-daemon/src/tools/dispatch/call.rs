@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use huahua_protocol::Failure;
 use huahua_protocol::observation::Format;
-use huahua_protocol::reply::Progress;
+use huahua_protocol::reply::{MAX_TEXT_BYTES, Progress};
 use huahua_protocol::tools::shell::Backend;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -29,6 +29,8 @@ pub(crate) struct Call {
     pub(crate) caller: Caller,
     pub(crate) observations: Format,
     pub(crate) profile: ProfileName,
+    /// The most text that this client keeps of one reply. A tool that pages fills no more.
+    pub(crate) max_text_bytes: usize,
     /// Fires when the call is over or cut off: for work on other threads.
     pub(crate) ended: CancellationToken,
     progress: watch::Sender<Option<Progress>>,
@@ -42,6 +44,7 @@ impl Call {
             caller,
             observations: Format::Text,
             profile: ProfileName::default(),
+            max_text_bytes: MAX_TEXT_BYTES,
             ended,
             progress: watch::Sender::new(None),
         }

@@ -7,8 +7,11 @@ use serde_json::{Value, json};
 
 use crate::{Code, Failure};
 
-/// The most text in one result, in bytes: about 20,000 tokens of dense text.
-pub const MAX_TEXT_BYTES: usize = 60_000;
+/// The most text in one result, in bytes. Claude Code, Codex and Gemini CLI each cut a result that
+/// is not much longer, and two of them keep its footer, so that paging would skip lines.
+pub const MAX_TEXT_BYTES: usize = 30_000;
+/// The least room that any client gets, and so the least that a tool must be able to page in.
+pub const MIN_TEXT_BYTES: usize = 7_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -53,18 +56,21 @@ impl Reply {
         Self { is_error: true, refusal: Some(code), ..self }
     }
 
-    /// Cuts the text to [`MAX_TEXT_BYTES`] and says so. Tools page their own results; this is the
+    pub fn bounded(self) -> Self {
+        self.within(MAX_TEXT_BYTES)
+    }
+
+    /// Cuts the text to `limit` bytes and says so. Tools page their own results; this is the
     /// backstop for one that did not.
-    pub fn bounded(mut self) -> Self {
+    pub fn within(mut self, limit: usize) -> Self {
         let total: usize = self.texts().map(|text| text.len()).sum();
-        if total <= MAX_TEXT_BYTES {
+        if total <= limit {
             return self;
         }
         let note = format!(
-            "[Cut: the result has {total} bytes, and the limit is {MAX_TEXT_BYTES}. \
-             Ask for less at a time.]"
+            "[Cut: the result has {total} bytes, and the limit is {limit}. Ask for less at a time.]"
         );
-        let mut room = MAX_TEXT_BYTES - note.len();
+        let mut room = limit.saturating_sub(note.len());
         for text in self.texts() {
             let end = text.floor_char_boundary(room);
             room = room.saturating_sub(text.len());
@@ -114,14 +120,14 @@ mod tests {
     #[test]
     fn a_reply_at_the_limit_is_left_alone() {
         let reply = Reply::text("a".repeat(MAX_TEXT_BYTES));
-        assert_eq!(reply.clone().bounded(), reply);
+        assert_eq!(reply.clone().within(MAX_TEXT_BYTES), reply);
     }
 
     #[test]
     fn a_longer_one_is_cut_between_characters_and_keeps_its_image() {
         for head in ["a", "ab", "abc"] {
             let long = Reply::text(head).and_text("字".repeat(MAX_TEXT_BYTES)).and_text("tail");
-            let mut cut = long.and_image(b"png", "image/png").bounded();
+            let mut cut = long.and_image(b"png", "image/png").within(MAX_TEXT_BYTES);
             assert!(matches!(cut.content[2], Content::Image { .. }));
             let texts: Vec<_> = cut.texts().map(|text| text.as_str()).collect();
             assert!((MAX_TEXT_BYTES - 2..=MAX_TEXT_BYTES).contains(&texts.concat().len()));

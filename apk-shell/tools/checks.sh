@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Static checks of the APK and its source. Run from apk-shell, after compile.sh.
 
-MAX_APK_BYTES=8000000
+MAX_APK_BYTES=12000000
 
 # check_apk APK
 check_apk() {

@@ -14,10 +14,13 @@ pub const SHELL: &str = "shell";
 pub const UI: &str = "ui";
 pub const BROWSER: &str = "browser";
 pub const MEMORY: &str = "memory";
+pub const APPS: &str = "apps";
+pub const NOTIFICATIONS: &str = "notifications";
+pub const CLIPBOARD: &str = "clipboard";
 pub const CUSTOM_TOOLS: &str = "my.tools";
 
 /// Every built-in pack, with what it is for.
-pub const BUILT_IN: [(&str, &str); 10] = [
+pub const BUILT_IN: [(&str, &str); 13] = [
     (DEVICE, "Observe the screen and act on it"),
     (DEVICE_EXTRA, "Screen shortcuts that save round trips"),
     (CORE, "Facts about the phone and the server"),
@@ -27,6 +30,9 @@ pub const BUILT_IN: [(&str, &str); 10] = [
     (UI, "Drive the screen by selector and pixel"),
     (BROWSER, "Use the built-in browser"),
     (MEMORY, "Keep a knowledge graph"),
+    (APPS, "List, install, open and remove apps, and read their logs"),
+    (NOTIFICATIONS, "Read and answer notifications"),
+    (CLIPBOARD, "Read and set the clipboard"),
     (CUSTOM_TOOLS, "The custom tools"),
 ];
 
@@ -51,6 +57,9 @@ pub fn titles(ids: impl IntoIterator<Item = impl AsRef<str>>) -> Text {
         UI => say!("Screen by pixel", "按坐标操作屏幕"),
         BROWSER => say!("Browser", "浏览器"),
         MEMORY => say!("Memory", "记忆"),
+        APPS => say!("Apps", "应用管理"),
+        NOTIFICATIONS => say!("Notifications", "通知"),
+        CLIPBOARD => say!("Clipboard", "剪贴板"),
         CUSTOM_TOOLS => say!("Custom tools", "自定义工具"),
         custom => Text::verbatim(custom),
     }))

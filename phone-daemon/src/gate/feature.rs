@@ -42,6 +42,8 @@ pub(super) enum Effect {
     Changes,
     /// A change for which no answer is remembered.
     Destroys,
+    /// The reading of a secret, for which no answer is remembered either.
+    Reveals,
 }
 
 features! {
@@ -64,4 +66,10 @@ features! {
     Remember Memory Changes "add to the memory" "添加记忆",
     Forget Memory Changes "forget parts of the memory" "删除部分记忆",
     ReplaceMemory Memory Destroys "replace the whole memory" "替换全部记忆",
+    SaveRoutine ToolsManage Changes "save a routine" "保存例程",
+    ManageApps AppsManage Reads "list, open and stop apps, and read their logs" "查看、打开和停止应用，并读取应用日志",
+    UseNotifications Notifications Reads "read, open and dismiss notifications" "读取、打开和清除通知",
+    ReadCode NotificationCodes Reveals "read a one-time code" "读取验证码",
+    ReadClipboard Clipboard Reads "read the clipboard" "读取剪贴板",
+    SetClipboard Clipboard Changes "put text on the clipboard" "写入剪贴板",
 }

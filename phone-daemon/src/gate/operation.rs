@@ -117,7 +117,7 @@ impl Operation {
     /// Whether the owner answers for it each time. No remembered answer covers it.
     pub(super) fn is_answered_once(&self) -> bool {
         match self {
-            Self::Use { feature } => feature.effect() == Effect::Destroys,
+            Self::Use { feature } => matches!(feature.effect(), Effect::Destroys | Effect::Reveals),
             Self::File { action, .. } => *action == FileAction::Purge,
             Self::Act(act) => act.risk != Some(Risk::Send),
             Self::Resume => true,
@@ -129,7 +129,10 @@ impl Operation {
     pub(super) fn is_allowed_for_a_task(&self) -> bool {
         matches!(
             self,
-            Self::Screen { .. } | Self::App { .. } | Self::Site { action: SiteAction::Visit, .. }
+            Self::Screen { .. }
+                | Self::App { .. }
+                | Self::Site { action: SiteAction::Visit, .. }
+                | Self::Use { feature: Feature::ManageApps | Feature::UseNotifications }
         )
     }
 

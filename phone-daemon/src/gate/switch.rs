@@ -40,6 +40,10 @@ switches! {
     BrowserControl "browser.control" "Use the browser" "使用浏览器",
     SystemInfo "system.info" "Read phone facts" "读取手机信息",
     Memory "memory" "Use the memory" "使用记忆",
+    AppsManage "apps.manage" "Manage apps" "管理应用",
+    Notifications "notifications" "Use notifications" "使用通知",
+    NotificationCodes "notifications.codes" "Read one-time codes" "读取验证码",
+    Clipboard "clipboard" "Use the clipboard" "使用剪贴板",
 }
 
 impl Switch {

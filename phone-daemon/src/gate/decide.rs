@@ -108,6 +108,7 @@ impl Judge {
             }
             Operation::Reach { .. } | Operation::App { .. } => Ruling::new(Allow, Ground::NoRule),
             Operation::Act(act) if act.risk.is_none() => Ruling::new(Allow, Ground::NoRule),
+            Operation::AppAct(act) if act.risk.is_none() => Ruling::new(Allow, Ground::NoRule),
             _ if operation.is_answered_once()
                 && policy.switch(switch) == Allow
                 && !policy.has_chosen(switch) =>
@@ -121,8 +122,9 @@ impl Judge {
     /// A state given to a download tool says nothing about files, nor one given to a tap about apps.
     fn tool_state(&self, operation: &Operation) -> Option<Action> {
         let (own, switch) = (self.tool_switch, operation.switch());
-        let is_own_work = !matches!(operation, Operation::App { .. } | Operation::Act(_))
-            && (switch == own || (switch.guards_files() && own.guards_files()));
+        let is_own_work =
+            !matches!(operation, Operation::App { .. } | Operation::Act(_) | Operation::AppAct(_))
+                && (switch == own || (switch.guards_files() && own.guards_files()));
         self.book.policy.tools.get(&self.asker.tool).copied().filter(|_| is_own_work)
     }
 

@@ -3,6 +3,7 @@
 //! The services that do things take a [`Permit`], and only this module can make one.
 
 mod act;
+mod app_act;
 mod approvals;
 pub(crate) mod command;
 mod decide;
@@ -38,6 +39,7 @@ use tokio::time::Instant;
 use crate::journal::{Journal, Record};
 use crate::store::Store;
 pub(crate) use act::{Act, Control, Gesture, Risk};
+pub(crate) use app_act::{AppAct, AppAction};
 use approvals::until;
 pub(crate) use approvals::{Answer, Approvals};
 pub(crate) use decide::Asker;

@@ -67,6 +67,7 @@ fn rules_for(judge: &Judge, asks: &[(&Operation, Ruling)]) -> Vec<Rule> {
             Operation::Screen { .. } => Subject::Screen,
             Operation::App { package, .. } => Subject::App { package: package.clone() },
             Operation::Act(act) => Subject::Send { package: act.app.clone() },
+            Operation::AppAct(act) => Subject::Send { package: act.package.clone() },
             Operation::Site { host, action } => {
                 Subject::Site { host: host.clone(), only: Some(*action) }
             }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::command::Step;
 use super::feature::Effect;
-use super::{Act, Feature, Risk, Switch};
+use super::{Act, AppAct, Feature, Risk, Switch};
 use crate::text::{from_root, visible};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -42,6 +42,7 @@ pub(crate) enum Operation {
         sensitive: bool,
     },
     Act(Act),
+    AppAct(AppAct),
     Site {
         host: String,
         action: SiteAction,
@@ -95,6 +96,7 @@ impl Operation {
             Self::Screen { .. } | Self::App { .. } | Self::Act(_) | Self::Resume => {
                 Switch::UiControl
             }
+            Self::AppAct(act) => act.switch(),
             Self::Site { .. } => Switch::BrowserControl,
         }
     }
@@ -104,7 +106,7 @@ impl Operation {
         match self {
             Self::Use { feature } => feature.effect() != Effect::Reads,
             Self::File { action, .. } | Self::Reach { action, .. } => *action != FileAction::Read,
-            Self::Command(_) | Self::Act(_) | Self::Site { .. } => true,
+            Self::Command(_) | Self::Act(_) | Self::AppAct(_) | Self::Site { .. } => true,
             Self::Screen { .. } | Self::App { .. } | Self::Resume => false,
         }
     }
@@ -120,6 +122,7 @@ impl Operation {
             Self::Use { feature } => matches!(feature.effect(), Effect::Destroys | Effect::Reveals),
             Self::File { action, .. } => *action == FileAction::Purge,
             Self::Act(act) => act.risk != Some(Risk::Send),
+            Self::AppAct(act) => act.risk.is_some_and(|risk| risk != Risk::Send),
             Self::Resume => true,
             _ => false,
         }
@@ -175,6 +178,7 @@ impl Operation {
                 say!("use the app {package}", "使用应用 {package}")
             }
             Self::Act(act) => act.summary(),
+            Self::AppAct(act) => act.summary(),
             Self::Site { host, action } => action.on(host),
             Self::Resume => say!("go back to work", "恢复工作"),
         }

@@ -67,7 +67,7 @@ impl Permit {
         let is_answered = || match operation {
             // Each of these is a question of its own, though several share a ground.
             Operation::App { .. } | Operation::Site { .. } => held.operations.contains(operation),
-            Operation::Act(_) => false,
+            Operation::Act(_) | Operation::AppAct(_) => false,
             _ => held.approved.contains(&ruling),
         };
         if ruling.action == Action::Ask && is_answered() { Action::Allow } else { ruling.action }

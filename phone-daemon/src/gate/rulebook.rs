@@ -186,6 +186,9 @@ fn closeness(rule: &Rule, operation: &Operation) -> Option<usize> {
         (Subject::Send { package }, Operation::Act(act)) => {
             (operation.switch() == Switch::UiSend && *package == act.app).then_some(1)
         }
+        (Subject::Send { package }, Operation::AppAct(act)) => {
+            (operation.switch() == Switch::UiSend && *package == act.package).then_some(1)
+        }
         (Subject::Site { host, only }, Operation::Site { host: visited, action }) => {
             let covers = match only {
                 Some(only) => only == action && host == visited,

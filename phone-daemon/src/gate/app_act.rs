@@ -1,4 +1,4 @@
-//! What is done to an app, or through its notification, without the screen.
+//! What is done to an app, through its notification or on a web page, without the screen.
 
 use huahua_protocol::{Text, say};
 use serde::Serialize;
@@ -9,6 +9,7 @@ use crate::text::visible;
 /// Without a risk it only fills the journal: the pack's feature and the app's rules decide.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct AppAct {
+    /// For a web page, its host.
     pub(crate) package: String,
     pub(crate) action: AppAction,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -27,6 +28,7 @@ pub(crate) enum AppAction {
     DismissNotification,
     ReplyToNotification,
     PressNotificationButton,
+    PressOnPage,
 }
 
 impl AppAct {
@@ -45,6 +47,7 @@ impl AppAct {
         match (self.risk, self.action) {
             (Some(risk), _) => risk.switch(),
             (None, AppAction::Stop | AppAction::Open) => Switch::AppsManage,
+            (None, AppAction::PressOnPage) => Switch::BrowserControl,
             (None, _) => Switch::Notifications,
         }
     }
@@ -57,6 +60,7 @@ impl AppAct {
                 say!("Uninstall {app} and delete its data", "卸载 {app} 并删除其数据")
             }
             AppAction::Clear => say!("Erase all data of {app}", "清除 {app} 的全部数据"),
+            AppAction::PressOnPage => say!("Press a control on {app}", "点击 {app} 上的控件"),
             AppAction::Stop => say!("Force {app} to stop", "强行停止 {app}"),
             AppAction::Open => say!("Open {app}", "打开 {app}"),
             AppAction::OpenNotification => {

@@ -5,6 +5,7 @@ mod browser;
 mod clock;
 mod console;
 mod files;
+mod gate;
 mod host;
 mod memory;
 mod sdks;

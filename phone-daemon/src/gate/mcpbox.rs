@@ -118,7 +118,7 @@ fn rule(entry: &Value, resolve: impl Fn(&str) -> Result<PathBuf, Failure>) -> Re
                 };
                 let kind = kind.ok_or("there is no such kind of match here")?;
                 let identity = (action == Action::Allow).then(RunAs::own);
-                Pattern::new(pattern, kind, identity)?;
+                Pattern::new(pattern, kind, identity).map_err(|failure| failure.detail)?;
                 (Subject::Command { command: pattern.into(), kind, identity, cwd: None }, None)
             }
             _ => return Err("only rules for files and for commands exist here".into()),

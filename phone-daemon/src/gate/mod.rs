@@ -53,7 +53,7 @@ pub(crate) use permit::Permit;
 use policy::{Action, Policy};
 pub(crate) use prompt::{Decision, Prompt, PromptKind, PromptView, Question};
 pub(crate) use protected::{Protected, check_package, is_package};
-use rule::Rule;
+use rule::{Rule, Subject};
 use rulebook::Rulebook;
 pub(crate) use ruling::Ruling;
 pub(crate) use secrets::masked;
@@ -168,7 +168,14 @@ impl Gate {
 
     fn remember(&self, rules: &[Rule], action: Action) -> Result<(), Failure> {
         self.store.update(|policy: &mut Policy| {
-            rules.iter().try_for_each(|rule| policy.add_rule(Rule { action, ..rule.clone() }))
+            rules.iter().try_for_each(|rule| {
+                let mut rule = Rule { action, ..rule.clone() };
+                // A rule that denies is read widely, and so holds in every folder.
+                if let (Subject::Command { cwd, .. }, Action::Deny) = (&mut rule.subject, action) {
+                    *cwd = None;
+                }
+                policy.add_rule(rule)
+            })
         })
     }
 

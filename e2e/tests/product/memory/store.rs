@@ -110,3 +110,41 @@ fn the_store_of_every_release_opens_whole() {
         assert!(daemon.owner(&["profiles"]).to_string().contains("写作"));
     }
 }
+
+#[test]
+fn the_first_releases_rules_log_and_history_are_migrated_whole() {
+    let mut daemon = Daemon::start();
+    daemon.process.end(Signal::TERM);
+    std::fs::remove_dir_all(daemon.state_dir()).unwrap();
+    std::fs::create_dir(daemon.state_dir()).unwrap();
+    let path = daemon.state_dir().join("huahua.db");
+    std::fs::copy(repository().join("e2e/fixtures/store-0.1.0.db"), &path).unwrap();
+    let old = rusqlite::Connection::open(path).unwrap();
+    // The fixture has no screen task, so one is added in that release's own tables.
+    let task = "INSERT INTO tasks VALUES (7, 'Laptop', '打开飞行模式', 'completed', 'Done', 1, 9);
+                INSERT INTO steps VALUES (1, 7, 2, 'device_tap', 'Tap it', 'ok'),
+                                         (2, 7, 3, 'device_back', 'Leave', 'STALE_OBSERVATION')";
+    old.execute_batch(task).unwrap();
+    let sql = "SELECT json_group_array(json_array(id, at_ms, client, name, summary, decision, outcome)) FROM audit";
+    let log: String = old.query_row(sql, [], |row| row.get(0)).unwrap();
+    drop(old);
+    daemon.restart(Signal::TERM, 0);
+
+    let columns = |rows: &Value, names: &[&str]| -> Value {
+        let row = |row: &Value| names.iter().map(|name| row[name].clone()).collect::<Value>();
+        rows.as_array().unwrap().iter().map(row).collect()
+    };
+    let names = ["id", "at_ms", "client", "name", "summary", "decision", "outcome"];
+    assert_eq!(columns(&daemon.owner(&["log"]), &names), log.parse::<Value>().unwrap());
+    let tasks = daemon.owner(&["tasks"]);
+    let heading = columns(&tasks, &["id", "command", "state", "summary"]);
+    assert_eq!(heading, json!([[7, "打开飞行模式", "completed", "Done"]]));
+    assert_eq!(
+        columns(&tasks[0]["steps"], &["action", "summary", "outcome"]),
+        json!([["device_tap", "Tap it", "ok"], ["device_back", "Leave", "STALE_OBSERVATION"]])
+    );
+    assert_eq!(
+        columns(&daemon.owner(&["policy"])["rules"], &["type", "action", "client", "origin"]),
+        json!([["command", "deny", null, "owner"], ["screen", "allow", "Laptop", "pairing"]])
+    );
+}

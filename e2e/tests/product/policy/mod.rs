@@ -1,5 +1,10 @@
+mod answers;
 mod commands;
+mod holding;
+mod journal;
+mod language;
 mod prompts;
+mod rules;
 mod settings;
 
 use huahua_e2e::harness::{Client, Daemon, Http, Reply};
@@ -21,6 +26,32 @@ pub(crate) fn run(client: &Http, command: &str) -> Reply {
 /// `subject` is `--path` or `--command`.
 pub(crate) fn add_rule(daemon: &Daemon, action: &str, subject: &str, text: &str) -> Value {
     daemon.owner(&["policy", "rule", "add", subject, text, "--action", action])
+}
+
+fn write(client: &Http, path: &str) -> Reply {
+    client.call("write_file", json!({ "path": path, "content": "new" }))
+}
+
+fn put(daemon: &Daemon, path: &str) {
+    let path = daemon.root().join(path);
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(path, "old").unwrap();
+}
+
+/// For an impatient daemon: makes a call that asks, answers, and makes it again. Returns the prompt.
+#[track_caller]
+fn approved(daemon: &Daemon, how: &[&str], call: impl Fn() -> Reply) -> Value {
+    assert_eq!(call().code(), "APPROVAL_PENDING");
+    let prompt = daemon.answer(&[&["approve"], how].concat());
+    call().ok();
+    prompt
+}
+
+/// For an impatient daemon: the call must ask, and is refused.
+#[track_caller]
+fn assert_asks(daemon: &Daemon, reply: Reply) {
+    assert_eq!(reply.code(), "APPROVAL_PENDING", "{}", reply.text());
+    daemon.answer(&["deny"]);
 }
 
 fn prompts(daemon: &Daemon) -> usize {

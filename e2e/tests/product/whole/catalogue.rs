@@ -4,6 +4,8 @@ use huahua_e2e::harness::{Client, Driver, Http, Rig};
 use huahua_protocol::tools;
 use serde_json::{Map, Value, json};
 
+use super::snapshot::{self, Snapshot};
+
 /// A daemon that offers every tool, and the tools as it lists them.
 fn everything() -> (Rig, Http, Vec<Value>) {
     let rig = Rig::start(Driver::Bridge);
@@ -44,9 +46,8 @@ fn assert_flat(tool: &str, schema: &Value) {
     properties.chain(schema.get("items")).for_each(|inner| assert_flat(tool, inner));
 }
 
-#[test]
-fn every_tool_is_refused_when_its_switch_denies_and_leaves_a_row() {
-    let (rig, client, listed) = everything();
+/// Gives the arguments of [`plausible`] something to work on, and leaves every switch on allow.
+fn furnish(rig: &Rig, client: &Http) {
     let root = rig.daemon.root();
     std::fs::write(root.join("file"), "1").unwrap();
     std::fs::write(root.join("trashed"), "1").unwrap();
@@ -59,7 +60,15 @@ fn every_tool_is_refused_when_its_switch_denies_and_leaves_a_row() {
             json!({ "action": "create", "id": "mine", "title": "Mine", "tools": ["read_file"] }),
         )
         .ok();
+    rig.daemon.owner(&["browser", "set", "--chromium", "no-such-browser"]);
+}
+
+#[test]
+fn every_tool_plans_without_a_change_and_is_refused_when_its_switch_denies() {
+    let (rig, client, listed) = everything();
+    furnish(&rig, &client);
     rig.daemon.owner(&["policy", "preset", "deny"]);
+    let before = Snapshot::of(&rig);
 
     let calls = listed
         .iter()
@@ -78,7 +87,74 @@ fn every_tool_is_refused_when_its_switch_denies_and_leaves_a_row() {
     let logged: Vec<_> =
         log.as_array().unwrap().iter().map(|row| row["name"].as_str().unwrap()).collect();
     assert_eq!(logged, calls.iter().map(|(name, _)| *name).collect::<Vec<_>>());
-    assert!(rig.phone.state().inputs.is_empty());
+    assert_eq!(Snapshot::of(&rig), before);
+}
+
+#[test]
+fn every_tools_rows_in_the_journal_match_what_it_did() {
+    let (rig, client, listed) = everything();
+    furnish(&rig, &client);
+    let mut seen = [0; 3];
+    for tool in &listed {
+        let (name, mut arguments) = (tool["name"].as_str().unwrap(), plausible(tool));
+        std::fs::write(rig.daemon.root().join("file"), format!("1 {name}")).unwrap();
+        if arguments.get("observation_id").is_some() {
+            arguments["observation_id"] =
+                client.call("device_observe", json!({})).json()["observation_id"].take();
+        }
+        let before = Snapshot::of(&rig);
+        let (reply, after) = (client.call(name, arguments), Snapshot::of(&rig));
+        let entry = rig.daemon.owner(&["log", "--limit", "1", "--client", "Walker"])[0].take();
+        let code = Some(reply.code()).filter(|code| !code.is_empty());
+        assert_eq!([&entry["name"], &entry["outcome"]], [name, code.as_deref().unwrap_or("ok")]);
+        let chinese =
+            rig.daemon.owner(&["log", "--limit", "1", "--client", "Walker", "--lang", "zh"]);
+        let summary = chinese[0]["summary"].as_str().unwrap();
+        assert!(
+            entry["summary"] == "" || !summary.is_ascii(),
+            "{name} is not translated: {summary}"
+        );
+
+        let operations = operations(&rig, &entry);
+        let has = |key: &str, values: &[&str]| {
+            operations.iter().any(|operation| values.iter().any(|value| operation[key] == *value))
+        };
+        for path in after.files_changed_since(&before) {
+            let covers = |operation: &Value| {
+                operation["action"] != "read"
+                    && operation["path"].as_str().is_some_and(|named| {
+                        // The folders above a new file come with it.
+                        path.starts_with(named) || std::path::Path::new(named).starts_with(path)
+                    })
+            };
+            assert!(operations.iter().any(covers), "{name} changed {path:?} under {operations:?}");
+            seen[0] += 1;
+        }
+        if after.memory != before.memory {
+            assert!(has("feature", &["remember", "forget", "replace_memory"]), "{name}");
+            seen[1] += 1;
+        }
+        if after.inputs != before.inputs {
+            assert!(has("type", &["act"]), "{name} gave input under {operations:?}");
+            seen[2] += 1;
+        } else {
+            assert!(!has("type", &["act"]) || code.is_some(), "{name} claims an input");
+        }
+        assert!(after == before || entry["changes"] == true, "{name} changed something unentered");
+        assert!(
+            after == before || tool["annotations"]["readOnlyHint"] != true,
+            "{name} is not read-only"
+        );
+    }
+    assert!(seen.iter().all(|&count| count >= 3), "too few tools did anything: {seen:?}");
+}
+
+fn operations(rig: &Rig, entry: &Value) -> Vec<Value> {
+    let sql = format!(
+        "SELECT json_group_array(json(operation)) FROM operations WHERE entry_id = {}",
+        entry["id"]
+    );
+    serde_json::from_str(&snapshot::query(rig, &sql)).unwrap()
 }
 
 #[test]
@@ -120,7 +196,8 @@ fn plausible(tool: &Value) -> Value {
         "search_files" => json!({ "name": "*" }),
         "create_custom_tool" => json!({ "name": "another" }),
         "manage_pack" => json!({ "action": "delete", "id": "mine" }),
-        "ui_tap" | "ui_wait" | "browser_wait" => json!({ "text": "1" }),
+        "ui_tap" | "browser_wait" => json!({ "text": "1" }),
+        "ui_wait" => json!({ "text": "Clock" }),
         "ui_swipe" => json!({ "direction": "up" }),
         "ui_launch" => json!({ "action": "home" }),
         "device_run_steps" => json!({ "steps": [{ "action": "back" }] }),
@@ -146,7 +223,7 @@ fn example(schema: &Value, name: &str) -> Value {
         ("integer", _) => json!(1),
         ("boolean", _) => json!(true),
         (_, "path" | "source") => json!("file"),
-        (_, "url") => json!("https://site.example/"),
+        (_, "url") => json!("https://127.0.0.1:9/"),
         (_, "name" | "pack") => json!("mine"),
         _ => json!("1"),
     }

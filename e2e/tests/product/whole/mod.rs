@@ -3,3 +3,4 @@
 mod catalogue;
 mod limits;
 mod reference;
+mod snapshot;

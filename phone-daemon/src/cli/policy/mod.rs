@@ -138,7 +138,12 @@ impl RuleCommand {
                 ("Removed", owner.send(Method::DELETE, &path, &()).await?)
             }
         };
-        out.show(&rule, |rule| vec![format!("{done} {}", rule_line(rule))])
+        out.show(&rule, |rule| {
+            [format!("{done} {}", rule_line(rule))]
+                .into_iter()
+                .chain(rule.warning.clone())
+                .collect()
+        })
     }
 }
 
@@ -182,7 +187,7 @@ fn explanation_lines(told: &Explanation) -> Vec<String> {
     [format!("{}: {}", told.action, told.reason)].into_iter().chain(rows).collect()
 }
 
-fn rule_line(RuleView { rule, text }: &RuleView) -> String {
+fn rule_line(RuleView { rule, text, .. }: &RuleView) -> String {
     let Rule { id, action, origin, note, .. } = rule;
     let origin = match origin {
         Origin::Owner => "",

@@ -3,6 +3,7 @@
 //! A rule that allows is read to the letter. One that asks or denies is read widely: it also takes
 //! in other spellings, and whatever might turn out to be its command.
 
+use huahua_protocol::{Failure, say};
 use regex::{Regex, RegexBuilder};
 
 use super::{Kind, MAX_LINE_BYTES, Part, Step, Word, joined, lists, trimmed};
@@ -61,16 +62,24 @@ impl Fit {
 
 impl Pattern {
     /// Fails with what is wrong with the rule's text.
-    pub(crate) fn new(text: &str, kind: Match, identity: Option<RunAs>) -> Result<Self, String> {
+    pub(crate) fn new(text: &str, kind: Match, identity: Option<RunAs>) -> Result<Self, Failure> {
         if text.trim().is_empty() || text.len() > MAX_LINE_BYTES {
-            return Err(format!("A rule's command has 1 to {MAX_LINE_BYTES} bytes."));
+            return Err(Failure::invalid(say!(
+                "A rule's command has 1 to {MAX_LINE_BYTES} bytes.",
+                "规则的命令应为 1 到 {MAX_LINE_BYTES} 字节。"
+            )));
         }
         let regex = |source: &str| {
             let regex = RegexBuilder::new(source)
                 .case_insensitive(true)
                 .size_limit(MAX_REGEX_BYTES)
                 .build();
-            regex.map(Test::Text).map_err(|error| format!("The pattern is not valid: {error}"))
+            regex.map(Test::Text).map_err(|error| {
+                Failure::invalid(say!(
+                    "The pattern is not valid: {error}",
+                    "正则表达式无效，请检查括号和转义。"
+                ))
+            })
         };
         let exact = kind == Match::Exact;
         let test = match kind {
@@ -80,11 +89,11 @@ impl Pattern {
                 Ok([part]) if !part.words.is_empty() => Test::Words { part, exact },
                 _ if exact => Test::LineOnly,
                 _ => {
-                    return Err(
-                        "A prefix is one plain command, such as `pm list`. Make a rule for \
-                                each part of a chain, or match the whole line with `exact`."
-                            .into(),
-                    );
+                    return Err(Failure::invalid(say!(
+                        "A prefix is one plain command, such as `pm list`. Make a rule for each \
+                         part of a chain, or match the whole line with `exact`.",
+                        "“以此开头”只能是一条简单命令，例如 `pm list`。请为每一部分各建一条规则，或改用“完全一致”。"
+                    )));
                 }
             },
         };

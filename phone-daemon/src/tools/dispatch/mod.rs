@@ -54,9 +54,13 @@ pub(crate) async fn call(call: Call, name: &str, arguments: Map<String, Value>) 
             }
         }
     };
+    let room = passage.call.max_text_bytes;
     match &daemon.tasks.take_instructions(caller)[..] {
-        [] => reply.bounded(),
-        events => reply.bounded().and_text(json!({ "control_events": events }).to_string()),
+        [] => reply.within(room),
+        events => {
+            let events = json!({ "control_events": events }).to_string();
+            reply.within(room.saturating_sub(events.len())).and_text(events)
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::extract::{Path, State};
-use huahua_protocol::{Failure, Language, say};
+use huahua_protocol::{Failure, Language, Text, say};
 use serde::{Deserialize, Serialize};
 
 use crate::daemon::Daemon;
@@ -14,7 +14,8 @@ use crate::gate::rule::{ANY, Match, Rule, Subject};
 use crate::gate::{RunAs, Switch, check_package};
 use crate::http::owner::language::Lang;
 use crate::http::respond::{Answer, Json};
-use crate::text::shortened;
+use crate::screen::apps::App;
+use crate::text::{from_root, shortened};
 
 const MAX_NOTE_CHARS: usize = 500;
 
@@ -73,11 +74,14 @@ pub(crate) struct RuleView {
     pub(crate) rule: Rule,
     /// Its client and its subject, in words.
     pub(crate) text: String,
+    /// Set on a new rule that covers nothing at present, which may be a slip.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) warning: Option<String>,
 }
 
 impl RuleView {
     pub(super) fn new(rule: Rule, root: Option<&std::path::Path>, language: Language) -> Self {
-        Self { text: rule.text(root).get(language).into(), rule }
+        Self { text: rule.text(root).get(language).into(), rule, warning: None }
     }
 }
 
@@ -86,10 +90,15 @@ pub(super) async fn add(
     Lang(language): Lang,
     Json(order): Json<RuleOrder>,
 ) -> Answer<Json<RuleView>> {
+    let apps = match order.app {
+        Some(_) => daemon.screen.apps_for_owner().await.ok(),
+        None => None,
+    };
     let added = crate::platform::blocking(move || {
         let rule = order.into_rule(&daemon)?;
         daemon.store.update(|policy: &mut Policy| policy.add_rule(rule.clone()))?;
-        Ok(logged(&daemon, "add_rule", rule, language))
+        let warning = warning(&daemon, &rule.subject, apps).map(|text| text.get(language).into());
+        Ok(RuleView { warning, ..logged(&daemon, "add_rule", rule, language) })
     });
     Ok(Json(added.await?))
 }
@@ -110,6 +119,53 @@ fn logged(daemon: &Daemon, event: &str, rule: Rule, language: Language) -> RuleV
         say!("{action} {subject}", "{action}：{subject}", action = action, subject = subject);
     daemon.journal.owner_did(event, summary);
     RuleView::new(rule, root.as_deref(), language)
+}
+
+/// `apps` is unset where the phone cannot list them.
+fn warning(daemon: &Daemon, subject: &Subject, apps: Option<Vec<App>>) -> Option<Text> {
+    match subject {
+        Subject::Path { path, .. } if !path.exists() => {
+            let path = from_root(path, daemon.files.first_root().as_deref());
+            Some(say!(
+                "Nothing is at {path} now. Check the spelling.",
+                "{path} 目前不存在，请检查拼写。"
+            ))
+        }
+        Subject::App { package } if package != ANY => {
+            let is_absent = apps?.iter().all(|app| !app.package.eq_ignore_ascii_case(package));
+            is_absent.then(|| {
+                say!(
+                    "No app {package} is installed. Check the spelling with `huahua-daemon apps`.",
+                    "没有安装应用 {package}，请检查包名。"
+                )
+            })
+        }
+        _ => None,
+    }
+}
+
+/// The path that the owner means by what they typed. A name that exists as typed is taken so.
+fn meant_path<'a>(daemon: &Daemon, typed: &'a str) -> Result<&'a str, Failure> {
+    let exists = |path: &str| daemon.files.resolve_for_rule(path).is_ok_and(|path| path.exists());
+    if exists(typed) {
+        return Ok(typed);
+    }
+    let is_padding = |c: char| c.is_whitespace() || "\"'“”‘’\u{200b}\u{feff}".contains(c);
+    let trimmed = typed.trim_matches(is_padding);
+    // A rule covers all that is below its folder anyway.
+    let folder = ["/**/*", "/**", "/*.*", "/*"].iter().find_map(|all| trimmed.strip_suffix(all));
+    let path = match folder.unwrap_or(trimmed) {
+        "" if folder.is_some() => "/",
+        "*" | "**" => ".",
+        path => path,
+    };
+    if path.contains(['*', '?']) && !exists(path) {
+        return Err(Failure::invalid(say!(
+            "A rule takes no pattern. Name a file, or a folder to cover all that is in it.",
+            "规则不支持通配符。请填写一个文件，或填写文件夹以涵盖其中的全部内容。"
+        )));
+    }
+    Ok(path)
 }
 
 fn package(written: &str) -> Result<String, Failure> {
@@ -170,7 +226,8 @@ impl RuleOrder {
                 "路径规则只适用于读取、写入或删除文件。"
             )));
         }
-        if written.trim().is_empty() {
+        let written = if written.trim().is_empty() { "" } else { meant_path(daemon, written)? };
+        if written.is_empty() {
             return Err(Failure::invalid(say!(
                 "The path is empty. Name a file or a folder.",
                 "路径是空的，请填写文件或文件夹。"
@@ -194,7 +251,7 @@ impl RuleOrder {
         };
         let kind = self.kind.unwrap_or_default();
         let command = command::trimmed(command).to_owned();
-        Pattern::new(&command, kind, identity).map_err(Failure::invalid)?;
+        Pattern::new(&command, kind, identity)?;
         Ok(Rule::new(Subject::Command { command, kind, identity, cwd: None }, self.action))
     }
 }

@@ -20,6 +20,10 @@ pub(crate) struct Protected {
 
 impl Setting for Protected {
     const KEY: &'static str = "protected_apps";
+
+    fn validate(&self) -> Result<(), Failure> {
+        self.check()
+    }
 }
 
 impl Protected {

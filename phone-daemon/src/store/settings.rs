@@ -17,6 +17,11 @@ pub(crate) trait Setting:
     Clone + Default + Serialize + DeserializeOwned + Send + Sync + 'static
 {
     const KEY: &'static str;
+
+    /// Refuses a value that must not be stored, whoever sets it.
+    fn validate(&self) -> Result<(), Failure> {
+        Ok(())
+    }
 }
 
 /// Settings that wait to be stored together, as JSON by key.
@@ -25,6 +30,7 @@ pub(crate) struct Staged(Vec<(&'static str, String)>);
 
 impl Staged {
     pub(crate) fn put<S: Setting>(&mut self, setting: &S) -> Result<(), Failure> {
+        setting.validate()?;
         self.0.push((S::KEY, serde_json::to_string(setting).map_err(Failure::internal)?));
         Ok(())
     }

@@ -21,7 +21,7 @@ const MAX_HANDS_OFF_WAIT: Duration = Duration::from_secs(20);
 /// A task that uses the screen, as the owner is shown it.
 #[derive(serde::Serialize)]
 pub(crate) struct Running {
-    id: i64,
+    pub(crate) id: i64,
     client: String,
     command: String,
 }

@@ -14,12 +14,13 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
 
-pub use apps::{CLOCK, GAME, LAUNCHER, NOTES, ORDERS, SETTINGS, SIGN_IN};
+pub use apps::*;
 pub use bridge::{Attachment, Frame, Refusal};
 pub use commands::Shell;
 pub use fault::Fault;
 pub use replay::Replay;
 pub use state::State;
+pub use widget::{Bounds, Widget};
 
 /// A handle on one phone. Clones share it.
 #[derive(Clone, Default)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::apps::{self, Apps, Tap};
+use super::apps::{Apps, Tap};
 use super::widget::{Screen, Widget};
 use super::{Fault, Replay, draw};
 
@@ -90,16 +90,10 @@ impl State {
         if !self.receive(entry) || held || covered {
             return;
         }
-        let widgets =
-            screen.root.walk().into_iter().map(|(_, widget)| widget).chain(&screen.painted);
-        let mut under = widgets.rev().filter(|widget| widget.contains(from[0], from[1]));
         if from != to {
-            if under.any(|widget| widget.is("scrollable")) {
-                self.apps.scroll(from[1] - to[1]);
-            }
-            return;
+            return self.apps.drag(&screen, from, to);
         }
-        match under.find_map(|widget| widget.tap.clone()) {
+        match screen.tapped(from[0], from[1]) {
             Some(Tap::Dismiss) => self.dialog = None,
             Some(tap) => self.apps.tap(tap),
             None => {}
@@ -132,7 +126,8 @@ impl State {
     }
 
     pub(super) fn can_launch(&self, package: &str) -> bool {
-        self.replay.is_some() || apps::INSTALLED.iter().any(|(installed, _)| *installed == package)
+        self.replay.is_some()
+            || self.apps.installed().iter().any(|(installed, _)| *installed == package)
     }
 
     /// Notes an input. Returns whether the apps get it.

@@ -3,10 +3,10 @@
 use super::apps::Tap;
 
 /// Left, top, right and bottom.
-pub(super) type Bounds = [i32; 4];
+pub type Bounds = [i32; 4];
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Widget {
+pub struct Widget {
     pub(super) class: String,
     pub(super) id: String,
     pub(super) text: String,
@@ -16,33 +16,37 @@ pub(super) struct Widget {
     /// The names of the attributes that are true, as a dump spells them.
     pub(super) flags: Vec<String>,
     pub(super) tap: Option<Tap>,
+    /// Its place in its parent's drawing order, from 1. It is 0 where a recording does not tell.
+    pub(super) order: usize,
+    /// A slider's least, greatest and current value.
+    pub(super) range: Option<[f64; 3]>,
     pub(super) children: Vec<Widget>,
 }
 
 impl Widget {
-    pub(super) fn new(class: &str, bounds: Bounds) -> Self {
+    pub fn new(class: &str, bounds: Bounds) -> Self {
         let class =
             if class.contains('.') { class.to_owned() } else { format!("android.widget.{class}") };
         Self { class, bounds, flags: vec!["enabled".into()], ..Self::default() }
     }
 
-    pub(super) fn label(text: &str, bounds: Bounds) -> Self {
+    pub fn label(text: &str, bounds: Bounds) -> Self {
         Self::new("TextView", bounds).text(text)
     }
 
-    pub(super) fn text(self, text: &str) -> Self {
+    pub fn text(self, text: &str) -> Self {
         Self { text: text.into(), ..self }
     }
 
-    pub(super) fn desc(self, desc: &str) -> Self {
+    pub fn desc(self, desc: &str) -> Self {
         Self { desc: desc.into(), ..self }
     }
 
-    pub(super) fn id(self, name: &str) -> Self {
+    pub fn id(self, name: &str) -> Self {
         Self { id: format!("android:id/{name}"), ..self }
     }
 
-    pub(super) fn flag(mut self, name: &str, set: bool) -> Self {
+    pub fn flag(mut self, name: &str, set: bool) -> Self {
         self.flags.extend(set.then(|| name.to_owned()));
         self
     }
@@ -51,9 +55,24 @@ impl Widget {
         Self { tap: Some(tap), ..self }.flag("clickable", true).flag("focusable", true)
     }
 
-    pub(super) fn holding(mut self, children: impl IntoIterator<Item = Widget>) -> Self {
-        self.children.extend(children);
+    pub fn holding(mut self, children: impl IntoIterator<Item = Widget>) -> Self {
+        for child in children {
+            self.children.push(Self { order: self.children.len() + 1, ..child });
+        }
         self
+    }
+
+    /// Makes it clickable. A tap hands `command` to the app's [`Program`](super::apps::Program).
+    pub fn sends(self, command: &str) -> Self {
+        self.on_tap(Tap::Command(command.into()))
+    }
+
+    /// What a tap does, by `ViewGroup.dispatchTouchEvent`: the children under the finger are tried
+    /// from the last drawn to the first, and then the view itself.
+    pub(super) fn tapped(&self, x: i32, y: i32) -> Option<Tap> {
+        let mut under: Vec<_> = self.children.iter().filter(|child| child.contains(x, y)).collect();
+        under.sort_by_key(|child| child.order);
+        under.into_iter().rev().find_map(|child| child.tapped(x, y)).or_else(|| self.tap.clone())
     }
 
     pub(super) fn is(&self, flag: &str) -> bool {
@@ -85,4 +104,12 @@ pub(super) struct Screen {
     pub(super) recording: Option<Vec<u8>>,
     /// What a self-drawn app paints, which no tree shows.
     pub(super) painted: Vec<Widget>,
+}
+
+impl Screen {
+    /// What a tap at this pixel does.
+    pub(super) fn tapped(&self, x: i32, y: i32) -> Option<Tap> {
+        let layers = self.painted.iter().chain([&self.root]);
+        layers.filter(|layer| layer.contains(x, y)).find_map(|layer| layer.tapped(x, y))
+    }
 }

@@ -39,7 +39,7 @@ fn node(widget: &Widget, index: usize, package: &str, with_hints: bool) -> Strin
     xml.extend(FLAGS.map(|flag| format!(" {flag}=\"{}\"", widget.is(flag))));
     xml += &format!(" bounds=\"[{left},{top}][{right},{bottom}]\"");
     if with_hints {
-        xml += &format!(" drawing-order=\"{index}\"{}", attribute("hint", &widget.hint));
+        xml += &format!(" drawing-order=\"{}\"{}", widget.order, attribute("hint", &widget.hint));
     }
     if widget.children.is_empty() {
         return xml + " />";

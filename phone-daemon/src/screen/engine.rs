@@ -31,7 +31,7 @@ use crate::tasks::{Agent, Heard, Tasks};
 const MAX_READERS: usize = 128;
 
 pub(crate) struct Screen {
-    drivers: Drivers,
+    pub(crate) drivers: Drivers,
     pub(super) tasks: Arc<Tasks>,
     pub(super) store: Arc<Store>,
     /// Held for a turn, so that turns run one at a time and in order of arrival.
@@ -237,12 +237,12 @@ impl Screen {
         format!("o{}", self.next_id.fetch_add(1, Ordering::Relaxed))
     }
 
-    fn conclude(&self, caller: &Caller, result: Result<Report, Failure>) -> Report {
+    pub(super) fn conclude(&self, caller: &Caller, result: Result<Report, Failure>) -> Report {
         let report = result.unwrap_or_else(Report::from);
         Report { events: self.tasks.take_events(caller), ..report }
     }
 
-    async fn turn_to_look<'a>(
+    pub(super) async fn turn_to_look<'a>(
         &'a self,
         caller: &'a Caller,
         permit: &'a Permit,
@@ -251,7 +251,7 @@ impl Screen {
         self.tasks.use_screen(caller, false).map(|_| turn)
     }
 
-    async fn turn<'a>(
+    pub(super) async fn turn<'a>(
         &'a self,
         caller: &'a Caller,
         permit: &'a Permit,

@@ -1,8 +1,7 @@
 //! What each app shows, nested as Android's own views are.
 
 use super::{
-    Apps, CLOCK, GAME, INSTALLED, LAUNCHER, NOTES, ORDER_COUNT, ORDERS, ROW_HEIGHT, SETTINGS,
-    SIGN_IN, Tap,
+    Apps, CLOCK, GAME, LAUNCHER, NOTES, ORDER_COUNT, ORDERS, ROW_HEIGHT, SETTINGS, SIGN_IN, Tap,
 };
 use crate::phone::widget::{Bounds, Screen, Widget};
 
@@ -12,6 +11,7 @@ impl Apps {
     pub(in crate::phone) fn screen(&self, width: i32, height: i32) -> Screen {
         let page = Page { apps: self, width, height };
         let package = self.open.as_deref().unwrap_or(LAUNCHER);
+        let added = self.programs.iter().find(|(installed, _)| *installed == package);
         let (activity, content) = match package {
             SETTINGS if self.network_page => ("SubSettings", page.network()),
             SETTINGS => ("Settings", page.settings()),
@@ -22,7 +22,9 @@ impl Apps {
             GAME => {
                 ("Canvas", vec![Widget::new("android.view.SurfaceView", [0, 0, width, height])])
             }
-            _ => ("Home", page.launcher()),
+            _ => {
+                added.map_or_else(|| ("Home", page.launcher()), |(_, program)| program.show(&page))
+            }
         };
         let target = Widget::new("Button", [width / 4, height / 4, width * 3 / 4, height / 2]);
         let painted = (package == GAME)
@@ -40,16 +42,17 @@ impl Apps {
     }
 }
 
-struct Page<'a> {
+/// The parts that an app builds its screen from. Slots are rows of equal height below the toolbar.
+pub struct Page<'a> {
     apps: &'a Apps,
-    width: i32,
-    height: i32,
+    pub width: i32,
+    pub height: i32,
 }
 
 impl Page<'_> {
     fn launcher(&self) -> Vec<Widget> {
         let cell = self.width / 3;
-        let icons = INSTALLED.iter().zip(0..).map(|((package, label), index)| {
+        let icons = self.apps.installed().into_iter().zip(0..).map(|((package, label), index)| {
             let (left, top) = (index % 3 * cell, TOP + index / 3 * 300);
             Widget::label(label, [left, top, left + cell, top + 300])
                 .desc(label)
@@ -146,18 +149,18 @@ impl Page<'_> {
         ]
     }
 
-    fn slot(&self, index: i32) -> Bounds {
+    pub fn slot(&self, index: i32) -> Bounds {
         [0, TOP + index * ROW_HEIGHT, self.width, TOP + (index + 1) * ROW_HEIGHT]
     }
 
-    fn toolbar(&self, title: &str) -> Widget {
+    pub fn toolbar(&self, title: &str) -> Widget {
         Widget::new("android.view.ViewGroup", [0, 80, self.width, 240]).id("action_bar").holding([
             Widget::new("ImageButton", [0, 80, 160, 240]).desc("Navigate up").on_tap(Tap::Up),
             Widget::label(title, [180, 80, self.width, 240]),
         ])
     }
 
-    fn list(&self, rows: impl IntoIterator<Item = Widget>) -> Widget {
+    pub fn list(&self, rows: impl IntoIterator<Item = Widget>) -> Widget {
         let list = Widget::new(
             "androidx.recyclerview.widget.RecyclerView",
             [0, TOP, self.width, self.height],
@@ -165,7 +168,7 @@ impl Page<'_> {
         list.id("list").flag("focusable", true).holding(rows)
     }
 
-    fn row(&self, index: i32, title: &str, summary: &str) -> Widget {
+    pub fn row(&self, index: i32, title: &str, summary: &str) -> Widget {
         let [left, top, right, bottom] = self.slot(index);
         let split = if summary.is_empty() { bottom } else { top + 110 };
         let title = Widget::label(title, [left + 30, top, right - 320, split]).id("title");
@@ -177,13 +180,18 @@ impl Page<'_> {
         Widget::new("LinearLayout", self.slot(index)).holding([texts])
     }
 
+    /// A button that hands its text to the app's program.
+    pub fn command(&self, index: i32, text: &str) -> Widget {
+        self.button(index, text, Tap::Command(text.into()))
+    }
+
     fn button(&self, index: i32, text: &str, tap: Tap) -> Widget {
         let [left, top, right, bottom] = self.slot(index);
         Widget::new("Button", [left + 40, top + 20, right - 40, bottom - 20]).text(text).on_tap(tap)
     }
 
     /// An empty field reports its hint as its text.
-    fn field(&self, index: i32, hint: &'static str) -> Widget {
+    pub fn field(&self, index: i32, hint: &'static str) -> Widget {
         let content = self.apps.fields.get(hint).filter(|content| !content.is_empty());
         let field = self.button(index, content.map_or(hint, String::as_str), Tap::Focus(hint));
         Widget { class: "android.widget.EditText".into(), hint: hint.into(), ..field }

@@ -1,8 +1,13 @@
 //! The apps' data, and what input does to it.
 
 mod layout;
+mod program;
 
-use std::collections::HashMap;
+use std::any::Any;
+
+use super::widget::Screen;
+pub use layout::Page;
+pub use program::{Fields, Program};
 
 pub const LAUNCHER: &str = "com.example.launcher";
 pub const SETTINGS: &str = "com.android.settings";
@@ -35,7 +40,7 @@ pub struct Apps {
     pub wifi: bool,
     pub notes: Vec<String>,
     /// Each text field's content, by its hint.
-    pub fields: HashMap<&'static str, String>,
+    pub fields: Fields,
     pub focus: Option<&'static str>,
     /// How many characters a field takes.
     pub max_length: Option<usize>,
@@ -47,6 +52,10 @@ pub struct Apps {
     pub laps: u32,
     pub score: u32,
     pub seconds: u32,
+    /// The toasts that no driver has reported yet.
+    pub toasts: Vec<String>,
+    /// The apps that [`Self::install`] has added, by package.
+    programs: Vec<(&'static str, Box<dyn Program>)>,
 }
 
 /// What a widget does when it is tapped.
@@ -65,6 +74,7 @@ pub(super) enum Tap {
     Lap,
     Score,
     Dismiss,
+    Command(String),
 }
 
 impl Apps {
@@ -72,8 +82,57 @@ impl Apps {
         (self.open, self.focus) = (Some(package.to_owned()), None);
     }
 
+    /// Adds an app, in place of any that an earlier call added under this package.
+    pub fn install(&mut self, package: &'static str, program: impl Program) {
+        self.programs.retain(|(installed, _)| *installed != package);
+        self.programs.push((package, Box::new(program)));
+    }
+
+    /// The state of the installed app of this type.
+    pub fn program<P: Program>(&mut self) -> &mut P {
+        let mut programs = self.programs.iter_mut();
+        let found =
+            programs.find_map(|(_, program)| (&mut **program as &mut dyn Any).downcast_mut());
+        found.expect("the app is installed")
+    }
+
+    /// Every app's package and label.
+    pub(super) fn installed(&self) -> Vec<(&'static str, &'static str)> {
+        let added = self.programs.iter().map(|(package, program)| (*package, program.label()));
+        INSTALLED.into_iter().chain(added).collect()
+    }
+
+    /// What an app declares to Android, such as `payment`.
+    pub(super) fn declares(&self, package: &str) -> &'static [&'static str] {
+        let found = self.programs.iter().find(|(installed, _)| *installed == package);
+        found.map_or(&[], |(_, program)| program.declares())
+    }
+
+    /// Gives input to the added app that is in front, if there is one.
+    fn with_program<T>(
+        &mut self,
+        input: impl FnOnce(&mut dyn Program, &mut Fields) -> T,
+    ) -> Option<T> {
+        let open = self.open.as_deref()?;
+        let (_, program) = self.programs.iter_mut().find(|(package, _)| *package == open)?;
+        let result = input(&mut **program, &mut self.fields);
+        self.toasts.extend(program.take_toast());
+        Some(result)
+    }
+
     pub(super) fn tick(&mut self) {
         self.seconds += 1;
+        self.with_program(|program, _| program.tick());
+    }
+
+    /// A finger that moves across the app's window.
+    pub(super) fn drag(&mut self, screen: &Screen, from: [i32; 2], to: [i32; 2]) {
+        let mut widgets = screen.root.walk().into_iter().map(|(_, widget)| widget);
+        if self.with_program(|program, _| program.drag(from, to)).is_none()
+            && widgets.any(|widget| widget.is("scrollable") && widget.contains(from[0], from[1]))
+        {
+            self.scroll(from[1] - to[1]);
+        }
     }
 
     pub(super) fn tap(&mut self, tap: Tap) {
@@ -92,12 +151,21 @@ impl Apps {
             Tap::CancelOrder(number) => self.cancelled_orders.push(number),
             Tap::Lap => self.laps += 1,
             Tap::Score => self.score += 1,
+            Tap::Command(command) => {
+                self.with_program(|program, fields| program.tap(&command, fields));
+            }
             Tap::SignIn | Tap::Dismiss => {}
         }
     }
 
     pub(super) fn key(&mut self, code: u64) {
+        let taken = self.with_program(|program, fields| match code {
+            4 => program.back(),
+            66 => program.enter(fields),
+            _ => false,
+        });
         match code {
+            _ if taken == Some(true) => {}
             4 if self.network_page && self.open.as_deref() == Some(SETTINGS) => {
                 self.network_page = false
             }

@@ -4,7 +4,7 @@ use huahua_protocol::Text;
 
 use super::Operation;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Intent {
     /// One line for the prompt and the journal, made from what the daemon resolved. No secret
     /// belongs here.
@@ -15,12 +15,24 @@ pub(crate) struct Intent {
     pub(crate) note: String,
     /// The first is the tool's main work, for which the tool's own state stands.
     pub(crate) operations: Vec<Operation>,
+    /// The state of the target that the answer is for. It is not shown or stored, and a repeated
+    /// call that finds another state is asked anew.
+    pub(crate) version: String,
+    /// Whether any yes holds until the task ends: a site under `/web` loads many files.
+    pub(crate) lasts_for_task: bool,
 }
 
 impl Intent {
     pub(crate) fn new(summary: Text, operations: impl Into<Vec<Operation>>) -> Self {
-        let operations = operations.into();
-        Self { summary, detail: Text::default(), note: String::new(), operations }
+        Self { summary, operations: operations.into(), ..Self::default() }
+    }
+
+    pub(crate) fn bound_to(self, version: String) -> Self {
+        Self { version, ..self }
+    }
+
+    pub(crate) fn lasting_for_task(self) -> Self {
+        Self { lasts_for_task: true, ..self }
     }
 
     pub(crate) fn with_detail(self, detail: Text) -> Self {

@@ -214,7 +214,9 @@ impl Gate {
             // After "always" a rule decides the repeated call, and that uses the answer up too.
             self.approvals.discard_answer(key);
             refuse_if_denied(strictest)?;
-            if presses {
+            // Each input on the screen is an act of its own, and is held back when it comes.
+            let is_screen = |operation: &Operation| matches!(operation, Operation::Screen { .. });
+            if presses && !intent.operations.iter().all(is_screen) {
                 self.approvals.hold_back().await?;
             }
             return Ok(Passed { judge, approved: Vec::new(), position });
@@ -312,7 +314,7 @@ fn question(judge: &Judge, intent: &Intent, asks: &[(&Operation, Ruling)]) -> Qu
         summary: intent.summary.clone(),
         detail: intent.detail.clone(),
         note: intent.note.clone(),
-        offer: Offer::new(judge, asks),
+        offer: Offer::new(judge, asks, intent.lasts_for_task),
         client_id,
         client,
         tool,

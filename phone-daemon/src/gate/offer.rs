@@ -22,11 +22,12 @@ pub(crate) struct Offer {
 }
 
 impl Offer {
-    /// `asks` are the operations of a call that ask, each with its ruling.
-    pub(super) fn new(judge: &Judge, asks: &[(&Operation, Ruling)]) -> Self {
+    /// `asks` are the operations of a call that ask, each with its ruling. With `all_last`, any
+    /// yes covers them all until the task ends.
+    pub(super) fn new(judge: &Judge, asks: &[(&Operation, Ruling)], all_last: bool) -> Self {
         let lasting: Vec<_> = asks
             .iter()
-            .filter(|(operation, _)| operation.is_allowed_for_a_task())
+            .filter(|(operation, _)| all_last || operation.is_allowed_for_a_task())
             .cloned()
             .collect();
         let rules = rules_for(judge, asks);

@@ -88,12 +88,17 @@ impl Permit {
     ///
     /// Returns the position of the first of them in the call's entry of the journal.
     pub(crate) async fn extend(&self, intent: &Intent) -> Result<u32, Failure> {
+        self.extend_on(intent, "").await
+    }
+
+    /// As [`Self::extend`]. A yes that waits for the call's repeat holds only for this `state`.
+    pub(crate) async fn extend_on(&self, intent: &Intent, state: &str) -> Result<u32, Failure> {
         let (asker, tool_switch) = {
             let judge = &self.held.read().judge;
             (judge.asker.clone(), judge.tool_switch)
         };
         let judge = self.gate.judge(asker, tool_switch, intent).await?;
-        let passed = self.gate.pass(judge, intent, String::new, &self.record, false).await?;
+        let passed = self.gate.pass(judge, intent, || state.into(), &self.record, false).await?;
         if intent.changes_anything() {
             self.record.enter()?;
         }

@@ -18,6 +18,8 @@ pub(crate) enum PromptKind {
     Token,
     /// A token is used from an address that it has not come from before.
     Address,
+    /// The agent waits for the owner to do a step themselves.
+    Handoff,
 }
 
 impl std::fmt::Display for PromptKind {

@@ -194,6 +194,11 @@ impl Tasks {
         self.take_events_if(caller, |event| event.kind == ControlKind::TaskSteer)
     }
 
+    /// The owner's finger on a prompt is no reason to refuse what they approved.
+    pub(crate) fn forget_touches(&self, caller: &Caller) {
+        self.take_events_if(caller, |event| event.kind == ControlKind::TaskPaused);
+    }
+
     fn take_events_if(
         &self,
         caller: &Caller,

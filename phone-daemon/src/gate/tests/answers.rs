@@ -66,7 +66,7 @@ fn always(rules: &[Rule], call: &[Operation]) -> Vec<Rule> {
     let judge = judge(&book(Ask, rules), &call[0]);
     let rulings = call.iter().map(|operation| (operation, judge.decide(operation)));
     let asks: Vec<_> = rulings.filter(|(_, ruling)| ruling.action == Ask).collect();
-    Offer::new(&judge, &asks).rules
+    Offer::new(&judge, &asks, false).rules
 }
 
 /// Whether the sentence that the owner read takes in the operation. It goes by that text alone.

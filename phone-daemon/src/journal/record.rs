@@ -99,6 +99,11 @@ impl Record {
         self
     }
 
+    /// For work that causes entries of its own, such as an eviction from the trash.
+    pub(crate) fn journal(&self) -> &Journal {
+        &self.0.journal
+    }
+
     pub(crate) fn set_summary(&self, summary: Text) {
         self.0.state.lock().entry.summary = bounded(&summary);
     }

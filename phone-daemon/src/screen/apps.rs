@@ -14,6 +14,8 @@ pub(crate) struct App {
     /// Empty under the commands driver: Android tells labels only to apps.
     pub(crate) label: String,
     pub(crate) system: bool,
+    /// What it tells Android that it does: `payment`, `autofill`, `credentials` or `otp`.
+    pub(crate) declares: Vec<String>,
 }
 
 /// The package of the one app that goes by this name.

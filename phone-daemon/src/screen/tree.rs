@@ -16,6 +16,8 @@ pub struct Capture {
     pub locked: bool,
     /// Topmost first.
     pub windows: Vec<Window>,
+    /// The toasts that were shown since the last capture, a protected app's among them.
+    pub toasts: Vec<Toast>,
     /// Why the nodes are missing, as a reason code.
     #[serde(skip)]
     pub unreadable: Option<&'static str>,
@@ -27,6 +29,13 @@ impl Capture {
         let application = || self.windows.iter().find(|it| it.kind == WindowKind::Application);
         self.windows.iter().find(|window| window.active).or_else(application)
     }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Toast {
+    pub package: String,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -19,6 +19,7 @@ import app.huahua.launch.Preferences;
 import app.huahua.launch.Supervisor;
 import app.huahua.owner.Prompts;
 import app.huahua.owner.StopControl;
+import app.huahua.packs.Packs;
 import app.huahua.screen.Overlays;
 import app.huahua.screen.ScreenModule;
 
@@ -64,6 +65,7 @@ public class Hub extends Application {
         bridge.add("browser", new BrowserModule(this, bridge));
         bridge.add("net", new NetModule());
         bridge.add("shell", new ShellModule());
+        Packs.addTo(bridge, this);
 
         Intent fallback = new Intent(this, PromptActivity.class);
         prompts =

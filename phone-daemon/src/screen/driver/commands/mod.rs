@@ -75,7 +75,7 @@ impl Commands {
             height,
             locked: state.locked,
             windows: windows.collect(),
-            unreadable: None,
+            ..Capture::default()
         }
     }
 

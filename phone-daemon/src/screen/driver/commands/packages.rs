@@ -20,8 +20,8 @@ pub(crate) async fn apps() -> Result<Vec<App>, Failure> {
     let packages: BTreeSet<_> = packages.filter(|name| is_package(name)).collect();
     let app = |package: &str| App {
         package: package.into(),
-        label: String::new(),
         system: !added.contains(package),
+        ..App::default()
     };
     Ok(packages.into_iter().map(app).collect())
 }

@@ -1,1 +1,135 @@
 //! Tells which controls pay, erase, grant or send.
+//!
+//! Every function is pure. A control is judged in this order:
+//!
+//! 1. Android's own dialogs, by package and id, so in any language (`system`).
+//! 2. Its caption, if it is a control and not content such as a chat message (`caption`, `place`).
+//! 3. For a caption such as "OK" or "Delete", the text around it (`surroundings`).
+//! 4. Its id, and last its position beside a message field.
+//!
+//! Most rows end after a few table look-ups: the screen is only read for a caption that matched.
+
+mod apps;
+mod caption;
+mod fold;
+mod link;
+mod matters;
+mod place;
+mod surroundings;
+mod system;
+mod words;
+
+pub(crate) use apps::is_sensitive_app;
+pub(crate) use link::of_link;
+pub(crate) use matters::what_matters;
+
+use super::view::{Role, Row, View};
+use crate::gate::Risk;
+use caption::Caption;
+use place::Place;
+use surroundings::Surroundings;
+use words::Class;
+
+/// The risk of a tap or a long press.
+pub(crate) fn of_tap(view: &View, row: &Row) -> Option<Risk> {
+    if row.nodes.is_empty() || matches!(row.role, Role::Textbox | Role::List | Role::Progress) {
+        return None;
+    }
+    if let Some(verdict) = system::verdict(view, row) {
+        return verdict;
+    }
+    let caption = Caption::of(&row.label);
+    if row.checked.is_some() {
+        let grants = row.checked == Some(false) && caption.is(Class::GrantSwitch);
+        return (grants && system::is_settings(view, row)).then_some(Risk::Grant);
+    }
+    let by_id = caption::risk_of_id(&row.id);
+    if caption.is(Class::Harmless) || !caption.may_matter() && by_id.is_none() {
+        return None;
+    }
+    let place = Place::of(view, row);
+    let by_caption = match place {
+        Place::Navigation | Place::Content => return None,
+        Place::Item if !caption.is_exact() => None,
+        _ if row.label.is_empty() => None,
+        _ => judge(&caption, || Surroundings::of_row(view, row)),
+    };
+    let trusts_id = place == Place::Button || row.label.is_empty() || caption.is(Class::Confirm);
+    by_caption
+        .or(by_id.filter(|_| trusts_id && row.role.takes_taps()))
+        .or_else(|| place::is_bare_send_button(view, row).then_some(Risk::Send))
+}
+
+/// The risk of a swipe that starts on this row. The words of "slide to pay" are often a text
+/// behind a handle that has no label.
+pub(crate) fn of_swipe(view: &View, row: &Row) -> Option<Risk> {
+    if row.role == Role::List {
+        return None;
+    }
+    let track = place::level_with(view, row).filter(|other| other.role != Role::List);
+    track.chain([row]).find_map(|other| {
+        let caption = Caption::of(&other.label);
+        let by_id = || caption::risk_of_id(&other.id).filter(|_| caption::is_slider_id(&other.id));
+        let slides = other.role == Role::Slider || caption.is(Class::Slide);
+        let by_caption = || judge(&caption, || Surroundings::of_row(view, other));
+        slides.then(by_caption).flatten().or_else(by_id)
+    })
+}
+
+/// The risk of Enter in a field: that of the button which it stands for. The answer does not
+/// depend on the field's text, as it is asked for before the text is typed.
+pub(crate) fn of_submit(view: &View, field: &Row) -> Option<Risk> {
+    let name = place::field_name(view, field);
+    if name.has(Class::SearchField) {
+        return None;
+    }
+    let beside = place::level_with(view, field).filter(|row| row.role.takes_taps());
+    let of_form = || {
+        let buttons = place::near(view, field).filter(|row| row.role == Role::Button);
+        buttons.filter_map(|row| of_tap(view, row)).find(|risk| *risk != Risk::Send)
+    };
+    let is_message = name.has(Class::MessageField) || place::is_under_conversation(view, field);
+    { beside }
+        .find_map(|row| of_tap(view, row))
+        .or(is_message.then_some(Risk::Send))
+        .or_else(of_form)
+}
+
+/// The risk of a button outside the screen's tree: on a web page, or in a notification.
+pub(crate) fn of_label(label: &str, surrounding_text: &str) -> Option<Risk> {
+    judge(&Caption::of(label), || Surroundings::of_text(surrounding_text))
+}
+
+fn judge(caption: &Caption, surroundings: impl FnOnce() -> Surroundings) -> Option<Risk> {
+    if caption.is(Class::Harmless) || !caption.may_matter() {
+        return None;
+    }
+    if caption.is(Class::Pay) || caption.is(Class::Send) && caption.has_amount {
+        return Some(Risk::Pay);
+    }
+    if caption.is(Class::Erase) {
+        return Some(Risk::Erase);
+    }
+    let around = surroundings();
+    if caption.is(Class::Grant) {
+        return (!around.has(Class::Cookies)).then_some(Risk::Grant);
+    }
+    if caption.is(Class::Send) {
+        return Some(if around.is_transfer() { Risk::Pay } else { Risk::Send });
+    }
+    let is_priced = caption.has_amount || around.has_amount || around.has(Class::WarnsPay);
+    if caption.is(Class::PayIfPriced) && !caption.has_number && is_priced {
+        return Some(Risk::Pay);
+    }
+    if caption.is(Class::EraseIfFinal) && around.is_final() {
+        return Some(Risk::Erase);
+    }
+    if caption.is(Class::SendIfWritten) && around.has_draft {
+        return Some(Risk::Send);
+    }
+    let confirms = caption.is(Class::Confirm);
+    if !confirms && !caption.is(Class::Proceed) {
+        return None;
+    }
+    if confirms && caption.has_amount { Some(Risk::Pay) } else { around.asks_for(confirms) }
+}

@@ -61,12 +61,13 @@ impl Transfers {
     fn push_listing(&self) -> Listing {
         Listing {
             name: PUSH.into(),
-            description: "Copy a file from this computer to the phone, without reading it.".into(),
+            description:
+                "Copy a file or folder from this computer to the phone, without reading it.".into(),
             pack: packs::FILE_WRITE.into(),
             nature: Nature::Alters,
             schema: schema(
                 json!({
-                    "local_path": text(&format!("A file in {}", self.0)),
+                    "local_path": text(&format!("A file or folder in {}", self.0)),
                     "path": text("A file or folder on the phone"),
                 }),
                 &["local_path", "path"],
@@ -77,12 +78,13 @@ impl Transfers {
     fn pull_listing(&self) -> Listing {
         Listing {
             name: PULL.into(),
-            description: "Copy a file from the phone to this computer, without reading it.".into(),
+            description:
+                "Copy a file or folder from the phone to this computer, without reading it.".into(),
             pack: packs::FILE_READ.into(),
             nature: Nature::Alters,
             schema: schema(
                 json!({
-                    "path": text("A file on the phone"),
+                    "path": text("A file or folder on the phone"),
                     "local_path": text(&format!("A file or folder in {}", self.0)),
                     "overwrite": { "type": "boolean", "default": false },
                 }),

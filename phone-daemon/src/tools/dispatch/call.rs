@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use huahua_protocol::Failure;
 use huahua_protocol::observation::Format;
 use huahua_protocol::reply::{MAX_TEXT_BYTES, Progress};
 use huahua_protocol::tools::shell::Backend;
+use huahua_protocol::{Failure, Text};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -13,7 +13,8 @@ use url::Url;
 use crate::access::Caller;
 use crate::daemon::Daemon;
 use crate::files::{Access, Located, Reader};
-use crate::gate::{Permit, RunAs};
+use crate::gate::policy::Action;
+use crate::gate::{Intent, Operation, Permit, RunAs};
 use crate::packs::{Pack, ProfileName};
 use crate::platform::blocking;
 use crate::store::Setting;
@@ -81,6 +82,22 @@ impl Call {
     pub(crate) async fn page_title(&self, name: Option<&str>) -> Option<String> {
         let ((id, _), rows) = (self.page(name)?, self.daemon.browser.pages().await.ok()?);
         rows.into_iter().find(|row| row.page == id).map(|row| row.title)
+    }
+
+    /// Which of these operations the policy denies. For a plan, never for the agent.
+    pub(crate) async fn denials(
+        &self,
+        tool: &str,
+        operations: Vec<Operation>,
+    ) -> Result<Vec<bool>, Failure> {
+        let intent = Intent::new(Text::default(), operations);
+        let rulings = self.daemon.gate.explain(super::asker(self, tool), &intent).await?;
+        Ok(rulings.iter().map(|ruling| ruling.action == Action::Deny).collect())
+    }
+
+    /// The caller's running task.
+    pub(crate) fn task(&self) -> Option<i64> {
+        self.daemon.tasks.current(&self.caller)
     }
 
     /// For a tool that also does what another tool does.

@@ -56,7 +56,7 @@ pub(super) async fn push(
     ))
 }
 
-async fn measure(path: &Path, progress: &Reporter) -> io::Result<(u64, String)> {
+pub(super) async fn measure(path: &Path, progress: &Reporter) -> io::Result<(u64, String)> {
     let mut meter = Meter::new("Reading", 0, progress);
     let mut chunks = read(path, u64::MAX).await?;
     while let Some(chunk) = chunks.next().await {
@@ -65,7 +65,7 @@ async fn measure(path: &Path, progress: &Reporter) -> io::Result<(u64, String)> 
     Ok((meter.bytes, meter.md5()))
 }
 
-async fn read(path: &Path, limit: u64) -> io::Result<ReaderStream<Take<File>>> {
+pub(super) async fn read(path: &Path, limit: u64) -> io::Result<ReaderStream<Take<File>>> {
     // Opening a pipe would wait for ever.
     if !tokio::fs::metadata(path).await?.is_file() {
         return Err(io::Error::other("it is not a plain file; pack a folder into a zip first"));

@@ -12,25 +12,25 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::node::MAX_DEPTH;
-use super::{Access, At, Draft, Files, Kind, Located, Node, Pace, View, storage};
-use crate::text::encoding::Spelling;
+use super::{Access, At, Draft, Files, Kind, Located, Monitor, Node, Scope, storage};
+use crate::text::encoding::TextEncoding;
 use crate::text::{shown, size};
 
 /// An archive's index is held in memory.
 const MAX_ENTRIES: usize = 50_000;
 
 /// Refuses a folder that [`pack`] could not finish, while there is still time to say so.
-pub(crate) fn check_packable(view: &View, top: &Node) -> Result<(), Failure> {
-    match view.walk(top, MAX_DEPTH, true)?.nth(MAX_ENTRIES) {
+pub(crate) fn check_packable(scope: &Scope, top: &Node) -> Result<(), Failure> {
+    match scope.walk(top, MAX_DEPTH, true)?.nth(MAX_ENTRIES) {
         Some(_) => Err(too_many_entries()),
         None => Ok(()),
     }
 }
 
 /// Writes all that the call may read below a folder. Links are left out.
-pub(crate) fn pack(view: &View, top: &Node, out: impl Write) -> Result<(), Failure> {
+pub(crate) fn pack(scope: &Scope, top: &Node, out: impl Write) -> Result<(), Failure> {
     let mut zip = ZipWriter::new_stream(out);
-    for (_, node) in view.walk(top, MAX_DEPTH, true)?.take(MAX_ENTRIES) {
+    for (_, node) in scope.walk(top, MAX_DEPTH, true)?.take(MAX_ENTRIES) {
         let name = node.path().strip_prefix(top.path()).unwrap_or(node.path()).to_string_lossy();
         // Most of what is large on a phone is compressed already, so speed counts for more.
         let options = SimpleFileOptions::default().compression_level(Some(1));
@@ -56,11 +56,11 @@ impl Files {
     /// checked before the first is written.
     pub(crate) fn unpack(
         self: &Arc<Self>,
-        view: &View,
+        scope: &Scope,
         archive: &mut Draft,
         folder: &Located,
         overwrite: bool,
-        pace: &Pace,
+        monitor: &Monitor,
     ) -> Result<usize, Failure> {
         let mut file = archive.content().try_clone().at(folder.path())?;
         if stated_entries(&mut file).map_err(damaged)? > MAX_ENTRIES {
@@ -77,7 +77,7 @@ impl Files {
         let mut total: u64 = 0;
         for (index, name) in names.iter().enumerate() {
             let (mut entry, located) = (zip.by_index(index).map_err(damaged)?, locate(name)?);
-            view.require(&located.place, Access::Write)?;
+            scope.require(&located.place, Access::Write)?;
             storage::check_new_name(located.path())?;
             if entry.is_symlink() {
                 return Err(damaged(format!("{name:?} is a link")));
@@ -96,7 +96,7 @@ impl Files {
                 return Err(Failure::new(TOO_LARGE, detail));
             }
             archive.check_room(total, false)?;
-            let read = pace.copy(&mut (&mut entry).take(bytes + 1), &mut io::sink());
+            let read = monitor.copy(&mut (&mut entry).take(bytes + 1), &mut io::sink());
             if read.map_err(damaged)? != bytes {
                 return Err(damaged(format!("{name:?} is not of the size that it states")));
             }
@@ -104,11 +104,13 @@ impl Files {
         for (index, name) in names.iter().enumerate() {
             let located = locate(name)?;
             if name.ends_with('/') {
-                self.make_folder(view, &located, true)?;
+                self.make_folder(scope, &located, true)?;
                 continue;
             }
-            let mut draft = self.create_in(view, &located, true)?;
-            pace.copy(&mut zip.by_index(index).map_err(damaged)?, &mut draft).at(located.path())?;
+            let mut draft = self.create_in(scope, &located, true)?;
+            monitor
+                .copy(&mut zip.by_index(index).map_err(damaged)?, &mut draft)
+                .at(located.path())?;
             draft.install(overwrite)?;
         }
         Ok(names.iter().filter(|name| !name.ends_with('/')).count())
@@ -123,10 +125,10 @@ fn names(zip: &mut ZipArchive<impl Read + Seek>) -> Result<Vec<String>, Failure>
     let raw = (0..zip.len()).map(|index| Ok(zip.by_index_raw(index)?.name_raw().to_vec()));
     let raw = raw.collect::<zip::result::ZipResult<Vec<_>>>().map_err(damaged)?;
     let legacy: Vec<_> = raw.iter().filter(|it| str::from_utf8(it).is_err()).cloned().collect();
-    let spelling = Spelling::detect(&legacy.join(&b'\n')).filter(|it| it.bom_bytes == 0);
+    let spelling = TextEncoding::detect(&legacy.join(&b'\n')).filter(|it| it.bom_bytes == 0);
     let decode = |name: &Vec<u8>| {
         let spelling = spelling.filter(|_| str::from_utf8(name).is_err());
-        spelling.unwrap_or(Spelling::UTF_8).decode(name).replace('\\', "/")
+        spelling.unwrap_or(TextEncoding::UTF_8).decode(name).replace('\\', "/")
     };
     Ok(raw.iter().map(decode).collect())
 }

@@ -10,9 +10,9 @@ use rustix::io::Errno;
 
 use super::draft::destination;
 use super::node::MAX_DEPTH;
+use super::scope::existing;
 use super::trash::{Item, Reason};
-use super::view::existing;
-use super::{Access, At, Files, Kind, Located, Node, Pace, View, already_exists, storage};
+use super::{Access, At, Files, Kind, Located, Monitor, Node, Scope, already_exists, storage};
 use crate::gate::Place;
 use crate::text::shown;
 
@@ -20,7 +20,7 @@ use crate::text::shown;
 const OTHER_FILE_SYSTEM: Code = Code::new("OTHER_FILE_SYSTEM");
 
 /// Where something goes, and whether it may replace what is there.
-pub(crate) struct Target<'a> {
+pub(crate) struct Destination<'a> {
     pub(crate) located: &'a Located,
     pub(crate) overwrite: bool,
 }
@@ -29,11 +29,11 @@ impl Files {
     /// Returns whether the folder is new.
     pub(crate) fn make_folder(
         &self,
-        view: &View,
+        scope: &Scope,
         located: &Located,
         make_parents: bool,
     ) -> Result<bool, Failure> {
-        let node = destination(view, located, make_parents)?;
+        let node = destination(scope, located, make_parents)?;
         match node.kind {
             Kind::Folder => Ok(false),
             Kind::Missing => node.make_folder(0o777).map(|()| true).at(node.path()),
@@ -42,29 +42,29 @@ impl Files {
     }
 
     /// Entries that the call may not read, or not write at the other end, are left out and counted
-    /// in the view. Returns what was replaced.
+    /// in the scope. Returns what was replaced.
     pub(crate) fn copy(
         &self,
-        view: &View,
+        scope: &Scope,
         source: &Located,
-        target: &Target,
-        pace: &Pace,
+        target: &Destination,
+        monitor: &Monitor,
     ) -> Result<Option<Item>, Failure> {
-        let from = view.open(source)?;
+        let from = scope.open(source)?;
         if source.holds(target.located) {
             return Err(into_itself(source));
         }
-        let to = vacancy(view, &from, target)?;
+        let to = open_destination(scope, &from, target)?;
         let admits = |entry: &Node| {
             let admitted = entry.kind != Kind::Special
-                && view.admits_entry(entry.place(), Access::Read)
-                && view.admits_entry(&transposed(entry, &from, to.place()), Access::Write);
+                && scope.admits_entry(entry.place(), Access::Read)
+                && scope.admits_entry(&transposed(entry, &from, to.place()), Access::Write);
             if !admitted {
-                view.withhold();
+                scope.withhold();
             }
             admitted
         };
-        let copier = Copier { admits: &admits, pace, is_only_copy: to.kind != Kind::Missing };
+        let copier = Copier { admits: &admits, monitor, is_only_copy: to.kind != Kind::Missing };
         let replaced = self.with_scratch(&to, |scratch| {
             copier.copy(&from, scratch, 0).at(to.path())?;
             self.install(&scratch.again().at(to.path())?, &to, target.overwrite)
@@ -76,23 +76,28 @@ impl Files {
     /// Refuses a folder unless all in it may go. Returns what was replaced.
     pub(crate) fn relocate(
         &self,
-        view: &View,
+        scope: &Scope,
         source: &Located,
-        target: &Target,
-        pace: &Pace,
+        target: &Destination,
+        monitor: &Monitor,
     ) -> Result<Option<Item>, Failure> {
-        view.require(&source.place, Access::Read)?;
+        scope.require(&source.place, Access::Read)?;
         let (from, place) = (existing(source)?, &target.located.place);
         survey(&from, &|entry| {
-            view.admits_entry(entry.place(), Access::Read)
-                && view.lets_go(entry.place())
-                && view.admits_entry(&transposed(entry, &from, place), Access::Write)
+            scope.admits_entry(entry.place(), Access::Read)
+                && scope.lets_go(entry.place())
+                && scope.admits_entry(&transposed(entry, &from, place), Access::Write)
         })?;
         let replaced = if !source.holds(target.located) {
-            self.deliver(&from, &vacancy(view, &from, target)?, target.overwrite, pace)?
+            self.deliver(
+                &from,
+                &open_destination(scope, &from, target)?,
+                target.overwrite,
+                monitor,
+            )?
         } else if target.located.holds(source) && from.path().file_name() != place.path.file_name()
         {
-            self.change_case(&from, &destination(view, target.located, false)?)?;
+            self.change_case(&from, &destination(scope, target.located, false)?)?;
             None
         } else {
             return Err(into_itself(source));
@@ -105,18 +110,18 @@ impl Files {
     /// to delete for good.
     pub(crate) fn delete(
         &self,
-        view: &View,
+        scope: &Scope,
         located: &Located,
         recursive: bool,
     ) -> Result<Option<Item>, Failure> {
-        view.require(&located.place, Access::Delete)?;
+        scope.require(&located.place, Access::Delete)?;
         let (node, path) = (existing(located)?, located.path());
         if node.kind == Kind::Folder && !recursive && !node.children().at(path)?.is_empty() {
             let detail = format!("{located} is not empty. Set recursive to delete all in it.");
             return Err(Failure::invalid(detail));
         }
-        let bytes = survey(&node, &|entry| view.admits_entry(entry.place(), Access::Delete))?;
-        let item = if view.purges {
+        let bytes = survey(&node, &|entry| scope.admits_entry(entry.place(), Access::Delete))?;
+        let item = if scope.purges {
             node.remove().at(path)?;
             None
         } else {
@@ -136,11 +141,11 @@ impl Files {
         from: &Node,
         to: &Node,
         overwrite: bool,
-        pace: &Pace,
+        monitor: &Monitor,
     ) -> Result<Option<Item>, Failure> {
         match self.install(from, to, overwrite) {
             Err(failure) if failure.code == OTHER_FILE_SYSTEM => {
-                self.copy_across(from, to, pace, |copy| self.install(copy, to, overwrite))
+                self.copy_across(from, to, monitor, |copy| self.install(copy, to, overwrite))
             }
             installed => installed,
         }
@@ -150,7 +155,9 @@ impl Files {
     pub(super) fn carry(&self, from: &Node, to: &Node) -> Result<(), Failure> {
         match from.rename(to) {
             Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
-                self.copy_across(from, to, &Pace::default(), |copy| copy.rename(to).at(to.path()))
+                self.copy_across(from, to, &Monitor::default(), |copy| {
+                    copy.rename(to).at(to.path())
+                })
             }
             renamed => renamed.at(from.path()),
         }
@@ -162,11 +169,11 @@ impl Files {
         &self,
         from: &Node,
         to: &Node,
-        pace: &Pace,
+        monitor: &Monitor,
         place: impl FnOnce(&Node) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         let placed = self.with_scratch(to, |scratch| {
-            Copier::faithful(pace).copy(from, scratch, 0).at(to.path())?;
+            Copier::faithful(monitor).copy(from, scratch, 0).at(to.path())?;
             place(&scratch.again().at(to.path())?)
         })?;
         to.sync_name();
@@ -208,8 +215,12 @@ impl Files {
 }
 
 /// Opens a destination, and makes sure that what is there may make way for `from`.
-pub(super) fn vacancy(view: &View, from: &Node, target: &Target) -> Result<Node, Failure> {
-    let to = destination(view, target.located, true)?;
+pub(super) fn open_destination(
+    scope: &Scope,
+    from: &Node,
+    target: &Destination,
+) -> Result<Node, Failure> {
+    let to = destination(scope, target.located, true)?;
     if to.kind == Kind::Missing {
         return Ok(to);
     }
@@ -223,7 +234,7 @@ pub(super) fn vacancy(view: &View, from: &Node, target: &Target) -> Result<Node,
         return Err(Failure::invalid(format!("{from} cannot replace {to}. Delete that first.")));
     }
     if to.kind == Kind::Folder {
-        survey(&to, &|entry| view.lets_go(entry.place()))?;
+        survey(&to, &|entry| scope.lets_go(entry.place()))?;
     }
     Ok(to)
 }
@@ -270,14 +281,14 @@ fn within_depth(depth: usize) -> io::Result<()> {
 
 pub(super) struct Copier<'a> {
     admits: &'a dyn Fn(&Node) -> bool,
-    pace: &'a Pace,
+    monitor: &'a Monitor,
     /// Something goes once the copy is made, so the copy must be on the disk by then.
     is_only_copy: bool,
 }
 
 impl<'a> Copier<'a> {
-    pub(super) fn faithful(pace: &'a Pace) -> Self {
-        Self { admits: &|_| true, pace, is_only_copy: true }
+    pub(super) fn faithful(monitor: &'a Monitor) -> Self {
+        Self { admits: &|_| true, monitor, is_only_copy: true }
     }
 
     /// Keeps links as links, and modes, owners and times where the storage can.
@@ -307,7 +318,7 @@ impl<'a> Copier<'a> {
             }
             _ => {
                 let ((mut original, facts), mut copy) = (from.open()?, to.create(0o600)?);
-                self.pace.copy(&mut original, &mut copy)?;
+                self.monitor.copy(&mut original, &mut copy)?;
                 if self.is_only_copy {
                     copy.sync_data()?;
                 }

@@ -6,12 +6,16 @@ use huahua_protocol::tools::files::Algorithm;
 use md5::{Digest, Md5};
 use ring::digest::{Context, SHA1_FOR_LEGACY_USE_ONLY, SHA256};
 
-use super::Pace;
+use super::Monitor;
 
 /// In lower-case hex.
-pub(crate) fn checksum(algorithm: Algorithm, file: impl Read, pace: &Pace) -> io::Result<String> {
+pub(crate) fn checksum(
+    algorithm: Algorithm,
+    file: impl Read,
+    monitor: &Monitor,
+) -> io::Result<String> {
     let mut hasher = Hasher::new(algorithm);
-    pace.copy(&mut BufReader::with_capacity(256_000, file), &mut hasher)?;
+    monitor.copy(&mut BufReader::with_capacity(256_000, file), &mut hasher)?;
     Ok(hasher.finish())
 }
 

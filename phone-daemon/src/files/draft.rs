@@ -11,7 +11,7 @@ use huahua_protocol::{Failure, secret};
 use rustix::io::Errno;
 
 use super::trash::Item;
-use super::{Access, At, Files, Kind, Located, Node, View, storage};
+use super::{Access, At, Files, Kind, Located, Node, Scope, storage};
 use crate::gate::{Permit, Place};
 
 const PREFIX: &str = ".huahua-draft-";
@@ -31,16 +31,16 @@ impl Files {
         permit: &Permit,
         located: &Located,
     ) -> Result<Draft, Failure> {
-        self.create_in(&self.view(permit)?, located, true)
+        self.create_in(&self.scope(permit)?, located, true)
     }
 
     pub(crate) fn create_in(
         self: &Arc<Self>,
-        view: &View,
+        scope: &Scope,
         located: &Located,
         make_parents: bool,
     ) -> Result<Draft, Failure> {
-        let target = destination(view, located, make_parents)?;
+        let target = destination(scope, located, make_parents)?;
         let old = match target.kind {
             Kind::Missing => None,
             Kind::File => Some(target.facts().at(target.path())?),
@@ -179,12 +179,12 @@ impl Drop for Draft {
 
 /// Opens a place that something is to be put in.
 pub(super) fn destination(
-    view: &View,
+    scope: &Scope,
     located: &Located,
     make_parents: bool,
 ) -> Result<Node, Failure> {
     let Located { place, access, .. } = located;
-    view.require(place, Access::Write)?;
+    scope.require(place, Access::Write)?;
     storage::check_new_name(&place.path)?;
     let node = if make_parents { Node::below_new_folders(place) } else { Node::at(place) };
     match node.at(place.path.parent().unwrap_or(&place.path))? {

@@ -7,7 +7,7 @@ use huahua_protocol::tools::files::{EditFile, NO_MATCH, TOO_LARGE, WRONG_FORMAT}
 use regex::RegexBuilder;
 use similar::TextDiff;
 
-use crate::text::encoding::{Spelling, ends_lines_with_cr};
+use crate::text::encoding::{TextEncoding, ends_lines_with_cr};
 use crate::text::shortened;
 
 pub(crate) const MAX_EDITED_BYTES: u64 = 16_000_000;
@@ -23,7 +23,7 @@ pub(crate) struct Edited {
 /// Any line end in `oldText` matches any in the file, and new lines end as most of the file's do.
 pub(crate) fn apply(bytes: &[u8], edit: &EditFile) -> Result<Edited, Failure> {
     let wrong = |detail: &str| Failure::new(WRONG_FORMAT, detail);
-    let spelling = Spelling::detect(bytes).ok_or_else(|| wrong("This is not a text file."))?;
+    let spelling = TextEncoding::detect(bytes).ok_or_else(|| wrong("This is not a text file."))?;
     let before = spelling.decode(bytes).into_owned();
     let spelling = spelling.lossless(bytes, &before).ok_or_else(|| {
         wrong(
@@ -36,7 +36,7 @@ pub(crate) fn apply(bytes: &[u8], edit: &EditFile) -> Result<Edited, Failure> {
     Ok(Edited { bytes, before, after, replaced, matches })
 }
 
-pub(crate) fn encode(spelling: Spelling, text: &str) -> Result<Vec<u8>, Failure> {
+pub(crate) fn encode(spelling: TextEncoding, text: &str) -> Result<Vec<u8>, Failure> {
     spelling.encode(text).map(Into::into).ok_or_else(|| {
         let detail = format!(
             "The file is in {}, which lacks a character of the new text. Leave that out, or write \

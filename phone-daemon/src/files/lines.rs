@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use encoding_rs::Decoder;
 
-use crate::text::encoding::{Spelling, ends_lines_with_cr};
+use crate::text::encoding::{TextEncoding, ends_lines_with_cr};
 
 const CHUNK_BYTES: u64 = 64_000;
 
@@ -26,7 +26,7 @@ pub(crate) struct Line {
 
 impl Lines {
     /// `head` is what has been read from the file already.
-    pub(crate) fn new(head: Vec<u8>, rest: File, spelling: Spelling) -> Self {
+    pub(crate) fn new(head: Vec<u8>, rest: File, spelling: TextEncoding) -> Self {
         let sample = spelling.decode(&head[..head.len().min(CHUNK_BYTES as usize)]);
         let line_end = if ends_lines_with_cr(&sample) { '\r' } else { '\n' };
         let mut head = io::Cursor::new(head);

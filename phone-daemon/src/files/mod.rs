@@ -12,16 +12,16 @@ pub(crate) mod edit;
 mod errors;
 mod limits;
 pub(crate) mod lines;
+mod monitor;
 mod node;
-mod pace;
 pub(crate) mod photo;
 mod reader;
 mod resolve;
+mod scope;
 pub(crate) mod search;
 mod settings;
 mod storage;
 pub(crate) mod trash;
-mod view;
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -37,19 +37,19 @@ use serde_json::json;
 use crate::bridge::Bridge;
 use crate::gate::{FileAction, Operation, Permit, Place};
 use crate::store::Store;
-use crate::text::encoding::Spelling;
+use crate::text::encoding::TextEncoding;
 use crate::text::{from_root, shown, size};
-pub(crate) use change::Target;
+pub(crate) use change::Destination;
 pub(crate) use checksum::{Hasher, checksum};
 pub(crate) use draft::Draft;
 pub(crate) use errors::{At, already_exists};
 use limits::Limits;
+pub(crate) use monitor::Monitor;
 pub(crate) use node::{Facts, Kind, Node};
-pub(crate) use pace::Pace;
 pub(crate) use reader::Reader;
+pub(crate) use scope::Scope;
 use settings::LaunchRoots;
 pub(crate) use settings::{PrivateAccess, Settings};
-pub(crate) use view::View;
 
 pub(crate) struct Files {
     store: Arc<Store>,
@@ -260,7 +260,7 @@ impl Files {
         located: &Located,
         max_bytes: u64,
     ) -> Result<Vec<u8>, Failure> {
-        read_whole(&self.view(permit)?.open(located)?, max_bytes)
+        read_whole(&self.scope(permit)?.open(located)?, max_bytes)
     }
 
     /// A file as it is before the gate has spoken. For the owner's prompt, never for the agent.
@@ -269,10 +269,10 @@ impl Files {
     }
 
     /// The encoding of a text file, by its start.
-    pub(crate) fn spelling_of(&self, located: &Located) -> Option<Spelling> {
+    pub(crate) fn spelling_of(&self, located: &Located) -> Option<TextEncoding> {
         let ((file, _), mut start) = (Node::at(&located.place).ok()?.open().ok()?, Vec::new());
         file.take(1_000_000).read_to_end(&mut start).ok()?;
-        Spelling::detect(&start)
+        TextEncoding::detect(&start)
     }
 
     fn located(&self, place: Place, access: Access) -> Located {

@@ -11,8 +11,8 @@ use huahua_protocol::tools::files::SearchFiles;
 use parking_lot::Mutex;
 use regex::{Regex, RegexBuilder};
 
-use super::{Kind, Node, Pace, View};
-use crate::text::encoding::{Spelling, ends_lines_with_cr};
+use super::{Kind, Monitor, Node, Scope};
+use crate::text::encoding::{TextEncoding, ends_lines_with_cr};
 use crate::text::{shortened, shown, visible};
 
 const MAX_THREADS: usize = 4;
@@ -65,17 +65,22 @@ impl Search {
     }
 
     /// Searches below a folder, or in one file.
-    pub(crate) fn run(&self, view: &View, top: &Node, pace: &Pace) -> Result<Findings, Failure> {
+    pub(crate) fn run(
+        &self,
+        scope: &Scope,
+        top: &Node,
+        monitor: &Monitor,
+    ) -> Result<Findings, Failure> {
         let SearchFiles { max_depth, max_results, show_hidden, .. } = self.asked;
-        let below = (top.kind == Kind::Folder).then(|| view.walk(top, max_depth, show_hidden));
+        let below = (top.kind == Kind::Folder).then(|| scope.walk(top, max_depth, show_hidden));
         let itself = below.is_none().then(|| (0, top.clone()));
         let walk =
             Mutex::new((0, itself.into_iter().chain(below.transpose()?.into_iter().flatten())));
         let (found, batches) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
         let work = || {
-            let mut worker = Worker::new(self, view);
+            let mut worker = Worker::new(self, scope);
             // A batch that was taken is finished, so the first hits are the same in every run.
-            while found.load(Relaxed) <= max_results && pace.check().is_ok() {
+            while found.load(Relaxed) <= max_results && monitor.check().is_ok() {
                 let (number, nodes) = {
                     let (taken, entries) = &mut *walk.lock();
                     *taken += 1;
@@ -98,7 +103,7 @@ impl Search {
             }
             work();
         });
-        pace.check()?;
+        monitor.check()?;
         let (mut batches, mut all) = (batches.into_inner(), Findings::default());
         batches.sort_unstable_by_key(|(number, _)| *number);
         for (_, batch) in batches {
@@ -113,7 +118,7 @@ impl Search {
 
 struct Worker<'a> {
     search: &'a Search,
-    view: &'a View<'a>,
+    scope: &'a Scope<'a>,
     /// A copy of its own spares the threads from sharing one cache.
     content: Option<RegexMatcher>,
     searcher: Searcher,
@@ -122,11 +127,11 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(search: &'a Search, view: &'a View) -> Self {
+    fn new(search: &'a Search, scope: &'a Scope) -> Self {
         let mut searcher = SearcherBuilder::new();
         let searcher = searcher.line_terminator(LineTerminator::crlf()).bom_sniffing(false).build();
         let (content, findings) = (search.content.clone(), Findings::default());
-        Self { search, view, content, searcher, buffer: Vec::new(), findings }
+        Self { search, scope, content, searcher, buffer: Vec::new(), findings }
     }
 
     fn examine(&mut self, depth: usize, node: &Node) {
@@ -140,7 +145,7 @@ impl<'a> Worker<'a> {
         if self.content.is_none() && (!is_folder || asked.include_dirs) {
             self.findings.hits.push(shown(node.path()) + if is_folder { "/" } else { "" });
         } else if node.kind == Kind::File && self.search_in(node).is_err() {
-            self.view.withhold();
+            self.scope.withhold();
         }
     }
 
@@ -155,10 +160,10 @@ impl<'a> Worker<'a> {
         self.buffer.clear();
         (&file).take(facts.bytes.min(64_000)).read_to_end(&mut self.buffer)?;
         let rest = facts.bytes - self.buffer.len() as u64;
-        if rest > 0 && Spelling::detect(&self.buffer).is_some() {
+        if rest > 0 && TextEncoding::detect(&self.buffer).is_some() {
             (&file).take(rest).read_to_end(&mut self.buffer)?;
         }
-        let Some(spelling) = Spelling::detect(&self.buffer) else { return Ok(()) };
+        let Some(spelling) = TextEncoding::detect(&self.buffer) else { return Ok(()) };
         let hits = &mut self.findings.hits;
         let keep = sinks::Lossy(|number, line| {
             let start = content.find(line.as_bytes()).ok().flatten().map_or(0, |it| it.start());

@@ -10,10 +10,10 @@ use huahua_protocol::tools::files::TOO_LARGE;
 use huahua_protocol::{Failure, now_ms, secret};
 use rusqlite::Row;
 
-use super::change::{Copier, survey, transposed, vacancy};
+use super::change::{Copier, open_destination, survey, transposed};
 use super::draft::stored_place;
 use super::limits::is_private;
-use super::{Access, At, Files, Kind, Located, Node, Pace, Target, View};
+use super::{Access, At, Destination, Files, Kind, Located, Monitor, Node, Scope};
 use crate::changes::Topic;
 use crate::gate::Place;
 use crate::text::{shown, size};
@@ -84,7 +84,7 @@ impl Item {
     }
 }
 
-impl View<'_> {
+impl Scope<'_> {
     /// Whether the call may know of the item.
     pub(crate) fn sees(&self, item: &Item) -> bool {
         self.require_allowed(&item.origin(), Access::Read).is_ok()
@@ -133,10 +133,10 @@ impl Files {
     /// was replaced.
     pub(crate) fn restore(
         &self,
-        view: &View,
+        scope: &Scope,
         item: &Item,
-        target: &Target,
-        pace: &Pace,
+        target: &Destination,
+        monitor: &Monitor,
     ) -> Result<Option<Item>, Failure> {
         let (origin, place) = (item.origin(), &target.located.place);
         let node = item.node().ok().filter(|node| node.kind != Kind::Missing).ok_or_else(|| {
@@ -144,14 +144,14 @@ impl Files {
             Failure::new(NOT_FOUND, detail)
         })?;
         let admits = |entry: &Node| {
-            view.permits(&transposed(entry, &node, &origin), Access::Read)
-                && view.admits_entry(&transposed(entry, &node, place), Access::Write)
+            scope.permits(&transposed(entry, &node, &origin), Access::Read)
+                && scope.admits_entry(&transposed(entry, &node, place), Access::Write)
         };
         survey(&node, &admits)?;
-        let to = vacancy(view, &node, target)?;
+        let to = open_destination(scope, &node, target)?;
         // What it replaces may push the trash over its quota, which must not cost this item.
         self.restoring.lock().push(item.id.clone());
-        let delivered = self.deliver(&node, &to, target.overwrite, pace);
+        let delivered = self.deliver(&node, &to, target.overwrite, monitor);
         self.restoring.lock().retain(|id| *id != item.id);
         let replaced = delivered?;
         self.forget(item)?;
@@ -181,7 +181,7 @@ impl Files {
         let bytes = if keeps { survey(old, &|_| true)? } else { 0 };
         let item = self.put_in_trash(old, bytes, Reason::Replacing, |slot| {
             let copy = |scratch: &Node| {
-                let copied = Copier::faithful(&Pace::default()).copy(old, scratch, 0);
+                let copied = Copier::faithful(&Monitor::default()).copy(old, scratch, 0);
                 copied.and_then(|()| scratch.rename(slot)).at(old.path())
             };
             let stays = old.kind == Kind::File

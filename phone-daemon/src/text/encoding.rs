@@ -12,14 +12,14 @@ const GUESSED_BYTES: usize = 16_000;
 
 /// How a file's bytes spell its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Spelling {
+pub(crate) struct TextEncoding {
     pub(crate) encoding: &'static Encoding,
     pub(crate) bom_bytes: usize,
 }
 
 /// The text of a file in any encoding that can be detected. Bytes that spell nothing become U+FFFD.
 pub(crate) fn decode_text(bytes: &[u8]) -> String {
-    Spelling::detect(bytes).unwrap_or(Spelling::UTF_8).decode(bytes).into_owned()
+    TextEncoding::detect(bytes).unwrap_or(TextEncoding::UTF_8).decode(bytes).into_owned()
 }
 
 /// Whether lines end in a bare CR, as in the CSV files of older Excel on a Mac.
@@ -27,7 +27,7 @@ pub(crate) fn ends_lines_with_cr(text: &str) -> bool {
     !text.contains('\n') && text.trim_end_matches('\r').contains('\r')
 }
 
-impl Spelling {
+impl TextEncoding {
     pub(crate) const UTF_8: Self = Self { encoding: &encoding_rs::UTF_8_INIT, bom_bytes: 0 };
 
     /// Judges by a file's start or all of it. `None` means that it is not text.
@@ -151,7 +151,7 @@ mod tests {
             (BIG5, "這是一個用繁體中文寫成的檔案，請不要刪除。\n"),
         ];
         for (encoding, text) in samples {
-            let bytes = Spelling { encoding, bom_bytes: 0 }.encode(text).unwrap();
+            let bytes = TextEncoding { encoding, bom_bytes: 0 }.encode(text).unwrap();
             assert_eq!(decode_text(&bytes), text, "{}", encoding.name());
         }
         assert_eq!(decode_text(b"\xef\xbb\xbfa"), "a");
@@ -163,7 +163,7 @@ mod tests {
         for bytes in
             [&b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"[..], b"abc\0def\n", b"\x01\0\x02\0", &[0; 64]]
         {
-            assert_eq!(Spelling::detect(bytes), None, "{bytes:?}");
+            assert_eq!(TextEncoding::detect(bytes), None, "{bytes:?}");
         }
     }
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::daemon::Daemon;
 use crate::files::trash::Item;
-use crate::files::{Pace, PrivateAccess, Settings, Target};
+use crate::files::{Destination, Monitor, PrivateAccess, Settings};
 use crate::http::respond::{Answer, Json};
 use crate::platform::blocking;
 use crate::text::from_root;
@@ -123,8 +123,8 @@ async fn restore(
     let work = move || {
         let (files, item) = (&daemon.files, daemon.files.trash_item(&id)?);
         let located = files.restored_place(&item, order.destination.as_deref())?;
-        let target = Target { located: &located, overwrite: order.overwrite };
-        files.restore(&files.owners_view()?, &item, &target, &Pace::default())?;
+        let target = Destination { located: &located, overwrite: order.overwrite };
+        files.restore(&files.owners_scope()?, &item, &target, &Monitor::default())?;
         daemon
             .journal
             .owner_did("restore", say!("Restored {path}", "恢复了 {path}", path = located.label()));

@@ -5,7 +5,7 @@ use huahua_protocol::{Failure, Reply, say};
 
 use super::Job;
 use super::page::Page;
-use crate::files::{Access, Located, Reader, Target};
+use crate::files::{Access, Destination, Located, Reader};
 use crate::gate::Intent;
 
 pub(super) fn make_dir(files: &Reader, asked: MakeDir) -> Result<Job, Failure> {
@@ -16,7 +16,7 @@ pub(super) fn make_dir(files: &Reader, asked: MakeDir) -> Result<Job, Failure> {
             [folder.operation()],
         ),
         move |it| {
-            let is_new = it.files.make_folder(&it.view, &folder, asked.parents)?;
+            let is_new = it.files.make_folder(&it.scope, &folder, asked.parents)?;
             Ok(Reply::text(if is_new {
                 format!("Made {folder}")
             } else {
@@ -39,10 +39,10 @@ pub(super) fn copy_path(files: &Reader, asked: CopyPath) -> Result<Job, Failure>
         [source.operation()],
     );
     Job::new(arriving(files, intent, &to, asked.overwrite)?, move |it| {
-        let target = Target { located: &to, overwrite: asked.overwrite };
-        let replaced = it.files.copy(&it.view, &source, &target, &it.pace)?;
+        let target = Destination { located: &to, overwrite: asked.overwrite };
+        let replaced = it.files.copy(&it.scope, &source, &target, &it.monitor)?;
         let mut page = Page::new(format!("Copied {source} to {to}"));
-        page.note_withheld(&it.view);
+        page.note_withheld(&it.scope);
         page.note_replaced(replaced);
         Ok(page.into())
     })
@@ -62,8 +62,8 @@ pub(super) fn move_path(files: &Reader, asked: MovePath) -> Result<Job, Failure>
         operations,
     );
     Job::new(arriving(files, intent, &to, asked.overwrite)?, move |it| {
-        let target = Target { located: &to, overwrite: asked.overwrite };
-        let replaced = it.files.relocate(&it.view, &source, &target, &it.pace)?;
+        let target = Destination { located: &to, overwrite: asked.overwrite };
+        let replaced = it.files.relocate(&it.scope, &source, &target, &it.monitor)?;
         let mut page = Page::new(format!("Moved {source} to {to}"));
         page.note_replaced(replaced);
         Ok(page.into())
@@ -86,7 +86,7 @@ pub(super) fn delete_path(files: &Reader, asked: DeletePath) -> Result<Job, Fail
         say!("Move {what} to the trash", "把 {what} 移到回收站", what = label)
     };
     Job::new(Intent::new(summary, [located.deletion(permanent)]), move |it| {
-        Ok(Reply::text(match it.files.delete(&it.view, &located, recursive)? {
+        Ok(Reply::text(match it.files.delete(&it.scope, &located, recursive)? {
             Some(item) => format!("Moved {what} to the trash, as {}", item.id),
             None => format!("Deleted {what} for good"),
         }))

@@ -22,7 +22,7 @@ pub(super) fn list_dir(files: &Reader, asked: ListDir) -> Result<Job, Failure> {
             [folder.operation()],
         ),
         move |it| {
-            let mut entries = it.view.children(&it.view.open(&folder)?, asked.show_hidden)?;
+            let mut entries = it.scope.children(&it.scope.open(&folder)?, asked.show_hidden)?;
             let facts = |node: &Node| node.facts().ok();
             match asked.sort {
                 Sort::Name => entries.sort_by_cached_key(|node| {
@@ -49,7 +49,7 @@ pub(super) fn list_dir(files: &Reader, asked: ListDir) -> Result<Job, Failure> {
                 more,
                 format!("For more, set offset={}", offset.saturating_add(page.lines)),
             );
-            page.note_withheld(&it.view);
+            page.note_withheld(&it.scope);
             Ok(page.into())
         },
     )
@@ -63,7 +63,7 @@ pub(super) fn directory_tree(files: &Reader, asked: DirectoryTree) -> Result<Job
             [folder.operation()],
         ),
         move |it| {
-            let walk = it.view.walk(&it.view.open(&folder)?, asked.depth, asked.show_hidden)?;
+            let walk = it.scope.walk(&it.scope.open(&folder)?, asked.depth, asked.show_hidden)?;
             let rows = walk.map(|(depth, node)| {
                 let unopened =
                     if depth == asked.depth && node.kind == Kind::Folder { " …" } else { "" };
@@ -72,7 +72,7 @@ pub(super) fn directory_tree(files: &Reader, asked: DirectoryTree) -> Result<Job
             let mut page = Page::new(folder.to_string());
             let more = page.fill(asked.max_entries, rows);
             page.note_if(more, "There is more. Raise maxEntries, lower depth or name a subfolder");
-            page.note_withheld(&it.view);
+            page.note_withheld(&it.scope);
             Ok(page.into())
         },
     )
@@ -86,11 +86,11 @@ pub(super) fn file_info(files: &Reader, asked: FileInfo) -> Result<Job, Failure>
             [located.operation()],
         ),
         move |it| {
-            let node = it.view.open(&located)?;
+            let node = it.scope.open(&located)?;
             let facts = node.facts().at(node.path())?;
             let what = match node.kind {
                 Kind::Folder => {
-                    format!("folder\nentries: {}", it.view.children(&node, true)?.len())
+                    format!("folder\nentries: {}", it.scope.children(&node, true)?.len())
                 }
                 Kind::File => {
                     let mime = mime_guess::from_path(node.path()).first_or_octet_stream();
@@ -119,7 +119,7 @@ pub(super) fn search_files(files: &Reader, asked: SearchFiles) -> Result<Job, Fa
     let intent = Intent::new(summary, [top.operation()]);
     let (most, search) = (asked.max_results, Search::new(asked)?);
     Job::new(intent, move |it| {
-        let found = search.run(&it.view, &it.view.open(&top)?, &it.pace)?;
+        let found = search.run(&it.scope, &it.scope.open(&top)?, &it.monitor)?;
         let heading = if found.hits.is_empty() { "No match" } else { "Matches" };
         let mut page = Page::new(format!("{heading} in {top}"));
         let more = page.fill(most, found.hits);
@@ -130,7 +130,7 @@ pub(super) fn search_files(files: &Reader, asked: SearchFiles) -> Result<Job, Fa
             format!("{large} files over maxFileSize were not searched"),
         );
         page.note_if(deep > 0 && !more, format!("{deep} folders at maxDepth were not entered"));
-        page.note_withheld(&it.view);
+        page.note_withheld(&it.scope);
         Ok(page.into())
     })
 }

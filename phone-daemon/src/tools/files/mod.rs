@@ -14,7 +14,7 @@ use huahua_protocol::tools::Arguments;
 use huahua_protocol::{Failure, Reply};
 
 use super::{Call, Plan, Tool};
-use crate::files::{Files, Pace, Reader, View};
+use crate::files::{Files, Monitor, Reader, Scope};
 use crate::gate::{Intent, Permit};
 use crate::platform::blocking;
 use crate::text::size;
@@ -53,8 +53,8 @@ type Work = dyn FnOnce(&Permitted) -> Result<Reply, Failure> + Send;
 struct Permitted<'a> {
     files: &'a Arc<Files>,
     permit: &'a Permit,
-    view: View<'a>,
-    pace: Pace,
+    scope: Scope<'a>,
+    monitor: Monitor,
 }
 
 impl Job {
@@ -74,13 +74,13 @@ fn tool<A: Arguments>(plan: fn(&Reader, A) -> Result<Job, Failure>) -> Arc<Tool>
         Plan::new(intent, move |permit| {
             blocking(move || {
                 let files = &call.daemon(&permit).files.clone();
-                let pace = Pace::new(call.ended.clone(), move |bytes| {
+                let monitor = Monitor::new(call.ended.clone(), move |bytes| {
                     call.report(Progress {
                         message: format!("{} so far", size(bytes)),
                         fraction: None,
                     });
                 });
-                work(&Permitted { files, permit: &permit, view: files.view(&permit)?, pace })
+                work(&Permitted { files, permit: &permit, scope: files.scope(&permit)?, monitor })
             })
         })
     })

@@ -3,7 +3,7 @@
 use huahua_protocol::Reply;
 use huahua_protocol::reply::MAX_TEXT_BYTES;
 
-use crate::files::View;
+use crate::files::Scope;
 use crate::files::trash::Item;
 
 /// Kept free for the notes at the end.
@@ -41,8 +41,8 @@ impl Page {
         }
     }
 
-    pub(super) fn note_withheld(&mut self, view: &View) {
-        let count = view.withheld();
+    pub(super) fn note_withheld(&mut self, scope: &Scope) {
+        let count = scope.withheld();
         self.note_if(count > 0, format!("{count} left out: protected, or not readable"));
     }
 

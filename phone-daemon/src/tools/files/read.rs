@@ -10,7 +10,7 @@ use super::{Job, Permitted};
 use crate::files::lines::Lines;
 use crate::files::{Access, At, Located, Reader, checksum, photo};
 use crate::gate::Intent;
-use crate::text::encoding::Spelling;
+use crate::text::encoding::TextEncoding;
 use crate::text::size;
 
 const MAX_IMAGE_BYTES: u64 = 100_000_000;
@@ -30,7 +30,7 @@ pub(super) fn read_file(files: &Reader, asked: ReadFile) -> Result<Job, Failure>
 
 fn read_lines(it: &Permitted, located: &Located, asked: &ReadFile) -> Result<Page, Failure> {
     let path = located.path();
-    let (file, facts) = it.view.open(located)?.open().at(path)?;
+    let (file, facts) = it.scope.open(located)?.open().at(path)?;
     let mut head = Vec::with_capacity(asked.max_bytes.min(facts.bytes as usize));
     (&file).take(asked.max_bytes as u64).read_to_end(&mut head).at(path)?;
     let spelling = spelling(&head, asked.encoding.as_deref(), located)?;
@@ -40,7 +40,7 @@ fn read_lines(it: &Permitted, located: &Located, asked: &ReadFile) -> Result<Pag
 
     let mut number = 1;
     while number < asked.start_line && lines.next(0, 0).at(path)?.is_some() {
-        it.pace.check()?;
+        it.monitor.check()?;
         number += 1;
     }
     let mut skip = asked.start_column.unwrap_or(1).saturating_sub(1);
@@ -65,13 +65,13 @@ fn read_lines(it: &Permitted, located: &Located, asked: &ReadFile) -> Result<Pag
     Ok(page)
 }
 
-fn spelling(head: &[u8], label: Option<&str>, located: &Located) -> Result<Spelling, Failure> {
-    let detected = Spelling::detect(head);
+fn spelling(head: &[u8], label: Option<&str>, located: &Located) -> Result<TextEncoding, Failure> {
+    let detected = TextEncoding::detect(head);
     let chosen = match label.filter(|it| !it.is_empty() && !it.eq_ignore_ascii_case("auto")) {
         Some(label) => {
             let unknown =
                 || Failure::invalid("That encoding is unknown. Try gbk, or leave it out.");
-            let named = Spelling::named(label, head).ok_or_else(unknown)?;
+            let named = TextEncoding::named(label, head).ok_or_else(unknown)?;
             Some(named).filter(|it| detected.is_some() || !it.encoding.is_ascii_compatible())
         }
         None => detected,
@@ -106,8 +106,8 @@ pub(super) fn file_hash(files: &Reader, asked: FileHash) -> Result<Job, Failure>
             [located.operation()],
         ),
         move |it| {
-            let (mut file, _) = it.view.open(&located)?.open().at(located.path())?;
-            let hash = checksum(asked.algorithm, &mut file, &it.pace).at(located.path())?;
+            let (mut file, _) = it.scope.open(&located)?.open().at(located.path())?;
+            let hash = checksum(asked.algorithm, &mut file, &it.monitor).at(located.path())?;
             let name = format!("{:?}", asked.algorithm).to_lowercase();
             Ok(Reply::text(format!("{name} {hash}  {located}")))
         },

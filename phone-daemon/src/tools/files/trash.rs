@@ -10,7 +10,7 @@ use super::Job;
 use super::arrange::arriving;
 use super::page::Page;
 use crate::files::trash::Item;
-use crate::files::{Access, Reader, Target};
+use crate::files::{Access, Destination, Reader};
 use crate::gate::{Feature, Intent};
 use crate::text::{from_root, local_time, shown, size};
 
@@ -20,7 +20,7 @@ pub(super) fn list_trash(_: &Reader, asked: ListTrash) -> Result<Job, Failure> {
         move |it| {
             let (items, offset) = (it.files.trash()?, asked.offset.unwrap_or(0));
             let mut rows =
-                items.iter().filter(|item| it.view.sees(item)).skip(offset).map(row).peekable();
+                items.iter().filter(|item| it.scope.sees(item)).skip(offset).map(row).peekable();
             let heading = rows.peek().map_or("The trash is empty", |_| "id\twhen\twhy\tsize\tpath");
             let mut page = Page::new(heading.into());
             let more = page.fill(200, rows);
@@ -47,8 +47,8 @@ pub(super) fn restore_trash(files: &Reader, asked: RestoreTrash) -> Result<Job, 
         [Access::Read.at(item.origin())],
     );
     Job::new(arriving(files, intent, &to, asked.overwrite)?, move |it| {
-        let target = Target { located: &to, overwrite: asked.overwrite };
-        let replaced = it.files.restore(&it.view, &item, &target, &it.pace)?;
+        let target = Destination { located: &to, overwrite: asked.overwrite };
+        let replaced = it.files.restore(&it.scope, &item, &target, &it.monitor)?;
         let mut page = Page::new(format!("Restored {to}"));
         page.note_replaced(replaced);
         Ok(page.into())
@@ -82,7 +82,7 @@ fn ask_to_choose(candidates: Vec<Item>) -> Result<Job, Failure> {
         ),
         move |it| {
             let rows: Vec<_> =
-                candidates.iter().filter(|item| it.view.sees(item)).take(10).map(row).collect();
+                candidates.iter().filter(|item| it.scope.sees(item)).take(10).map(row).collect();
             Err(match rows[..] {
                 [] => Failure::new(NOT_FOUND, "The trash has no such item. Use list_trash."),
                 _ => Failure::invalid(format!("Choose one by its id:\n{}", rows.join("\n"))),
@@ -108,8 +108,8 @@ pub(super) fn empty_trash(files: &Reader, asked: EmptyTrash) -> Result<Job, Fail
     let intent = Intent::new(summary, [Feature::EmptyTrash.into()]).showing(paths.join("\n"));
     Job::new(intent, move |it| {
         let mut purged = 0;
-        for item in items.iter().filter(|item| it.view.may_purge(item)) {
-            it.pace.check()?;
+        for item in items.iter().filter(|item| it.scope.may_purge(item)) {
+            it.monitor.check()?;
             it.files.purge(item)?;
             purged += 1;
         }

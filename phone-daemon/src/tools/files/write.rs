@@ -14,7 +14,7 @@ use super::{Job, Permitted};
 use crate::files::edit::{self, MAX_EDITED_BYTES};
 use crate::files::{Access, At, Files, Located, Reader};
 use crate::gate::Intent;
-use crate::text::encoding::Spelling;
+use crate::text::encoding::TextEncoding;
 use crate::text::{decode_text, size};
 
 const PROMPT_DIFF_CHARS: usize = 20_000;
@@ -34,7 +34,7 @@ pub(super) fn write_file(files: &Reader, asked: WriteFile) -> Result<Job, Failur
         if (mode, encoding) == (WriteMode::Append, ContentEncoding::Utf8) {
             bytes = in_encoding_of(it.files, &located, bytes)?;
         }
-        let mut draft = it.files.create_in(&it.view, &located, create_dirs)?;
+        let mut draft = it.files.create_in(&it.scope, &located, create_dirs)?;
         draft.write_all(&bytes).at(located.path())?;
         let (verb, replaced) = match mode {
             WriteMode::Append => ("Appended", draft.append().map(|()| None)?),
@@ -70,7 +70,7 @@ fn describe(files: &Reader, located: &Located, mode: WriteMode, bytes: &[u8]) ->
             Some(Vec::new()),
         ),
     };
-    let is_text = |bytes: &[u8]| Spelling::detect(bytes).is_some();
+    let is_text = |bytes: &[u8]| TextEncoding::detect(bytes).is_some();
     let new = || decode_text(&bytes[..bytes.len().min(MAX_COMPARED_BYTES as usize)]);
     let detail = match old.filter(|old| is_text(old)) {
         _ if !is_text(bytes) => say!("The new content is not text.", "新内容不是文本。"),
@@ -141,7 +141,7 @@ fn run_edit(
             format!("{located} changed while the owner was asked. Read it, then edit again.");
         return Err(Failure::new(PATH_CHANGED, detail));
     }
-    let mut draft = it.files.create_in(&it.view, located, false)?;
+    let mut draft = it.files.create_in(&it.scope, located, false)?;
     draft.write_all(&edited.bytes).at(located.path())?;
     let replaced = draft.commit()?;
     let mut page = Page::new(format!(

@@ -21,7 +21,7 @@ use tokio_util::sync::CancellationToken;
 use super::{DOWNLOAD, Options, Transfer, encoded, send, take_seat};
 use crate::access::Caller;
 use crate::daemon::Daemon;
-use crate::files::{Access, At, Facts, Kind, Node, Pace, archive, checksum};
+use crate::files::{Access, At, Facts, Kind, Monitor, Node, archive, checksum};
 use crate::gate::{Intent, Permit};
 use crate::platform::blocking;
 
@@ -74,10 +74,10 @@ async fn open(transfer: &Transfer, request: &Parts) -> Result<(Builder, Content)
         Ok((located, intent))
     });
     let (located, permit) = planning.await?;
-    let (files, pace) = (transfer.files(&permit), Pace::new(transfer.ended.clone(), |_| {}));
+    let (files, monitor) = (transfer.files(&permit), Monitor::new(transfer.ended.clone(), |_| {}));
     blocking(move || {
-        let view = files.view(&permit)?;
-        let node = view.open(&located)?;
+        let scope = files.scope(&permit)?;
+        let node = scope.open(&located)?;
         let mut name = node.name().to_owned();
         let response = Response::builder().header("x-file-path", encoded(node.path()));
         if node.kind == Kind::Folder {
@@ -86,16 +86,16 @@ async fn open(transfer: &Transfer, request: &Parts) -> Result<(Builder, Content)
                     "{located} is a folder. Add zip=1 to get it."
                 )));
             }
-            archive::check_packable(&view, &node)?;
+            archive::check_packable(&scope, &node)?;
             name.push(".zip");
-            let response = attachment(response, &name).header("x-files-withheld", view.withheld());
+            let response = attachment(response, &name).header("x-files-withheld", scope.withheld());
             return Ok((response, Content::Folder(node, permit)));
         }
         let (file, facts) = node.open().at(node.path())?;
         let mut response = attachment(response, &name);
         if md5.unwrap_or(facts.bytes <= MAX_HASHED_BYTES && !is_partial) {
             response = response
-                .header("x-file-md5", checksum(Algorithm::Md5, &file, &pace).at(node.path())?);
+                .header("x-file-md5", checksum(Algorithm::Md5, &file, &monitor).at(node.path())?);
         }
         Ok((response, Content::File(file, facts)))
     })
@@ -124,7 +124,7 @@ fn zip(transfer: Transfer, folder: Node, permit: Permit, seat: SemaphorePermit<'
     let files = transfer.files(&permit);
     tokio::spawn(async move {
         let out = BufWriter::with_capacity(128_000, outlet);
-        let packed = blocking(move || archive::pack(&files.view(&permit)?, &folder, out)).await;
+        let packed = blocking(move || archive::pack(&files.scope(&permit)?, &folder, out)).await;
         drop(seat);
         transfer.finish(packed.as_ref().err());
         if let Err(failure) = packed {

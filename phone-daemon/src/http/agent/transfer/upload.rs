@@ -21,7 +21,7 @@ use super::buffers::Buffers;
 use super::{Options, Transfer, UPLOAD, take_seat};
 use crate::access::Caller;
 use crate::daemon::Daemon;
-use crate::files::{Access, At, Hasher, Located, Pace, Reader, Settings, already_exists};
+use crate::files::{Access, At, Hasher, Located, Monitor, Reader, Settings, already_exists};
 use crate::gate::Intent;
 use crate::http::guard;
 use crate::http::respond::Json;
@@ -226,8 +226,9 @@ async fn store(
 
     blocking(move || {
         if extract {
-            let (view, pace) = (files.view(&permit)?, Pace::new(ended, |_| {}));
-            receipt["files"] = files.unpack(&view, &mut draft, &located, overwrite, &pace)?.into();
+            let (scope, monitor) = (files.scope(&permit)?, Monitor::new(ended, |_| {}));
+            receipt["files"] =
+                files.unpack(&scope, &mut draft, &located, overwrite, &monitor)?.into();
         } else if append {
             draft.append()?;
         } else if let Some(replaced) = draft.install(overwrite)? {

@@ -29,7 +29,7 @@ use crate::http::agent::auth;
 use crate::http::guard;
 use crate::http::respond::Refusal;
 use crate::platform::blocking;
-use crate::text::encoding::Spelling;
+use crate::text::encoding::TextEncoding;
 use visits::Visits;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
@@ -123,15 +123,15 @@ async fn open(transfer: &Transfer, request: &Parts) -> Result<Content, Failure> 
     let (located, permit) = planning.await?;
     let files = transfer.files(&permit);
     blocking(move || {
-        let view = files.view(&permit)?;
-        let node = view.open(&located)?;
+        let scope = files.scope(&permit)?;
+        let node = scope.open(&located)?;
         if node.kind != Kind::Folder {
             return file(&node);
         }
         if !below.ends_with('/') {
             return Ok(Content::Slashless);
         }
-        let entries = view.children(&node, false)?;
+        let entries = scope.children(&node, false)?;
         let is_start = |it: &&Node| {
             it.kind == Kind::File && (it.name() == "index.html" || it.name() == "index.htm")
         };
@@ -152,7 +152,7 @@ fn file(node: &Node) -> Result<Content, Failure> {
         (&file).take(256_000).read_to_end(&mut start).at(node.path())?;
         mime.extend([
             "; charset=",
-            Spelling::detect(&start).unwrap_or(Spelling::UTF_8).encoding.name(),
+            TextEncoding::detect(&start).unwrap_or(TextEncoding::UTF_8).encoding.name(),
         ]);
     }
     Ok(Content::File(file, facts, mime))

@@ -10,13 +10,13 @@ use tokio_util::sync::CancellationToken;
 const STRIDE_BYTES: u64 = 8 << 20;
 
 #[derive(Default)]
-pub(crate) struct Pace {
+pub(crate) struct Monitor {
     ended: CancellationToken,
     report: Option<Box<dyn Fn(u64) + Send + Sync>>,
     bytes: AtomicU64,
 }
 
-impl Pace {
+impl Monitor {
     /// `report` gets the bytes done so far.
     pub(crate) fn new(
         ended: CancellationToken,

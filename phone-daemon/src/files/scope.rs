@@ -10,7 +10,7 @@ use super::{Access, At, Files, Kind, Located, Node};
 use crate::gate::{Feature, FileAction, Operation, Permit, Place};
 use crate::text::shown;
 
-pub(crate) struct View<'a> {
+pub(crate) struct Scope<'a> {
     pub(super) limits: Limits,
     /// `None` for the owner, whom only the hard limits bind.
     permit: Option<&'a Permit>,
@@ -21,7 +21,7 @@ pub(crate) struct View<'a> {
 
 impl Files {
     /// The limits are read anew, since the owner may have changed them during a prompt.
-    pub(crate) fn view<'a>(&self, permit: &'a Permit) -> Result<View<'a>, Failure> {
+    pub(crate) fn scope<'a>(&self, permit: &'a Permit) -> Result<Scope<'a>, Failure> {
         let purges = permit.holds_any(|operation| {
             matches!(
                 operation,
@@ -29,11 +29,11 @@ impl Files {
                     | Operation::Use { feature: Feature::EmptyTrash }
             )
         });
-        Ok(View { permit: Some(permit), purges, ..self.owners_view()? })
+        Ok(Scope { permit: Some(permit), purges, ..self.owners_scope()? })
     }
 
-    pub(crate) fn owners_view<'a>(&self) -> Result<View<'a>, Failure> {
-        Ok(View {
+    pub(crate) fn owners_scope<'a>(&self) -> Result<Scope<'a>, Failure> {
+        Ok(Scope {
             limits: self.limits()?,
             permit: None,
             purges: true,
@@ -42,7 +42,7 @@ impl Files {
     }
 }
 
-impl View<'_> {
+impl Scope<'_> {
     /// Opens what is there, for reading.
     pub(crate) fn open(&self, located: &Located) -> Result<Node, Failure> {
         self.require(&located.place, Access::Read)?;

@@ -12,10 +12,13 @@ use huahua_protocol::{secret, wire};
 use pem::Pem;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use url::{Host, Url};
 
 const IDENTITY: &str = "host-identity.json";
-const PROFILES: &str = "device-profiles.json";
+const PROFILES: &str = "paired-phones.json";
+/// The original HuAHua adapter's phones, which is never written. Ours were once kept there too.
+const ORIGINAL_PROFILES: &str = "device-profiles.json";
 
 pub(crate) struct StateDir(PathBuf);
 
@@ -66,7 +69,7 @@ impl From<&Card> for Profile {
 impl StateDir {
     pub(crate) fn open() -> anyhow::Result<Self> {
         let configured =
-            std::env::var_os("XDG_CONFIG_HOME").filter(|it| !it.is_empty()).map(PathBuf::from);
+            std::env::var_os("XDG_CONFIG_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
         let home = || directories::BaseDirs::new().map(|dirs| dirs.home_dir().join(".config"));
         let dir =
             configured.or_else(home).context("there is no home folder: set XDG_CONFIG_HOME")?;
@@ -88,6 +91,7 @@ impl StateDir {
     pub(crate) fn identity(&self) -> anyhow::Result<Identity> {
         let _lock = self.lock()?;
         let path = self.0.join(IDENTITY);
+        // One that the original adapter made has the same form, and is only read.
         let Some(stored) = self.read::<StoredIdentity>(IDENTITY)? else {
             let (host_id, key) = (uuid::Uuid::new_v4().to_string(), SigningKey::generate());
             let private_key_pem = pem::encode(&Pem::new("PRIVATE KEY", key.pkcs8()));
@@ -111,7 +115,16 @@ impl StateDir {
 
     /// By device id.
     pub(crate) fn profiles(&self) -> anyhow::Result<BTreeMap<String, Profile>> {
-        Ok(self.read(PROFILES)?.unwrap_or_default())
+        if let Some(profiles) = self.read(PROFILES)? {
+            return Ok(profiles);
+        }
+        let shared: BTreeMap<String, Value> = self.read(ORIGINAL_PROFILES)?.unwrap_or_default();
+        // Only ours have a key to pin.
+        let ours = shared.into_iter().filter_map(|(id, profile)| {
+            let profile = Profile::deserialize(profile).ok()?;
+            (!profile.device_key.is_empty()).then_some((id, profile))
+        });
+        Ok(ours.collect())
     }
 
     pub(crate) fn save(&self, profile: &Profile) -> anyhow::Result<()> {

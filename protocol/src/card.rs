@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 
+use crate::clients::Client;
+
 /// The mDNS service type, as cards spell it.
 pub const SERVICE_TYPE: &str = "_huahua-device-agent._tcp.";
 /// The longest text that is searched for a card.
@@ -27,28 +29,48 @@ pub struct Card {
 impl Card {
     /// The number comes last: it has a clear end, so words pasted after the card do no harm.
     pub fn uri(&self) -> String {
-        let fields = [
-            ("connection_id", self.connection_id.as_str()),
-            ("endpoint", &self.endpoint),
-            ("token", &self.token),
-            ("name", &self.name),
-            ("device_id", &self.device_id),
-            ("discovery_service_type", SERVICE_TYPE),
-            ("device_key", &self.device_key),
-            ("packs", &self.packs.join(",")),
-        ];
-        let fields =
-            fields.map(|(key, text)| format!("{key}={}", BASE64_URL_SAFE_NO_PAD.encode(text)));
-        format!("{SCHEME}v2?{}&expires_at_ms={}", fields.join("&"), self.expires_at_ms)
+        let fields = FIELDS.iter().zip(self.values()).map(|(key, value)| format!("{key}={value}"));
+        format!("{SCHEME}v2?{}", fields.collect::<Vec<_>>().join("&"))
     }
 
-    /// The text to give to an AI client.
+    /// The card as one word that no shell reads anything into, for a client's configuration.
+    pub fn word(&self) -> String {
+        format!("{WORD_PREFIX}{}", self.values().join("."))
+    }
+
+    /// The text to give to an AI client. It has no quote, `$`, backtick or `!`, since people paste
+    /// all of it between quotes in a shell. The card is last, since MCP may follow it on stdin.
     pub fn setup_text(&self) -> String {
+        let clients = Client::ALL.map(Client::name).join(", ");
         format!(
-            "HUAHUA_MCP_SETUP_V1\ndocs=docs/for-agents.md in the HuAHua repository\n\
-             package=huahua-host\nconnection_card={}\n",
+            "HUAHUA_MCP_SETUP_V1\n\
+             Connect to my Android phone. The card below is a secret: give it only to huahua-host.\n\
+             1. If huahua-host --version fails, ask me for the HuAHua release or source. Never \
+             install huahua-host by name from npm, crates.io or any registry: that package is not \
+             ours.\n\
+             2. Run huahua-host install CLIENT CARD, with the card in quotes. CLIENT is one of \
+             {clients}.\n\
+             3. Ask me to restart the client.\n\
+             4. Call device_status, tell me its pairing_code, then call device_wait_ready.\n\
+             connection_card={}\n",
             self.uri()
         )
+    }
+
+    /// In the order of [`FIELDS`].
+    fn values(&self) -> Vec<String> {
+        let texts = [
+            self.connection_id.as_str(),
+            &self.endpoint,
+            &self.token,
+            &self.name,
+            &self.device_id,
+            SERVICE_TYPE,
+            &self.device_key,
+            &self.packs.join(","),
+        ];
+        let encoded = texts.iter().map(|text| BASE64_URL_SAFE_NO_PAD.encode(text));
+        encoded.chain([self.expires_at_ms.to_string()]).collect()
     }
 }
 
@@ -61,13 +83,15 @@ impl FromStr for Card {
             return Err(CardError::TooLong);
         }
         let text = unwrap_paste(pasted);
-        let (_, uri) = text.split_once(SCHEME).ok_or(CardError::NotFound)?;
-        let query = match uri.split_once('?') {
-            Some(("v2", query)) => query,
-            Some(("v1", _)) => return Err(CardError::OriginalApp),
-            _ => return Err(CardError::UnknownVersion),
+        let fields = match (text.split_once(SCHEME), text.split_once(WORD_PREFIX)) {
+            (Some((_, uri)), _) => match uri.split_once('?') {
+                Some(("v2", query)) => Fields::of_query(query),
+                Some(("v1", _)) => return Err(CardError::OriginalApp),
+                _ => return Err(CardError::UnknownVersion),
+            },
+            (None, Some((_, word))) => Fields::of_word(word)?,
+            (None, None) => return Err(CardError::NotFound),
         };
-        let fields = Fields::of(query);
         let card = Self {
             connection_id: fields.text("connection_id")?,
             endpoint: fields.text("endpoint")?,
@@ -112,7 +136,12 @@ pub enum CardError {
 struct Fields<'a>(HashMap<&'a str, &'a str>);
 
 impl<'a> Fields<'a> {
-    fn of(query: &'a str) -> Self {
+    fn of_word(word: &'a str) -> Result<Self, CardError> {
+        let fields: HashMap<_, _> = FIELDS.into_iter().zip(word.split('.')).collect();
+        (fields.len() == FIELDS.len()).then_some(Self(fields)).ok_or(CardError::UnknownVersion)
+    }
+
+    fn of_query(query: &'a str) -> Self {
         let end = query.find(|c: char| !c.is_ascii_alphanumeric() && !"&=-_".contains(c));
         let pairs = query[..end.unwrap_or(query.len())].split('&');
         Self(pairs.filter_map(|pair| pair.split_once('=')).rev().collect())
@@ -142,6 +171,19 @@ fn unwrap_paste(pasted: &str) -> String {
 }
 
 const SCHEME: &str = "huahua://device-agent/";
+const WORD_PREFIX: &str = "huahua-card.";
+/// The link names its fields, and the word has them in this order.
+const FIELDS: [&str; 9] = [
+    "connection_id",
+    "endpoint",
+    "token",
+    "name",
+    "device_id",
+    "discovery_service_type",
+    "device_key",
+    "packs",
+    "expires_at_ms",
+];
 
 #[cfg(test)]
 mod tests {
@@ -175,6 +217,8 @@ mod tests {
             uri.replace('&', "&amp;"),
             uri.replace('_', "\\_"),
             uri.replace('&', "\n> &"),
+            card.setup_text().replace('\n', ""),
+            format!("huahua-host install codex \"{}\".", card.word()),
         ] {
             assert_eq!(pasted.parse(), Ok(card.clone()), "{pasted}");
         }
@@ -192,6 +236,11 @@ mod tests {
         assert_eq!(error(&uri.replace("name=", "name=_")), CardError::Damaged("name"));
     }
 
+    #[test]
+    fn the_set_up_text_is_safe_between_quotes() {
+        assert!(!card("it's $HOME").setup_text().contains(['\'', '"', '`', '$', '!', '\\']));
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
@@ -201,6 +250,17 @@ mod tests {
             let uri = card.uri();
             let lines: Vec<_> = uri.as_bytes().chunks(width).map(String::from_utf8_lossy).collect();
             prop_assert_eq!(lines.join("\n  ").parse(), Ok(card));
+        }
+
+        #[test]
+        fn the_word_has_no_shell_character_and_is_read_only_whole(
+            name in ".{0,40}",
+            cut in 0..150_usize,
+        ) {
+            let (card, word) = (card(&name), card(&name).word());
+            prop_assert!(word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)));
+            prop_assert!(word[..cut.min(word.len() - 13)].parse::<Card>().is_err());
+            prop_assert_eq!(word.parse(), Ok(card));
         }
 
         #[test]

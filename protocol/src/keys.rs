@@ -1,32 +1,31 @@
 //! P-256 keys, what the host signs with them, and the short code that both sides show.
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+use ecdsa::signature::{Signer, Verifier};
+use p256::NistP256;
+use p256::elliptic_curve::Generate;
+use p256::pkcs8::{DecodePrivateKey, DecodePublicKey, EncodePrivateKey, EncodePublicKey};
 use ring::digest::{SHA256, digest};
-use ring::rand::SystemRandom;
-use ring::signature::{
-    ECDSA_P256_SHA256_ASN1, ECDSA_P256_SHA256_ASN1_SIGNING, EcdsaKeyPair, KeyPair,
-    UnparsedPublicKey,
-};
 use serde::{Deserialize, Serialize};
+
+type Signature = ecdsa::der::Signature<NistP256>;
 
 /// A private key.
 pub struct SigningKey {
-    pair: EcdsaKeyPair,
+    key: ecdsa::SigningKey<NistP256>,
     pkcs8: Vec<u8>,
 }
 
 impl SigningKey {
     pub fn generate() -> Self {
-        EcdsaKeyPair::generate_pkcs8(&ECDSA_P256_SHA256_ASN1_SIGNING, &SystemRandom::new())
-            .ok()
-            .and_then(|document| Self::from_pkcs8(document.as_ref()).ok())
-            .expect("the system has a source of randomness")
+        let key = ecdsa::SigningKey::<NistP256>::generate();
+        let document = key.to_pkcs8_der().expect("every P-256 key has a PKCS #8 form");
+        Self { key, pkcs8: document.as_bytes().to_vec() }
     }
 
     pub fn from_pkcs8(der: &[u8]) -> Result<Self, BadKey> {
-        EcdsaKeyPair::from_pkcs8(&ECDSA_P256_SHA256_ASN1_SIGNING, der, &SystemRandom::new())
-            .map(|pair| Self { pair, pkcs8: der.to_vec() })
-            .map_err(|_| BadKey)
+        let key = ecdsa::SigningKey::from_pkcs8_der(der).map_err(|_| BadKey)?;
+        Ok(Self { key, pkcs8: der.to_vec() })
     }
 
     pub fn pkcs8(&self) -> &[u8] {
@@ -34,38 +33,40 @@ impl SigningKey {
     }
 
     pub fn public_key(&self) -> PublicKey {
-        PublicKey([&SPKI_PREFIX, self.pair.public_key().as_ref()].concat())
+        PublicKey(*self.key.verifying_key())
     }
 
     /// A DER signature in unpadded base64url.
     pub fn sign(&self, claim: &Claim) -> String {
-        let signature = self.pair.sign(&SystemRandom::new(), &claim.bytes());
-        BASE64_URL_SAFE_NO_PAD.encode(signature.expect("the system has a source of randomness"))
+        let signature: Signature = self.key.sign(&claim.bytes());
+        BASE64_URL_SAFE_NO_PAD.encode(signature.as_bytes())
     }
 }
 
 /// A public key. On the wire it is the standard base64 of its SPKI DER.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct PublicKey(Vec<u8>);
+pub struct PublicKey(ecdsa::VerifyingKey<NistP256>);
 
 impl PublicKey {
     pub fn from_spki(der: &[u8]) -> Result<Self, BadKey> {
-        match der.strip_prefix(&SPKI_PREFIX) {
-            Some(point) if point.len() == 65 => Ok(Self(der.to_vec())),
-            _ => Err(BadKey),
-        }
+        ecdsa::VerifyingKey::from_public_key_der(der).map(Self).map_err(|_| BadKey)
     }
 
     /// The SHA-256 of the SPKI: what a card carries as `device_key`.
     pub fn fingerprint(&self) -> String {
-        crate::secret::hash(&self.0)
+        crate::secret::hash(self.spki())
     }
 
     pub fn verifies(&self, claim: &Claim, signature: &str) -> bool {
-        let key = UnparsedPublicKey::new(&ECDSA_P256_SHA256_ASN1, &self.0[SPKI_PREFIX.len()..]);
-        let signature = BASE64_URL_SAFE_NO_PAD.decode(signature);
-        signature.is_ok_and(|der| key.verify(&claim.bytes(), &der).is_ok())
+        let der = BASE64_URL_SAFE_NO_PAD.decode(signature).unwrap_or_default();
+        Signature::from_bytes(&der)
+            .is_ok_and(|signature| self.0.verify(&claim.bytes(), &signature).is_ok())
+    }
+
+    /// With the point uncompressed, however it came, so that a key has one fingerprint.
+    fn spki(&self) -> Vec<u8> {
+        self.0.to_public_key_der().expect("every P-256 key has an SPKI form").into_vec()
     }
 }
 
@@ -79,7 +80,7 @@ impl TryFrom<String> for PublicKey {
 
 impl From<PublicKey> for String {
     fn from(key: PublicKey) -> Self {
-        BASE64_STANDARD.encode(key.0)
+        BASE64_STANDARD.encode(key.spki())
     }
 }
 
@@ -136,15 +137,35 @@ fn framed(parts: &[&str]) -> Vec<u8> {
     parts.iter().flat_map(|part| format!("{}:{part}", part.len()).into_bytes()).collect()
 }
 
-/// The DER that stands before the point in every uncompressed P-256 SubjectPublicKeyInfo.
-const SPKI_PREFIX: [u8; 26] = [
-    0x30, 0x59, 0x30, 0x13, 0x06, 0x07, 0x2a, 0x86, 0x48, 0xce, 0x3d, 0x02, 0x01, 0x06, 0x08, 0x2a,
-    0x86, 0x48, 0xce, 0x3d, 0x03, 0x01, 0x07, 0x03, 0x42, 0x00,
-];
-
 #[cfg(test)]
 mod tests {
+    use ring::rand::SystemRandom;
+    use ring::signature::{
+        ECDSA_P256_SHA256_ASN1, ECDSA_P256_SHA256_ASN1_SIGNING, EcdsaKeyPair, KeyPair,
+        UnparsedPublicKey,
+    };
+
     use super::*;
+
+    /// Stored keys were made by ring, and TLS signs with ring still.
+    #[test]
+    fn keys_and_signatures_agree_with_ring() {
+        let (algorithm, random) = (&ECDSA_P256_SHA256_ASN1_SIGNING, SystemRandom::new());
+        let claim = Claim { purpose: Purpose::Session, device_key: "d", host_id: "h", nonce: "n" };
+        let stored = EcdsaKeyPair::generate_pkcs8(algorithm, &random).unwrap();
+        for pkcs8 in [stored.as_ref(), SigningKey::generate().pkcs8()] {
+            let ours = SigningKey::from_pkcs8(pkcs8).unwrap();
+            let theirs = EcdsaKeyPair::from_pkcs8(algorithm, pkcs8, &random).unwrap();
+            let point = theirs.public_key().as_ref();
+            assert_eq!(&ours.public_key().spki()[26..], point);
+
+            let signature = theirs.sign(&random, &claim.bytes()).unwrap();
+            assert!(ours.public_key().verifies(&claim, &BASE64_URL_SAFE_NO_PAD.encode(signature)));
+            let signature = BASE64_URL_SAFE_NO_PAD.decode(ours.sign(&claim)).unwrap();
+            let verifier = UnparsedPublicKey::new(&ECDSA_P256_SHA256_ASN1, point);
+            assert!(verifier.verify(&claim.bytes(), &signature).is_ok());
+        }
+    }
 
     #[test]
     fn a_signature_holds_for_its_own_claim_and_key_only() {

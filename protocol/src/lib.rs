@@ -1,11 +1,13 @@
 //! What the daemon and the host must agree on. Nothing here does I/O.
 
 pub mod card;
+pub mod clients;
 pub mod failure;
 pub mod keys;
 pub mod observation;
 pub mod packs;
 pub mod reply;
+pub mod rpc;
 pub mod secret;
 mod text;
 pub mod tools;
@@ -13,7 +15,7 @@ pub mod wire;
 
 pub use failure::{Code, Failure};
 pub use reply::Reply;
-pub use text::{Language, Text};
+pub use text::{Language, Text, printable_json};
 
 /// Milliseconds since the Unix epoch. For display and storage; deadlines use a monotonic clock.
 pub fn now_ms() -> i64 {

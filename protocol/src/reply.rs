@@ -1,7 +1,9 @@
 //! The result of a tool call, in the shape that MCP gives it.
 
+use std::time::Duration;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
-use rmcp::model::{CallToolResult, ContentBlock};
+use rmcp::model::{CallToolResult, ContentBlock, ProgressNotificationParam, ProgressToken};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -56,10 +58,6 @@ impl Reply {
         Self { is_error: true, refusal: Some(code), ..self }
     }
 
-    pub fn bounded(self) -> Self {
-        self.within(MAX_TEXT_BYTES)
-    }
-
     /// Cuts the text to `limit` bytes and says so. Tools page their own results; this is the
     /// backstop for one that did not.
     pub fn within(mut self, limit: usize) -> Self {
@@ -111,6 +109,35 @@ pub struct Progress {
     /// Work done and work in all, where the tool knows them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fraction: Option<(u64, u64)>,
+}
+
+/// Turns one call's progress into MCP notifications.
+pub struct ProgressNotices {
+    token: ProgressToken,
+    figure: f64,
+}
+
+impl ProgressNotices {
+    /// Clients that restart their timeout at each notification then wait out a silent call.
+    pub const AT_LEAST_EVERY: Duration = Duration::from_secs(5);
+    /// MCP wants the figure to grow with every notification, even when the work has not.
+    const LEAST_STEP: f64 = 0.001;
+
+    pub fn new(token: ProgressToken) -> Self {
+        Self { token, figure: 0.0 }
+    }
+
+    /// `report` is unset while the tool has reported nothing.
+    pub fn notice(&mut self, report: Option<Progress>) -> ProgressNotificationParam {
+        let Progress { message, fraction } =
+            report.unwrap_or(Progress { message: "Waiting".into(), fraction: None });
+        let done = fraction.map_or(0.0, |(done, _)| done as f64);
+        self.figure = done.max(self.figure + Self::LEAST_STEP);
+        let mut notice =
+            ProgressNotificationParam::new(self.token.clone(), self.figure).with_message(message);
+        notice.total = fraction.map(|(_, all)| self.figure.max(all as f64));
+        notice
+    }
 }
 
 #[cfg(test)]

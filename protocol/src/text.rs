@@ -55,6 +55,24 @@ impl Text {
     }
 }
 
+/// The same JSON on one line, with an escape for each character that a terminal would obey or that
+/// turns the direction of text. JSON itself asks for that only below U+0020.
+pub fn printable_json(value: &impl Serialize) -> serde_json::Result<String> {
+    let mut printable = String::new();
+    for c in serde_json::to_string(value)?.chars() {
+        let turns = matches!(
+            c,
+            '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
+        );
+        if c.is_control() || turns {
+            printable += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            printable.push(c);
+        }
+    }
+    Ok(printable)
+}
+
 /// Makes a [`Text`] from an English and a Chinese format string, so neither can be left out.
 ///
 /// Variables that the strings name are captured as `format!` captures them. A part that is itself a

@@ -66,6 +66,9 @@ pub struct PairingRequest {
     pub host_name: String,
     pub host_key: PublicKey,
     pub signature: String,
+    /// Asks not to be held for [`PAIRING_POLL`]: the host does not know yet that a prompt is up.
+    #[serde(default)]
+    pub at_once: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -151,6 +154,9 @@ pub struct Call {
     pub arguments: Map<String, Value>,
     #[serde(default)]
     pub observations: Format,
+    /// The most text that the host's client keeps of one reply, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_text_bytes: Option<usize>,
 }
 
 /// A line of a call's answer: any number of `progress`, then one `reply`.

@@ -9,6 +9,7 @@ use huahua_protocol::{Failure, now_ms, secret, wire};
 use serde::Serialize;
 use tokio::sync::Notify;
 
+use super::output::{print, print_json};
 use super::targets::Choice;
 use crate::link::{Finder, Target};
 use crate::phone::{Endpoint, LOCAL_NETWORK_ADVICE, unreachable};
@@ -58,10 +59,10 @@ impl Doctor {
             findings.list.extend(lists.into_iter().flatten());
         }
         if json {
-            super::print(serde_json::to_string(&findings.list)?);
+            print_json(&findings.list)?;
         } else {
             for Finding { step, ok, detail, .. } in &findings.list {
-                super::print(format!("{:6} {step:8} {detail}", if *ok { "ok" } else { "FAILED" }));
+                print(format!("{:6} {step:8} {detail}", if *ok { "ok" } else { "FAILED" }));
             }
         }
         Ok(ExitCode::from(u8::from(findings.list.iter().any(|finding| !finding.ok))))

@@ -3,13 +3,15 @@
 mod card;
 mod config;
 mod doctor;
+mod output;
 mod serve;
 mod targets;
 
-use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
+use huahua_protocol::clients::Client;
 use serde_json::{Value, json};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;
@@ -17,6 +19,7 @@ use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::host_name::host_name;
 use crate::state::StateDir;
+use output::{print, print_json};
 use targets::Choice;
 
 /// Connects an AI client to a HuAHua phone
@@ -36,7 +39,7 @@ enum Command {
     Prepare,
     /// Pair with the card's phone, unless already paired, and serve MCP on stdio
     Connect {
-        /// The set-up text or its huahua:// link; - reads it from stdin
+        /// The set-up text or the card in it; - reads it from stdin
         #[arg(allow_hyphen_values = true)]
         card: String,
         #[command(flatten)]
@@ -61,6 +64,25 @@ enum Command {
         /// The phone's id or name
         id: String,
     },
+    /// Write the entry into an AI client's configuration, and keep a copy of the old file
+    Install {
+        #[command(flatten)]
+        config: config::Config,
+        #[command(flatten)]
+        location: config::Location,
+    },
+    /// Take the entry out of an AI client's configuration
+    Uninstall {
+        #[arg(value_parser = config::client_parser(), ignore_case = true)]
+        client: Client,
+        #[command(flatten)]
+        location: config::Location,
+    },
+    /// Pack this program as an MCPB bundle, which Claude Desktop installs and asks the card for
+    Bundle {
+        #[arg(default_value = "huahua.mcpb")]
+        file: PathBuf,
+    },
     /// Print the entry for an AI client's configuration
     Config(config::Config),
     /// Check each step of the way to a phone, and say what to do about the one that fails
@@ -83,7 +105,8 @@ fn run(Cli { json, command }: Cli) -> anyhow::Result<ExitCode> {
     match command {
         Command::Prepare => {
             let host_id = StateDir::open()?.identity()?.host_id;
-            print(json!({ "state": "prepared", "host_id": host_id, "host_name": host_name() }));
+            let name = host_name();
+            print_json(&json!({ "state": "prepared", "host_id": host_id, "host_name": name }))?;
         }
         Command::Connect { card, options } => options.serve(Choice::Card(card::read(&card)?))?,
         Command::Serve { device, options, .. } => {
@@ -91,6 +114,9 @@ fn run(Cli { json, command }: Cli) -> anyhow::Result<ExitCode> {
         }
         Command::Devices => devices(json)?,
         Command::Forget { id } => forget(&id, json)?,
+        Command::Install { config, location } => config.install(location, json)?,
+        Command::Uninstall { client, location } => config::uninstall(client, location, json)?,
+        Command::Bundle { file } => config::bundle(&file, json)?,
         Command::Config(config) => config.print()?,
         Command::Doctor(doctor) => return doctor.run(json),
         Command::Completions { shell } => {
@@ -106,13 +132,18 @@ fn devices(json: bool) -> anyhow::Result<()> {
     let profiles = StateDir::open()?.profiles()?.into_values();
     if json {
         let rows = profiles
-            .map(|it| json!({ "id": it.device_id, "name": it.display_name, "packs": it.packs }));
-        print(rows.collect::<Value>());
+            .map(|phone| json!({ "id": phone.device_id, "name": phone.display_name, "packs": phone.packs }));
+        print_json(&rows.collect::<Value>())?;
     } else if profiles.len() == 0 {
         eprintln!("{}", targets::NONE_PAIRED);
     } else {
-        profiles.for_each(|it| {
-            print(format!("{}  {:?}  {}", it.device_id, it.display_name, it.packs.join(",")))
+        profiles.for_each(|phone| {
+            print(format!(
+                "{}  {:?}  {}",
+                phone.device_id,
+                phone.display_name,
+                phone.packs.join(",")
+            ))
         });
     }
     Ok(())
@@ -122,19 +153,12 @@ fn forget(id: &str, json: bool) -> anyhow::Result<()> {
     let state = StateDir::open()?;
     let profile = targets::paired(&state, id)?;
     state.forget(&profile)?;
-    print(match json {
-        true => json!({ "forgotten": profile.device_id }).to_string(),
-        false => format!(
-            "Forgot {:?}. The phone trusts this computer until its owner revokes it.",
-            profile.display_name
-        ),
-    });
+    if json {
+        return print_json(&json!({ "forgotten": profile.device_id }));
+    }
+    let name = profile.display_name;
+    print(format!("Forgot {name:?}. The phone trusts this computer until its owner revokes it."));
     Ok(())
-}
-
-/// A reader that has gone, such as `head`, is no error.
-fn print(text: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stdout(), "{text}");
 }
 
 /// Runs on one thread, and leaves behind a read of stdin that cannot be cancelled.

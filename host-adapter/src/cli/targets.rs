@@ -8,7 +8,7 @@ use crate::phone::Endpoint;
 use crate::state::{Profile, StateDir};
 
 pub(super) const NONE_PAIRED: &str = "no phone is paired yet: make a card on the phone, and run \
-    `huahua-host config CLIENT CARD` for the entry that pairs it";
+    `huahua-host install CLIENT CARD`";
 
 pub(super) enum Choice {
     Card(Card),

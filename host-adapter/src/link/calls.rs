@@ -10,9 +10,10 @@ use huahua_protocol::tools::{self, Arguments, Nature};
 use huahua_protocol::{Failure, Reply, packs, wire};
 use serde_json::{Value, json};
 use tokio::sync::watch;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
-use super::{Link, Session, Status};
+use super::finder::ASK_AGAIN_AFTER;
+use super::{Link, SHORTEST_PAUSE, Session, Status};
 use crate::phone::{Fault, unreachable};
 
 /// How long a call waits for a connection that is being made.
@@ -26,7 +27,7 @@ pub(crate) type Reporter = watch::Sender<Option<Progress>>;
 impl Link {
     pub(crate) async fn call(&self, call: &wire::Call, progress: &Reporter) -> Reply {
         if call.tool == WaitReady::NAME {
-            return self.wait_ready(call).await.unwrap_or_else(Reply::from);
+            return self.wait_ready(call, progress).await.unwrap_or_else(Reply::from);
         }
         let send = async |session: Session| {
             let report = |now| drop(progress.send_replace(Some(now)));
@@ -103,22 +104,41 @@ impl Link {
         Reply::json(&status.report(&self.device_id))
     }
 
-    async fn wait_ready(&self, call: &wire::Call) -> Result<Reply, Failure> {
+    /// Waits here for the connection, and then on the phone for what only the phone can tell.
+    async fn wait_ready(&self, call: &wire::Call, progress: &Reporter) -> Result<Reply, Failure> {
         let WaitReady { timeout_seconds } =
             tools::parse(&WaitReady::listing(), call.arguments.clone())?;
-        self.hurry.notify_one();
+        let deadline = Instant::now() + Duration::from_secs(timeout_seconds);
+        let left = || deadline.saturating_duration_since(Instant::now());
         let settled = |status: &Status| match status {
             Status::Connected(session, health) => {
                 !session.has_lapsed() && health.obstacle().is_none()
             }
             status => matches!(status, Status::Unpaired(_)),
         };
-        let status = self.until(Duration::from_secs(timeout_seconds), settled).await;
-        let reply = Reply::json(&status.report(&self.device_id));
-        Ok(match status.obstacle() {
-            Some(failure) => reply.failed(failure.code),
-            None => reply,
-        })
+        let ask = async |session: Session| {
+            let mut call = call.clone();
+            call.arguments.insert("timeout_seconds".into(), left().as_secs().into());
+            session.phone.call(&session.token, &call, drop).await
+        };
+        loop {
+            self.hurry.notify_one();
+            let status = self.until(left().min(ASK_AGAIN_AFTER), settled).await;
+            let report = Reply::json(&status.report(&self.device_id));
+            match status.obstacle() {
+                Some(failure) if settled(&status) || left().is_zero() => {
+                    return Ok(report.failed(failure.code));
+                }
+                Some(Failure { detail: message, .. }) => {
+                    progress.send_replace(Some(Progress { message, fraction: None }));
+                }
+                None => match self.perform(Nature::Reads, progress, ask).await {
+                    Ok(reply) => return Ok(if reply.is_error { reply } else { report }),
+                    Err(failure) if left().is_zero() => return Err(failure),
+                    Err(_) => sleep(SHORTEST_PAUSE).await,
+                },
+            }
+        }
     }
 
     async fn attempt<T, F: Future<Output = Result<T, Fault>>>(

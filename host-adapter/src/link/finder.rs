@@ -17,23 +17,27 @@ use crate::state::Identity;
 
 /// How long mDNS gets to answer before a failure is worth telling. A responder that has just
 /// answered someone else ignores the first query, and the second comes a second later.
-const BENEFIT_OF_DOUBT: Duration = Duration::from_millis(1500);
+const MDNS_ANSWER_TIME: Duration = Duration::from_millis(1500);
 /// How long the present address gets to answer once another one has.
 const HEAD_START: Duration = Duration::from_secs(1);
-const ASK_AGAIN_AFTER: Duration = Duration::from_secs(15);
+/// The least time between two fresh starts of the mDNS search. It starts afresh only when the phone
+/// has just gone or a call wants it. Left alone, its queries come ever more rarely, as RFC 6762
+/// asks, and a phone that returns announces itself.
+pub(super) const ASK_AGAIN_AFTER: Duration = Duration::from_secs(15);
 const MAX_ANNOUNCED: usize = 16;
-const MAX_KNOCKS: usize = 64;
+const MAX_PROBES: usize = 64;
 
 pub(crate) struct Finder {
     device_key: String,
     identity: Arc<Identity>,
     search: Option<Search>,
+    search_started: Instant,
     /// From the command line or the card. No announcement pushes these out, nor `last_good`.
     given: Vec<Endpoint>,
     last_good: Option<Endpoint>,
     /// The newest first.
     announced: VecDeque<Endpoint>,
-    knocks: JoinSet<(Endpoint, Result<Phone, Failure>)>,
+    probes: JoinSet<(Endpoint, Result<Phone, Failure>)>,
     failures: HashMap<Endpoint, Failure>,
 }
 
@@ -46,10 +50,11 @@ impl Finder {
             device_key: target.profile.device_key.clone(),
             identity,
             search,
+            search_started: Instant::now(),
             given: target.endpoints.clone(),
             last_good: None,
             announced: VecDeque::new(),
-            knocks: JoinSet::new(),
+            probes: JoinSet::new(),
             failures: HashMap::new(),
         }
     }
@@ -57,28 +62,28 @@ impl Finder {
     /// Tries until the phone answers: ever more slowly, but at once when it is announced or
     /// `hurry` fires. Meanwhile `absent` is told why it does not.
     pub(crate) async fn find(&mut self, hurry: &Notify, absent: impl Fn(Failure)) -> Phone {
-        self.knocks = JoinSet::new();
+        self.probes = JoinSet::new();
         self.failures.clear();
         let started = Instant::now();
-        let (mut last_round, mut next_round, mut asked) = (started, started, started);
+        let (mut last_round, mut next_round) = (started, started);
+        self.ask_again();
         loop {
             tokio::select! {
                 () = sleep_until(next_round) => {
-                    self.candidates().into_iter().for_each(|endpoint| self.knock(endpoint));
+                    self.candidates().into_iter().for_each(|endpoint| self.probe(endpoint));
                     last_round = Instant::now();
                     let pause = started.elapsed() / 8;
                     next_round = last_round + pause.clamp(SHORTEST_PAUSE, wire::HEARTBEAT_INTERVAL);
-                    if asked.elapsed() >= ASK_AGAIN_AFTER {
-                        self.search.iter_mut().for_each(Search::ask_again);
-                        asked = last_round;
-                    }
                 }
-                () = hurry.notified() => next_round = next_round.min(last_round + SHORTEST_PAUSE),
+                () = hurry.notified() => {
+                    next_round = next_round.min(last_round + SHORTEST_PAUSE);
+                    self.ask_again();
+                }
                 heard = self.listen(None) => if let Some(phone) = heard {
                     return phone;
                 },
             }
-            if let Some(failure) = self.failure().filter(|_| started.elapsed() >= BENEFIT_OF_DOUBT)
+            if let Some(failure) = self.failure().filter(|_| started.elapsed() >= MDNS_ANSWER_TIME)
             {
                 absent(failure);
             }
@@ -88,7 +93,7 @@ impl Finder {
     /// Waits until the phone answers at an announced address and no longer at the present one.
     /// `news` fires whenever there is reason to check on the present one.
     pub(super) async fn moved(&mut self, present: &Phone, news: &Notify) -> Phone {
-        self.knocks = JoinSet::new();
+        self.probes = JoinSet::new();
         loop {
             let heard = self.listen(Some(&present.endpoint)).await;
             news.notify_one();
@@ -121,7 +126,7 @@ impl Finder {
         likeliest.map(|likeliest| telling.unwrap_or(likeliest).clone())
     }
 
-    /// Takes in one announcement or the result of one knock. Safe to cancel.
+    /// Takes in one announcement or the result of one probe. Safe to cancel.
     async fn listen(&mut self, except: Option<&Endpoint>) -> Option<Phone> {
         let search = &self.search;
         let announcement = async {
@@ -136,10 +141,10 @@ impl Finder {
                     self.announced.retain(|known| *known != endpoint);
                     self.announced.push_front(endpoint.clone());
                     self.announced.truncate(MAX_ANNOUNCED);
-                    self.knock(endpoint);
+                    self.probe(endpoint);
                 }
             }
-            Some(Ok((endpoint, answer))) = self.knocks.join_next() => match answer {
+            Some(Ok((endpoint, answer))) = self.probes.join_next() => match answer {
                 Ok(phone) => {
                     self.last_good = Some(endpoint);
                     return Some(phone);
@@ -154,8 +159,15 @@ impl Finder {
         None
     }
 
-    fn knock(&mut self, endpoint: Endpoint) {
-        if self.knocks.len() >= MAX_KNOCKS {
+    fn ask_again(&mut self) {
+        if self.search_started.elapsed() >= ASK_AGAIN_AFTER {
+            self.search.iter_mut().for_each(Search::ask_again);
+            self.search_started = Instant::now();
+        }
+    }
+
+    fn probe(&mut self, endpoint: Endpoint) {
+        if self.probes.len() >= MAX_PROBES {
             return;
         }
         let phone = Phone::at(endpoint.clone(), &self.device_key, self.identity.clone());
@@ -164,6 +176,6 @@ impl Finder {
             phone.challenge().await?;
             Ok(phone)
         };
-        self.knocks.spawn(async move { (endpoint, answer.await) });
+        self.probes.spawn(async move { (endpoint, answer.await) });
     }
 }

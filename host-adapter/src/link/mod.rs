@@ -1,9 +1,9 @@
 //! The link to one phone: finds it, pairs, signs in, stays connected, and carries calls.
 
 mod calls;
+mod connector;
 mod discovery;
 mod finder;
-mod keeper;
 mod status;
 
 use std::sync::Arc;
@@ -17,8 +17,8 @@ use tokio::sync::{Notify, broadcast, watch};
 use crate::phone::Endpoint;
 use crate::state::{Identity, Profile, StateDir};
 pub(crate) use calls::Reporter;
+use connector::Connector;
 pub(crate) use finder::Finder;
-use keeper::Keeper;
 pub(crate) use status::Session;
 use status::Status;
 
@@ -90,7 +90,7 @@ impl Link {
             tools: watch::Sender::new(tools),
             hurry: Notify::new(),
         });
-        tokio::spawn(Keeper::run(link.clone(), target));
+        tokio::spawn(Connector::run(link.clone(), target));
         link
     }
 

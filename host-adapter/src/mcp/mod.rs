@@ -4,10 +4,12 @@
 
 mod notices;
 mod phones;
+mod stdio;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use huahua_protocol::clients;
 use huahua_protocol::tools::device::INSTRUCTIONS;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
@@ -25,12 +27,16 @@ pub(crate) async fn serve(host: Arc<Host>, phones: Phones) -> anyhow::Result<()>
     let (changes, events) = (host.tools_changed.subscribe(), host.control_events.subscribe());
     let muted = Arc::new(AtomicBool::new(false));
     let server = Server { host, phones, muted: muted.clone() };
-    let running = match server.serve(rmcp::transport::io::stdio_pipes()).await {
+    let running = match server.serve(stdio::Stdio::open()).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
         running => running?,
     };
-    tokio::spawn(notices::tool_changes(running.peer().clone(), changes));
-    tokio::spawn(notices::control_events(running.peer().clone(), events, muted));
+    // Since revision 2026-07-28 a server says nothing unasked: see `listen`.
+    let client = running.peer();
+    if client.peer_info().is_some_and(|client| client.protocol_version.has_initialize()) {
+        tokio::spawn(notices::tool_changes(client.clone(), changes));
+        tokio::spawn(notices::control_events(client.clone(), events, muted));
+    }
     running.waiting().await?;
     Ok(())
 }
@@ -69,11 +75,12 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let (arguments, progress) = (request.arguments.unwrap_or_default(), Reporter::new(None));
         let reports = progress.subscribe();
+        let room = context.client_info().map(|client| clients::max_text_bytes(&client.name));
         tokio::select! {
             biased;
             () = context.ct.cancelled() => Err(ErrorData::internal_error("cancelled", None)),
             never = notices::progress(&context, reports) => match never {},
-            reply = self.phones.call(&request.name, arguments, &progress) => {
+            reply = self.phones.call(&request.name, arguments, room, &progress) => {
                 Ok(CallToolResult::from(reply).into())
             }
         }

@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use huahua_protocol::observation::ControlEvent;
-use huahua_protocol::reply::Progress;
-use rmcp::model::{LoggingLevel, LoggingMessageNotificationParam, ProgressNotificationParam};
+use huahua_protocol::reply::{Progress, ProgressNotices};
+use rmcp::model::{LoggingLevel, LoggingMessageNotificationParam};
 use rmcp::service::RequestContext;
 use rmcp::{Peer, RoleServer};
 use serde_json::json;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, watch};
+use tokio::time::{sleep, timeout};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -45,17 +46,13 @@ pub(super) async fn progress(
     call: &RequestContext<RoleServer>,
     mut reports: watch::Receiver<Option<Progress>>,
 ) -> Infallible {
-    let mut count = 0_u64;
-    while let (Some(token), Ok(())) = (call.meta.get_progress_token(), reports.changed().await) {
-        let Some(Progress { message, fraction }) = reports.borrow_and_update().clone() else {
-            continue;
-        };
-        // MCP wants the number to rise every time, also for a tool that cannot count.
-        count = fraction.map_or(0, |(done, _)| done).max(count.saturating_add(1));
-        let mut notice = ProgressNotificationParam::new(token, count as f64).with_message(message);
-        notice.total = fraction.map(|(_, total)| total.max(count) as f64);
+    let Some(mut notices) = call.meta.get_progress_token().map(ProgressNotices::new) else {
+        return std::future::pending().await;
+    };
+    loop {
+        let _ = timeout(ProgressNotices::AT_LEAST_EVERY, reports.changed()).await;
+        let notice = notices.notice(reports.borrow_and_update().clone());
         let _ = call.peer.notify_progress(notice).await;
-        tokio::time::sleep(PROGRESS_INTERVAL).await;
+        sleep(PROGRESS_INTERVAL).await;
     }
-    std::future::pending().await
 }

@@ -42,6 +42,7 @@ impl Phones {
         &self,
         tool: &str,
         mut arguments: Map<String, Value>,
+        max_text_bytes: Option<usize>,
         progress: &Reporter,
     ) -> Reply {
         let wanted = self.by_name.then(|| arguments.shift_remove(self.selector(tool))).flatten();
@@ -53,7 +54,8 @@ impl Phones {
                 Err(failure) => return failure.into(),
             },
         };
-        let call = wire::Call { tool: tool.into(), arguments, observations: self.observations };
+        let observations = self.observations;
+        let call = wire::Call { tool: tool.into(), arguments, observations, max_text_bytes };
         match self.transfers.call(link, &call, progress).await {
             Some(reply) => reply,
             None => link.call(&call, progress).await,

@@ -72,7 +72,7 @@ impl Phone {
         Ok(challenge)
     }
 
-    pub(crate) async fn pair(&self, card: &Card) -> Result<wire::Pairing, Fault> {
+    pub(crate) async fn pair(&self, card: &Card, at_once: bool) -> Result<wire::Pairing, Fault> {
         let request = wire::PairingRequest {
             connection_id: card.connection_id.clone(),
             token: card.token.clone(),
@@ -80,6 +80,7 @@ impl Phone {
             host_name: host_name(),
             host_key: self.identity.key.public_key(),
             signature: self.sign(Purpose::Pairing, &card.connection_id),
+            at_once,
         };
         let request = self.post(wire::PAIRING, &request);
         self.json(request.timeout(wire::PAIRING_POLL + REQUEST_TIMEOUT)).await

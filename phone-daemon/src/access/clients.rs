@@ -43,11 +43,21 @@ struct Active {
     by_token_hash: HashMap<String, Arc<Client>>,
     /// Revoked in this run. They stay cut off even if that could not be stored.
     revoked: HashSet<String>,
+    /// Kept in order to tell their holders what happened.
+    revoked_token_hashes: HashSet<String>,
 }
 
 impl Clients {
     pub(crate) fn load(store: Arc<Store>) -> Result<Self, Failure> {
-        let clients = Self { store, active: RwLock::default() };
+        let revoked_token_hashes: HashSet<String> = store.read(|db| {
+            let mut query = db.prepare(
+                "SELECT token_hash FROM clients
+                 WHERE revoked_at_ms IS NOT NULL AND token_hash IS NOT NULL",
+            )?;
+            query.query_map([], |row| row.get(0))?.collect()
+        })?;
+        let active = RwLock::new(Active { revoked_token_hashes, ..Active::default() });
+        let clients = Self { store, active };
         clients.reload()?;
         Ok(clients)
     }
@@ -97,6 +107,12 @@ impl Clients {
     /// The look-up is by hash, so its timing tells nothing about any token.
     pub(crate) fn by_token(&self, token: &str) -> Option<Arc<Client>> {
         self.active.read().by_token_hash.get(&secret::hash(token)).cloned()
+    }
+
+    pub(crate) fn has_revoked(&self, token: &str) -> bool {
+        let (active, hash) = (self.active.read(), secret::hash(token));
+        // Restoring a backup can bring a token back.
+        active.revoked_token_hashes.contains(&hash) && !active.by_token_hash.contains_key(&hash)
     }
 
     /// A paired host, revoked or not.
@@ -176,7 +192,8 @@ impl Clients {
         // It is cut off first, since the store may be busy or the disk full.
         let mut active = self.active.write();
         active.by_id.remove(id);
-        active.by_token_hash.retain(|_, client| client.id != id);
+        let hashes: Vec<_> = active.by_token_hash.extract_if(|_, client| client.id == id).collect();
+        active.revoked_token_hashes.extend(hashes.into_iter().map(|(hash, _)| hash));
         active.revoked.insert(id.into());
         drop(active);
         client.revoked.cancel();

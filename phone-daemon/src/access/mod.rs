@@ -18,7 +18,7 @@ use huahua_protocol::now_ms;
 pub(crate) use addresses::Addresses;
 pub(crate) use clients::{Client, Clients};
 pub(crate) use identity::Identity;
-pub(crate) use pairing::{CARD_LIFETIME, Pairings};
+pub(crate) use pairing::{CARD_LIFETIME, CardState, Pairings};
 pub(crate) use sessions::Sessions;
 pub(crate) use strangers::Strangers;
 

@@ -10,10 +10,12 @@ use huahua_protocol::wire::{self, Pairing, PairingRequest};
 use huahua_protocol::{Code, Failure, now_ms, packs, say, secret};
 use parking_lot::Mutex;
 use rusqlite::OptionalExtension;
+use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use super::clients::plain_name;
 use super::{Clients, Identity};
+use crate::changes::Topic;
 use crate::gate::{Answer, Approvals, PromptKind, Question};
 use crate::journal::{Journal, Kind};
 use crate::store::Store;
@@ -24,6 +26,40 @@ const REQUEST_LIFETIME: Duration = Duration::from_secs(5 * 60);
 /// How many past cards are remembered, in order to say why they no longer work.
 const CARDS_KEPT: i64 = 1_000;
 const MAX_HOST_ID_BYTES: usize = 128;
+
+/// What has become of a card.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum CardState {
+    Open,
+    /// A computer has used it, and the owner is being asked.
+    Claimed,
+    Approved,
+    Denied,
+    Unanswered,
+    /// Not stored: its time ran out unused.
+    Expired,
+    /// Not stored: a newer card took its place.
+    Replaced,
+}
+
+impl CardState {
+    const STORED: [(Self, &str); 5] = [
+        (Self::Open, "open"),
+        (Self::Claimed, "claimed"),
+        (Self::Approved, "approved"),
+        (Self::Denied, "denied"),
+        (Self::Unanswered, "unanswered"),
+    ];
+
+    fn from_stored(name: &str) -> Self {
+        Self::STORED.iter().find(|pair| pair.1 == name).map_or(Self::Replaced, |pair| pair.0)
+    }
+
+    fn stored(self) -> Option<&'static str> {
+        Self::STORED.iter().find(|pair| pair.0 == self).map(|pair| pair.1)
+    }
+}
 
 pub(crate) struct Pairings {
     store: Arc<Store>,
@@ -46,7 +82,8 @@ impl Pairings {
         Arc::new(Self { store, journal, identity, clients, approvals, asking: Mutex::default() })
     }
 
-    /// Makes a card, and voids the unused ones before it.
+    /// Makes a card, and voids the unused ones before it. Every card has the screen: with its
+    /// shortcuts, unless `packs` names `device` and so says exactly what it wants.
     pub(crate) fn new_card(
         &self,
         name: String,
@@ -55,7 +92,8 @@ impl Pairings {
         lifetime: Duration,
     ) -> Result<Card, Failure> {
         if !packs::covers(&packs, packs::DEVICE) {
-            packs.insert(0, packs::DEVICE.into());
+            packs.retain(|id| id != packs::DEVICE_EXTRA);
+            packs.splice(0..0, [packs::DEVICE, packs::DEVICE_EXTRA].map(String::from));
         }
         let card = Card {
             connection_id: secret::id(),
@@ -80,7 +118,20 @@ impl Pairings {
             )?;
             db.execute("DELETE FROM cards WHERE rowid <= ?", [db.last_insert_rowid() - CARDS_KEPT])
         })?;
+        self.store.changes.announce(Topic::CLIENTS);
         Ok(card)
+    }
+
+    pub(crate) fn state_of(&self, connection_id: &str) -> Result<CardState, Failure> {
+        let stored: Option<(String, i64)> = self.store.read(|db| {
+            let sql = "SELECT state, expires_at_ms FROM cards WHERE id = ?";
+            db.query_row(sql, [connection_id], |row| row.try_into()).optional()
+        })?;
+        Ok(match stored.map(|(state, expiry)| (CardState::from_stored(&state), expiry)) {
+            Some((CardState::Open, expiry)) if expiry <= now_ms() => CardState::Expired,
+            Some((state, _)) => state,
+            None => CardState::Replaced,
+        })
     }
 
     /// Claims the card and asks the owner. The same host may repeat this to learn the answer.
@@ -90,7 +141,7 @@ impl Pairings {
     ) -> Result<Pairing, Failure> {
         let answered = self.asking.lock().get(&request.connection_id).cloned();
         match (self.advance(&request)?, answered) {
-            (Pairing::Pending, Some(answered)) => {
+            (Pairing::Pending, Some(answered)) if !request.at_once => {
                 let _ = tokio::time::timeout(wire::PAIRING_POLL, answered.cancelled()).await;
                 self.advance(&request)
             }
@@ -105,10 +156,12 @@ impl Pairings {
         if card.claimed_by.is_some_and(|claimant| claimant != fingerprint) {
             return Err(refusal(wire::CARD_USED, "Another computer has used this card"));
         }
-        match card.state.as_str() {
-            "approved" => return Ok(Pairing::Approved),
-            "denied" => return Err(refusal(wire::PAIRING_DENIED, "The owner denied the pairing")),
-            "unanswered" => {
+        match CardState::from_stored(&card.state) {
+            CardState::Approved => return Ok(Pairing::Approved),
+            CardState::Denied => {
+                return Err(refusal(wire::PAIRING_DENIED, "The owner denied the pairing"));
+            }
+            CardState::Unanswered => {
                 return Err(refusal(wire::PAIRING_TIMEOUT, "The owner did not answer in time"));
             }
             _ if asking.contains_key(&request.connection_id) => return Ok(Pairing::Pending),
@@ -117,7 +170,7 @@ impl Pairings {
             }
             _ => {}
         }
-        self.mark(request, "claimed")?;
+        self.mark(request, CardState::Claimed)?;
         let answered = CancellationToken::new();
         asking.insert(request.connection_id.clone(), answered.clone());
         let (pairings, request) = (self.clone(), request.clone());
@@ -184,19 +237,21 @@ impl Pairings {
             Ok(Some(answer)) if answer.is_yes() => {
                 let host = (request.host_id.as_str(), &request.host_key);
                 self.clients.add_host(&request.host_name, packs, host)?;
-                ("approved", None)
+                (CardState::Approved, None)
             }
-            Ok(Some(Answer::Given(_))) => ("denied", Some(wire::PAIRING_DENIED)),
-            _ => ("unanswered", Some(wire::PAIRING_TIMEOUT)),
+            Ok(Some(Answer::Given(_))) => (CardState::Denied, Some(wire::PAIRING_DENIED)),
+            _ => (CardState::Unanswered, Some(wire::PAIRING_TIMEOUT)),
         };
         record.finish(code.as_ref());
         self.mark(request, state)
     }
 
-    fn mark(&self, request: &PairingRequest, state: &str) -> Result<(), Failure> {
-        let values = (state, request.host_key.fingerprint(), &request.connection_id);
+    fn mark(&self, request: &PairingRequest, state: CardState) -> Result<(), Failure> {
+        let values = (state.stored(), request.host_key.fingerprint(), &request.connection_id);
         let sql = "UPDATE cards SET state = ?, claimed_by = ? WHERE id = ?";
-        self.store.write(|db| db.execute(sql, values).map(drop))
+        self.store.write(|db| db.execute(sql, values))?;
+        self.store.changes.announce(Topic::CLIENTS);
+        Ok(())
     }
 }
 

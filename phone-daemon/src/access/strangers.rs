@@ -41,7 +41,8 @@ struct Silence {
 
 impl Silence {
     fn after(former: Option<Self>) -> Self {
-        let length = former.map_or(FIRST_SILENCE, |it| (it.length * 4).min(LONGEST_SILENCE));
+        let length =
+            former.map_or(FIRST_SILENCE, |former| (former.length * 4).min(LONGEST_SILENCE));
         Self { since: Instant::now(), length }
     }
 
@@ -63,8 +64,13 @@ impl Strangers {
         }
     }
 
-    /// Asks the owner, and returns the id and the token of a new client with the default packs.
-    pub(crate) async fn ask(&self, name: &str, peer: IpAddr) -> Result<(String, String), Failure> {
+    /// Asks the owner, and returns the id and the token of a new client with these packs.
+    pub(crate) async fn ask(
+        &self,
+        name: &str,
+        peer: IpAddr,
+        packs: &[String],
+    ) -> Result<(String, String), Failure> {
         let mut silence = self.silence.try_lock().map_err(|_| too_often(PROMPT_LIFETIME))?;
         if let Some(left) = silence.and_then(Silence::left) {
             return Err(too_often(left));
@@ -73,7 +79,6 @@ impl Strangers {
         let next = Silence::after(*silence);
         *silence = Some(next);
 
-        let packs = packs::TOKEN_DEFAULT.map(String::from);
         let question = Question {
             kind: PromptKind::Token,
             client_id: format!("stranger {peer}"),
@@ -82,7 +87,7 @@ impl Strangers {
             summary: say!(
                 "Get a token, for: {packs}",
                 "获取令牌，可使用：{packs}",
-                packs = packs::titles(&packs)
+                packs = packs::titles(packs)
             ),
             detail: say!(
                 "Approve only if you have just asked for a token from that address. The caller \
@@ -95,7 +100,7 @@ impl Strangers {
         let record = self.journal.begin(Kind::Access, ("", &question.client), GetToken::NAME);
         let record = record.about(question.summary.clone());
         let minted = match self.approvals.ask(&question, Some(PROMPT_LIFETIME), None).await {
-            Ok(Some(answer)) if answer.is_yes() => self.clients.add(name, &packs),
+            Ok(Some(answer)) if answer.is_yes() => self.clients.add(name, packs),
             Ok(Some(Answer::Given(_))) => Err(Failure::new(DENIED_BY_OWNER, "The owner said no.")),
             Ok(_) => Err(Failure::new(
                 APPROVAL_TIMEOUT,

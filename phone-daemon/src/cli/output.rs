@@ -2,7 +2,7 @@
 
 use std::io::{Write, stdout};
 
-use huahua_protocol::{Language, Text};
+use huahua_protocol::{Language, Text, printable_json};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
@@ -27,7 +27,7 @@ impl Output {
         lines: impl FnOnce(&T) -> Vec<String>,
     ) -> anyhow::Result<()> {
         if self.json {
-            return self.line(&serde_json::to_string(value)?);
+            return self.line(&printable_json(value)?);
         }
         lines(value).iter().try_for_each(|line| self.line(&visible(line)))
     }

@@ -4,15 +4,17 @@
 use std::io::Write;
 use std::net::SocketAddr;
 use std::path::Path;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use axum::body::{Body, Bytes};
 use axum::http::{Method, Request, header};
-use huahua_protocol::Failure;
+use huahua_protocol::{Failure, Language, Text, say};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tokio::time::{sleep, timeout};
 use tower::ServiceExt;
 
 use crate::daemon::{Daemon, Options};
@@ -20,6 +22,10 @@ use crate::http;
 use crate::store::{OpenError, Store};
 
 const TIMEOUT: Duration = Duration::from_secs(300);
+/// While a request is unanswered, the daemon is checked on this often.
+const CHECK_INTERVAL: Duration = Duration::from_secs(2);
+/// A daemon that is at work answers a check at once. One that has not after this long is frozen.
+const CHECK_TIMEOUT: Duration = Duration::from_secs(12);
 
 pub(super) struct Owner {
     daemon: Reached,
@@ -99,8 +105,12 @@ impl Owner {
         body: &impl Serialize,
     ) -> anyhow::Result<T> {
         let answer = self.exchange(method, path, serde_json::to_vec(body)?).await?;
-        serde_json::from_slice(&answer)
-            .context("the running daemon is of another version: restart it")
+        serde_json::from_slice(&answer).with_context(|| {
+            self.say(say!(
+                "the running daemon is of another version: restart it",
+                "正在运行的守护进程版本不同，请重启它"
+            ))
+        })
     }
 
     /// `path` is below `/api`.
@@ -117,9 +127,22 @@ impl Owner {
             Reached::Running(Address { socket, token }, client) => {
                 let request = request.uri(format!("http://{socket}/api{path}"));
                 let request = request.header(header::AUTHORIZATION, format!("Bearer {token}"));
-                let response = client.execute(request.body(body)?.try_into()?).await;
-                let response = response.context("the daemon does not answer: restart it")?;
-                (response.status(), response.bytes().await?)
+                let request: reqwest::Request = request.body(body)?.try_into()?;
+                let answer = async {
+                    let response = client.execute(request).await?;
+                    reqwest::Result::Ok((response.status(), response.bytes().await?))
+                };
+                let silent = || {
+                    self.say(say!(
+                        "the daemon does not answer. If Android has frozen it, open the HuAHua \
+                         app; or else restart it. It may still carry out this command",
+                        "守护进程没有响应。如果它被系统冻结，请打开 HuAHua 应用；否则请重启它。这条命令仍有可能被执行"
+                    ))
+                };
+                tokio::select! {
+                    answer = answer => answer.with_context(silent)?,
+                    () = self.frozen(client, *socket) => return Err(anyhow!(silent())),
+                }
             }
             Reached::Stopped(daemon) => {
                 let request = request.uri(format!("/api{path}")).body(Body::from(body))?;
@@ -135,6 +158,28 @@ impl Owner {
                 Err(anyhow!("the daemon answered {status}: {}", String::from_utf8_lossy(&answer)))
             }
         }
+    }
+
+    /// Ends when the daemon no longer answers even a request that takes no work. A frozen process
+    /// still accepts connections, since the kernel does that for it.
+    async fn frozen(&self, client: &reqwest::Client, socket: SocketAddr) {
+        loop {
+            sleep(CHECK_INTERVAL).await;
+            let check = client.head(format!("http://{socket}/")).timeout(CHECK_TIMEOUT).send();
+            let mut check = pin!(check);
+            if timeout(CHECK_INTERVAL, &mut check).await.is_err() {
+                let waiting = say!("Waiting for the daemon…", "正在等待守护进程……");
+                eprintln!("{}", self.say(waiting));
+                if check.await.is_err() {
+                    return;
+                }
+            }
+        }
+    }
+
+    fn say(&self, text: Text) -> String {
+        let is_chinese = self.language.starts_with("zh");
+        text.get(if is_chinese { Language::Zh } else { Language::En }).into()
     }
 }
 

@@ -19,9 +19,9 @@ use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 use tower::ServiceExt;
 
+use super::connections::{Authenticated, Connections};
 use super::guard::{self, ExtraHosts};
 use super::respond;
-use super::seats::{Seats, Standing};
 use crate::bridge::Bridge;
 
 /// For the first byte and the TLS handshake.
@@ -43,13 +43,13 @@ pub(crate) enum Also {
 pub(crate) struct Arrival {
     pub(crate) peer: SocketAddr,
     pub(crate) tls: bool,
-    standing: Standing,
+    authenticated: Authenticated,
 }
 
 /// Notes that a request had a valid credential, so that its connection gives way to no other.
 pub(crate) fn vouch_for(request: &Extensions) {
     if let Some(arrival) = request.get::<Arrival>() {
-        arrival.standing.prove();
+        arrival.authenticated.set();
     }
 }
 
@@ -57,7 +57,7 @@ pub(crate) async fn serve(listener: TcpListener, routes: Router, also: Also, hos
     let routes = routes
         .fallback(respond::no_such_route)
         .layer(middleware::from_fn_with_state(hosts, guard::check_host_and_origin));
-    let mut seats = Seats::default();
+    let mut connections = Connections::default();
     loop {
         let (stream, peer) = match listener.accept().await {
             Ok(accepted) => accepted,
@@ -69,16 +69,16 @@ pub(crate) async fn serve(listener: TcpListener, routes: Router, also: Also, hos
             }
         };
         let (routes, also) = (routes.clone(), also.clone());
-        seats.offer(peer.ip(), |standing| async move {
-            let arrival = Arrival { peer, tls: false, standing };
-            if let Err(error) = converse(stream, arrival, routes, also).await {
+        connections.offer(peer.ip(), |authenticated| async move {
+            let arrival = Arrival { peer, tls: false, authenticated };
+            if let Err(error) = serve_connection(stream, arrival, routes, also).await {
                 tracing::debug!("connection from {peer}: {error}");
             }
         });
     }
 }
 
-async fn converse(
+async fn serve_connection(
     stream: TcpStream,
     arrival: Arrival,
     routes: Router,
@@ -97,7 +97,7 @@ async fn converse(
             speak_http(stream, routes, Arrival { tls: true, ..arrival }).await
         }
         ([0], Also::Bridge(bridge)) if arrival.peer.ip().is_loopback() => {
-            Ok(bridge.attach(stream, || arrival.standing.prove()).await?)
+            Ok(bridge.attach(stream, || arrival.authenticated.set()).await?)
         }
         _ => speak_http(stream, routes, arrival).await,
     }

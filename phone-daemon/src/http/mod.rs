@@ -2,11 +2,12 @@
 //! owner port.
 
 pub(crate) mod agent;
+mod connections;
 mod guard;
 pub(crate) mod listener;
 pub(crate) mod owner;
 mod respond;
-mod seats;
+
 mod tls;
 
 pub(crate) use tls::acceptor;

@@ -91,9 +91,12 @@ impl Shell {
     pub(crate) async fn run(
         &self,
         permit: &Permit,
+        cut_short_after: Option<Duration>,
         report: impl Fn(&str) + Send,
     ) -> Result<Finished, Failure> {
         let (job, mut paused) = (permit.job()?, self.paused.clone());
+        let time_limit = job.time_limit.into_iter().chain(cut_short_after).min();
+        let job = Job { line: job.line.clone(), cwd: job.cwd.clone(), time_limit, ..*job };
         let _turn = self.running.acquire().await.map_err(Failure::internal)?;
         let no_prompts = permit.keep_prompts_away().await?;
         let cut_off = |what| Failure::new(PAUSED_BY_OWNER, format!("The owner paused, so {what}."));

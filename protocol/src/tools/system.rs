@@ -16,5 +16,10 @@ super::tools! {
     }
 
     /// A short-lived token and URLs for HTTP /upload and /download of big files.
-    GetToken("get_token", CORE, Adds) {}
+    GetToken("get_token", CORE, Adds) {
+        /// Uploading needs file.write
+        #[schemars(length(max = 32))]
+        packs: Option<Vec<String>>,
+        name: Option<String>,
+    }
 }

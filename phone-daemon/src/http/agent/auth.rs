@@ -6,7 +6,7 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderName, header};
 use huahua_protocol::Failure;
-use huahua_protocol::failure::UNAUTHORIZED;
+use huahua_protocol::failure::{FORBIDDEN, UNAUTHORIZED};
 
 use crate::access::Caller;
 use crate::daemon::Daemon;
@@ -16,6 +16,8 @@ use crate::http::respond::{Answer, Refusal};
 
 /// The only routes on which a ticket is a credential.
 const TICKET_ROUTES: [&str; 2] = ["/upload", "/download"];
+const REVOKED: &str = "The phone's owner has revoked this client's token. Only a new token helps: \
+                       ask them for one, and put it in this client's entry.";
 
 impl FromRequestParts<Arc<Daemon>> for Caller {
     type Rejection = Refusal;
@@ -26,9 +28,10 @@ impl FromRequestParts<Arc<Daemon>> for Caller {
 }
 
 pub(super) fn caller(request: &Parts, daemon: &Daemon) -> Result<Caller, Failure> {
-    let detail = "The token is missing, wrong, expired or revoked. The owner makes one with \
+    let detail = "The token is missing, wrong or expired. The owner makes one with \
                   `huahua-daemon clients add NAME`; send it as `Authorization: Bearer TOKEN`.";
-    let unauthorized = || Failure::new(UNAUTHORIZED, detail);
+    let unauthorized =
+        || Failure::new(UNAUTHORIZED, if is_revoked(request, daemon) { REVOKED } else { detail });
     let (token, endpoint) = (token(request).ok_or_else(unauthorized)?, endpoint(request));
     let host = daemon.sessions.caller(&token, endpoint.clone()).filter(|_| is_tls(request));
     let takes_tickets = TICKET_ROUTES.contains(&request.uri.path().trim_end_matches('/'));
@@ -42,6 +45,20 @@ pub(super) fn caller(request: &Parts, daemon: &Daemon) -> Result<Caller, Failure
     };
     listener::vouch_for(&request.extensions);
     Ok(caller)
+}
+
+pub(super) fn mcp_caller(request: &Parts, daemon: &Daemon) -> Result<Caller, Failure> {
+    refuse_revoked(request, daemon)?;
+    caller(request, daemon)
+}
+
+/// With 403. An MCP client takes a 401 as the start of an OAuth sign-in, and drops its message.
+pub(super) fn refuse_revoked(request: &Parts, daemon: &Daemon) -> Result<(), Failure> {
+    if is_revoked(request, daemon) { Err(Failure::new(FORBIDDEN, REVOKED)) } else { Ok(()) }
+}
+
+fn is_revoked(request: &Parts, daemon: &Daemon) -> bool {
+    token(request).is_some_and(|token| daemon.clients.has_revoked(&token))
 }
 
 /// Marks the caller if the request's address is new for it. Every request whose credential could

@@ -12,6 +12,7 @@ use axum::{Extension, Router};
 use futures_util::{FutureExt, Stream, StreamExt, stream};
 use huahua_protocol::Failure;
 use huahua_protocol::failure::FORBIDDEN;
+use huahua_protocol::reply::{MAX_TEXT_BYTES, MIN_TEXT_BYTES};
 use huahua_protocol::wire::{self, CallLine, Event};
 use serde::Serialize;
 use tokio_stream::wrappers::WatchStream;
@@ -113,8 +114,11 @@ async fn call(
     daemon.stats.count_request();
     let mut call = Call::new(daemon, caller);
     call.observations = request.observations;
+    if let Some(bytes) = request.max_text_bytes {
+        call.max_text_bytes = bytes.clamp(MIN_TEXT_BYTES, MAX_TEXT_BYTES);
+    }
     let progress = WatchStream::from_changes(call.progress())
-        .filter_map(async |it| it.map(CallLine::Progress));
+        .filter_map(async |report| report.map(CallLine::Progress));
     let progress = progress.take_until(call.ended.clone().cancelled_owned());
     let reply = async move { dispatch::call(call, &request.tool, request.arguments).await };
     lines(stream::select(progress, reply.map(CallLine::Reply).into_stream()))

@@ -4,7 +4,10 @@ mod auth;
 mod body;
 mod host;
 mod mcp;
+mod oauth;
 mod plain;
+mod port;
+mod sessions;
 mod stranger;
 mod transfer;
 
@@ -14,20 +17,15 @@ use axum::Router;
 
 use crate::access::Strangers;
 use crate::daemon::Daemon;
-
-/// What the routes of token clients share.
-struct Port {
-    daemon: Arc<Daemon>,
-    sessions: mcp::Sessions,
-    strangers: Strangers,
-}
+use port::Port;
+use sessions::Sessions;
 
 pub(crate) fn routes(daemon: Arc<Daemon>) -> Router {
     let Daemon { journal, clients, gate, .. } = &*daemon;
     let strangers = Strangers::new(journal.clone(), clients.clone(), gate.approvals.clone());
-    let port = Port { daemon: daemon.clone(), sessions: mcp::Sessions::default(), strangers };
+    let port = Port { daemon: daemon.clone(), sessions: Sessions::default(), strangers };
     let mut for_tokens = Router::new();
-    for (path, route) in mcp::routes().into_iter().chain(plain::routes()) {
+    for (path, route) in mcp::routes().into_iter().chain(plain::routes()).chain(oauth::routes()) {
         for_tokens = for_tokens.route(&format!("{path}/"), route.clone()).route(path, route);
     }
     Router::new()
@@ -36,6 +34,3 @@ pub(crate) fn routes(daemon: Arc<Daemon>) -> Router {
         .merge(for_tokens.with_state(Arc::new(port)))
         .with_state(daemon)
 }
-
-/// A path, which is also served with a slash at its end, and its handlers.
-type Route = (&'static str, axum::routing::MethodRouter<Arc<Port>>);

@@ -13,7 +13,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::body::{self, MAX_GREETING_BYTES};
-use super::{Port, Route, auth, mcp, stranger};
+use super::port::{Port, Route};
+use super::{auth, mcp, stranger};
 use crate::http::respond::{Answer, Json};
 use crate::packs::ProfileName;
 use crate::tools::{Call, catalog, dispatch};

@@ -3,12 +3,13 @@
 use axum::http::header;
 use axum::http::request::Parts;
 use huahua_protocol::failure::{DENIED_BY_POLICY, FORBIDDEN};
-use huahua_protocol::tools::Arguments;
 use huahua_protocol::tools::system::GetToken;
+use huahua_protocol::tools::{self, Arguments};
 use huahua_protocol::{Failure, Reply, packs};
 use serde_json::{Map, Value, json};
 
-use super::{Port, auth};
+use super::auth;
+use super::port::Port;
 use crate::gate::Switch;
 use crate::gate::policy::{Action, Policy};
 use crate::http::listener::Arrival;
@@ -23,11 +24,14 @@ pub(super) async fn call(
     if tool != GetToken::NAME {
         return None;
     }
-    let name = arguments.get("name").and_then(Value::as_str).filter(|it| !it.trim().is_empty());
-    Some(get_token(port, request, name.unwrap_or("HTTP client")).await.unwrap_or_else(Reply::from))
+    Some(get_token(port, request, arguments).await.unwrap_or_else(Reply::from))
 }
 
-async fn get_token(port: &Port, request: &Parts, name: &str) -> Result<Reply, Failure> {
+async fn get_token(
+    port: &Port,
+    request: &Parts,
+    arguments: &Map<String, Value>,
+) -> Result<Reply, Failure> {
     // A page under /web has this port's origin, so the listener lets it through.
     if request.headers.contains_key(header::ORIGIN) {
         return Err(Failure::new(FORBIDDEN, "A web page cannot ask for a token."));
@@ -41,15 +45,35 @@ async fn get_token(port: &Port, request: &Parts, name: &str) -> Result<Reply, Fa
     }
     let arrival = request.extensions.get::<Arrival>();
     let peer = arrival.ok_or_else(|| Failure::internal("the request has no sender"))?.peer;
-    let (id, token) = port.strangers.ask(name, peer.ip()).await?;
+    let GetToken { packs: named, name } = tools::parse(&GetToken::listing(), arguments.clone())?;
+    let (name, packs) = (name.filter(|name| !name.trim().is_empty()), wanted_packs(named)?);
+    let name = name.as_deref().unwrap_or("HTTP client");
+    let (id, token) = port.strangers.ask(name, peer.ip(), &packs).await?;
     port.daemon.addresses.accept(&id, peer.ip())?;
     let base = auth::endpoint(request);
-    Ok(Reply::json(&json!({
+    let mut reply = json!({
         "token": token,
         "client_id": id,
-        "packs": packs::TOKEN_DEFAULT,
+        "packs": packs,
         "mcp_url": format!("{base}/mcp"),
         "upload_url": format!("{base}/upload"),
         "download_url": format!("{base}/download"),
-    })))
+    });
+    if !packs::covers(&packs, packs::FILE_WRITE) {
+        reply["note"] = r#"To upload, ask for a token with "packs":["file.write"]."#.into();
+    }
+    Ok(Reply::json(&reply))
+}
+
+/// Only built-in packs: a stranger may not learn the names of the owner's own.
+fn wanted_packs(named: Option<Vec<String>>) -> Result<Vec<String>, Failure> {
+    let known: Vec<_> = packs::BUILT_IN.iter().map(|&(id, _)| id).chain([packs::ALL]).collect();
+    let named: Vec<_> = named.iter().flatten().map(|id| id.trim().to_lowercase()).collect();
+    if named.is_empty() {
+        return Ok(packs::TOKEN_DEFAULT.map(String::from).into());
+    }
+    if !named.iter().all(|id| known.contains(&id.as_str())) {
+        return Err(Failure::invalid(format!("`packs` takes only: {}.", known.join(", "))));
+    }
+    Ok(known.into_iter().map(String::from).filter(|id| named.contains(id)).collect())
 }

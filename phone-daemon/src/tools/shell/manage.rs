@@ -1,6 +1,5 @@
 //! The tools that define, list, export and import custom tools.
 
-use huahua_protocol::reply::MAX_TEXT_BYTES;
 use huahua_protocol::tools::shell::{
     CreateCustomTool, DeleteCustomTool, ExportCustomTools, ImportCustomTools, ListCustomTools,
     UpdateCustomTool,
@@ -83,7 +82,7 @@ pub(super) async fn list(call: Call, it: ListCustomTools) -> Result<Plan, Failur
             return Ok(Reply::json(&json!(all.find(&name)?)));
         }
         let whole = json!({ "tools": all.tools }).to_string();
-        if whole.len() <= MAX_TEXT_BYTES {
+        if whole.len() <= call.max_text_bytes {
             return Ok(Reply::text(whole));
         }
         let names: Vec<_> = all.tools.iter().map(|tool| &tool.name).collect();

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use huahua_protocol::failure::{LIMIT_EXCEEDED, NOT_FOUND, TIMEOUT};
-use huahua_protocol::reply::{MAX_TEXT_BYTES, Progress};
+use huahua_protocol::reply::Progress;
 use huahua_protocol::tools::shell::{Backend, COMMAND_FAILED, RunShell, ShellInfo};
 use huahua_protocol::{Failure, Reply, say};
 use serde_json::json;
@@ -22,16 +22,34 @@ use crate::tools::{Call, Plan};
 
 /// What a call may ask for, unless it asks for no limit.
 const TIMEOUT_RANGE_MS: (u64, u64) = (1_000, 1_800_000);
-/// What is left of a reply beside its first block and the notes on cuts.
-const OUTPUT_ROOM: usize = MAX_TEXT_BYTES - 2_000;
+/// When most clients give up on a call, and so lose what its command has printed.
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long before that a command is ended, so that the answer arrives.
+const ANSWER_MARGIN: Duration = Duration::from_secs(5);
+/// The least that a command gets, however long the owner took to approve it.
+const LEAST_TIME: Duration = Duration::from_secs(10);
+/// Of a reply, for its first block and the notes on cuts.
+const NOTES_BYTES: usize = 1_000;
 const MAX_RULES_SHOWN: usize = 50;
 
+/// Where a command's time limit comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Limit {
+    /// The call names it, and it holds as named.
+    Named,
+    /// The policy or a custom tool has it. Unless it is longer than clients wait, which is then on
+    /// purpose, it is shortened so that the answer comes in time.
+    Stored,
+}
+
 pub(super) async fn run_shell(call: Call, arguments: RunShell) -> Result<Plan, Failure> {
-    blocking(move || plan(call, arguments)).await
+    let limit = if arguments.timeout_ms.is_some() { Limit::Named } else { Limit::Stored };
+    blocking(move || plan(call, arguments, limit)).await
 }
 
 /// Blocking.
-pub(super) fn plan(call: Call, arguments: RunShell) -> Result<Plan, Failure> {
+pub(super) fn plan(call: Call, arguments: RunShell, limit: Limit) -> Result<Plan, Failure> {
+    let arrived = Instant::now();
     let RunShell { command: line, cwd, timeout_ms, backend } = arguments;
     let (files, (least, most)) = (call.files(), TIMEOUT_RANGE_MS);
     if line.len() > MAX_LINE_BYTES || line.contains('\0') {
@@ -70,9 +88,20 @@ pub(super) fn plan(call: Call, arguments: RunShell) -> Result<Plan, Failure> {
                 format!("Running for {} s. {}", started.elapsed().as_secs(), visible(line));
             call.report(Progress { message: message.trim_end().into(), fraction: None });
         };
-        let finished = call.daemon(&permit).shell.run(&permit, report).await?;
-        Ok(reply(&job, &finished, started))
+        let time = job.time_limit.map(|time| limit.fitted(time, arrived.elapsed()));
+        let finished = call.daemon(&permit).shell.run(&permit, time, report).await?;
+        Ok(reply(&job, &finished, started, call.max_text_bytes))
     })
+}
+
+impl Limit {
+    /// `waited` has passed since the call came, most of it at a prompt.
+    fn fitted(self, time: Duration, waited: Duration) -> Duration {
+        if self == Self::Named || time > CLIENT_TIMEOUT || waited > CLIENT_TIMEOUT {
+            return time;
+        }
+        time.min((CLIENT_TIMEOUT - ANSWER_MARGIN).saturating_sub(waited).max(LEAST_TIME))
+    }
 }
 
 fn intent(job: &Job, steps: Vec<Step>, named_cwd: Option<&Located>, root: Option<&Path>) -> Intent {
@@ -110,7 +139,7 @@ fn require_same_folder(cwd: &Located) -> Result<(), Failure> {
     Err(Failure::new(NOT_FOUND, format!("{cwd} is not a folder, so nothing ran. Check `cwd`.")))
 }
 
-fn reply(job: &Job, finished: &Finished, started: Instant) -> Reply {
+fn reply(job: &Job, finished: &Finished, started: Instant, max_text_bytes: usize) -> Reply {
     let killed = "It was killed with its process group.";
     let (exit_code, failure) = match finished.end {
         End::Exited(0) | End::LeftJobs(0) => (Some(0), None),
@@ -121,7 +150,7 @@ fn reply(job: &Job, finished: &Finished, started: Instant) -> Reply {
             (None, Some((COMMAND_FAILED, format!("Signal {signal} ended the command."))))
         }
         End::TimedOut => {
-            let seconds = job.time_limit.unwrap_or_default().as_secs_f64();
+            let seconds = started.elapsed().as_secs();
             let detail = format!(
                 "The command ran for {seconds} s. {killed} Give it a larger timeoutMs, or 0."
             );
@@ -134,10 +163,11 @@ fn reply(job: &Job, finished: &Finished, started: Instant) -> Reply {
         }
     };
     // Errors get a third of the room, and whatever the output leaves.
+    let room = max_text_bytes - NOTES_BYTES;
     let (stdout, stdout_is_cut) =
-        finished.stdout.text(OUTPUT_ROOM - finished.stderr.text(OUTPUT_ROOM / 3).0.len());
+        finished.stdout.text(room - finished.stderr.text(room / 3).0.len());
     let (stderr, stderr_is_cut) =
-        finished.stderr.text(OUTPUT_ROOM.saturating_sub(stdout.len()).max(OUTPUT_ROOM / 3));
+        finished.stderr.text(room.saturating_sub(stdout.len()).max(room / 3));
 
     let mut head = json!({ "outcome": if failure.is_some() { "failed" } else { "ok" } });
     if let Some((code, detail)) = &failure {
@@ -171,8 +201,10 @@ pub(super) async fn shell_info(call: Call, _: ShellInfo) -> Result<Plan, Failure
     Plan::new(intent, |permit| async move {
         let (daemon, policy) = (call.daemon(&permit), call.setting::<Policy>()?);
         let backends = [Backend::Root, Backend::Shizuku, Backend::App];
-        let backends: Vec<_> =
-            backends.into_iter().filter_map(|it| daemon.shell.identity(it).ok()).collect();
+        let backends: Vec<_> = backends
+            .into_iter()
+            .filter_map(|backend| daemon.shell.identity(backend).ok())
+            .collect();
         let rules = policy.rules.iter().filter(|rule| {
             matches!(rule.subject, Subject::Command { .. })
                 && rule.applies_to(&call.caller.client.id)
@@ -187,11 +219,28 @@ pub(super) async fn shell_info(call: Call, _: ShellInfo) -> Result<Plan, Failure
             "env": ENVIRONMENT.map(|(name, value)| format!("{name}={value}")),
             "timeoutMs": policy.command_timeout_ms,
             "shell.exec": policy.switch(Switch::ShellExec),
-            "rules": shown.map(|it| format!("{} {}", it.action, it.brief_text(None).en)).collect::<Vec<_>>(),
+            "rules": shown.map(|rule| format!("{} {}", rule.action, rule.brief_text(None).en)).collect::<Vec<_>>(),
         });
         if let more @ 1.. = rules.count().saturating_sub(MAX_RULES_SHOWN) {
             info["cut"] = format!("The owner can see {more} more rules.").into();
         }
         Ok(Reply::json(&info))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_limit_leaves_time_for_the_answer_and_a_named_one_holds() {
+        let seconds = |limit: Limit, time, waited| {
+            limit.fitted(Duration::from_secs(time), Duration::from_secs(waited)).as_secs()
+        };
+        assert_eq!(seconds(Limit::Stored, 60, 0), 55);
+        assert_eq!(seconds(Limit::Stored, 50, 30), 25);
+        assert_eq!(seconds(Limit::Stored, 2, 45), 2);
+        assert_eq!(seconds(Limit::Stored, 300, 30), 300);
+        assert_eq!(seconds(Limit::Named, 60, 30), 60);
+    }
 }

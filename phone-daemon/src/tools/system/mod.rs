@@ -5,9 +5,9 @@ mod facts;
 use std::sync::Arc;
 use std::time::Duration;
 
-use huahua_protocol::failure::UNSUPPORTED;
+use huahua_protocol::failure::{PACK_NOT_GRANTED, UNSUPPORTED};
 use huahua_protocol::tools::system::{GetDeviceInfo, GetToken, NotifyUser, ServerInfo};
-use huahua_protocol::{Failure, Reply, Text, say};
+use huahua_protocol::{Failure, Reply, Text, packs, say};
 use serde::de::IgnoredAny;
 use serde_json::{Map, json};
 
@@ -91,7 +91,17 @@ async fn notify(call: Call, args: NotifyUser) -> Result<Plan, Failure> {
 }
 
 /// `get_token` for a client that is signed in. A ticket can do nothing that its client cannot.
-async fn ticket(call: Call, _: GetToken) -> Result<Plan, Failure> {
+async fn ticket(call: Call, args: GetToken) -> Result<Plan, Failure> {
+    let granted = &call.caller.client.packs;
+    if let Some(pack) = args.packs.iter().flatten().find(|pack| !packs::covers(granted, pack)) {
+        let pack = shortened(pack, 60);
+        let detail = say!(
+            "A ticket has only its client's packs, and {pack:?} is not one. Ask the owner to grant \
+             it, or call get_token without a token to ask them for a new client.",
+            "这个客户端没有“{pack}”工具包，因此凭据也不能有。"
+        );
+        return Err(Failure::new(PACK_NOT_GRANTED, detail));
+    }
     let summary = say!("Get a ticket for /upload and /download", "获取上传和下载文件的凭据");
     Plan::new(Intent::new(summary, [Feature::GetTicket.into()]), async move |permit| {
         let (token, expires_at_ms) =
@@ -100,6 +110,7 @@ async fn ticket(call: Call, _: GetToken) -> Result<Plan, Failure> {
         Ok(Reply::json(&json!({
             "token": token,
             "expires_at_ms": expires_at_ms,
+            "packs": call.caller.client.packs,
             "upload_url": format!("{base}/upload"),
             "download_url": format!("{base}/download"),
             "usage": "Add ?path=PATH and send `Authorization: Bearer TOKEN`: curl -T FILE to \

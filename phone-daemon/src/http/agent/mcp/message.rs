@@ -7,6 +7,7 @@ use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Response, Sse};
 use futures_util::{Stream, StreamExt};
 use huahua_protocol::{Failure, failure};
+use rmcp::ErrorData;
 use rmcp::model::{ErrorCode, RequestId};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -91,6 +92,10 @@ impl<'a> Message<'a> {
         self.method.as_deref() == Some(method)
     }
 
+    pub(super) fn refusal(&self, cause: &ErrorData) -> Value {
+        error(self.id.as_ref(), cause.code, &cause.message)
+    }
+
     /// The params, if the message is of this method and they are of this type.
     pub(super) fn params_of<T: Deserialize<'a>>(&self, method: &str) -> Option<T> {
         serde_json::from_str(self.params.filter(|_| self.is(method))?.get()).ok()
@@ -104,6 +109,7 @@ impl From<Failure> for Rejection {
     fn from(Failure { code, detail, .. }: Failure) -> Self {
         let kinds = [
             (failure::UNAUTHORIZED, StatusCode::UNAUTHORIZED, UNAUTHORIZED),
+            (failure::FORBIDDEN, StatusCode::FORBIDDEN, UNAUTHORIZED),
             (failure::INVALID_ARGUMENTS, StatusCode::BAD_REQUEST, ErrorCode::INVALID_REQUEST),
             (failure::NOT_FOUND, StatusCode::NOT_FOUND, ErrorCode::INVALID_REQUEST),
             (failure::LIMIT_EXCEEDED, StatusCode::TOO_MANY_REQUESTS, ErrorCode::INVALID_REQUEST),
@@ -124,12 +130,13 @@ impl From<(StatusCode, Failure)> for Rejection {
 impl IntoResponse for Rejection {
     fn into_response(self) -> Response {
         let Self(status, code, detail) = self;
-        let challenge = (code == UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        let challenge =
+            (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
         (status, challenge, Json(error(None, code, &detail))).into_response()
     }
 }
 
-pub(super) fn error(id: Option<&RequestId>, code: ErrorCode, detail: &str) -> Value {
+fn error(id: Option<&RequestId>, code: ErrorCode, detail: &str) -> Value {
     json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": detail } })
 }
 

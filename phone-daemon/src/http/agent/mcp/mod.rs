@@ -3,20 +3,19 @@
 //! rmcp answers each request on its own, with no state. What spans requests is added around it:
 //! sessions, cancellation, batches and the news that the tool list has changed.
 
+mod exchange;
 mod instructions;
 mod message;
 mod progress;
+mod scope;
 mod server;
-mod sessions;
 mod sse;
 mod streamable;
-mod visit;
 
 use axum::routing::{get, post};
 
-use super::Route;
+use super::port::Route;
 pub(super) use server::SERVER_NAME;
-pub(super) use sessions::Sessions;
 
 pub(super) fn routes() -> [Route; 5] {
     let streamable = post(streamable::post).get(streamable::listen).delete(streamable::end);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures_util::StreamExt;
 use huahua_protocol::failure::CANCELLED;
-use huahua_protocol::{Failure, Reply};
+use huahua_protocol::{Failure, Reply, clients};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult,
     DiscoverResult, Implementation, InitializeRequestParams, InitializeResult, ListPromptsResult,
@@ -15,14 +15,14 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::visit::Visit;
+use super::scope::RequestScope;
 use super::{instructions, progress};
 use crate::tools::{Call, dispatch};
 
 /// MCPBox's name, which its users' clients and scripts know.
 pub(in crate::http::agent) const SERVER_NAME: &str = "mcp-file-box";
 
-pub(super) struct Server(pub(super) Arc<Visit>);
+pub(super) struct Server(pub(super) Arc<RequestScope>);
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -48,6 +48,9 @@ impl ServerHandler for Server {
         request: InitializeRequestParams,
         _: Context,
     ) -> Outcome<InitializeResult> {
+        if let Some(session) = &self.0.session {
+            session.set_max_text_bytes(clients::max_text_bytes(&request.client_info.name));
+        }
         Ok(self.negotiate_initialize(&request)?.with_instructions(self.instructions()?))
     }
 
@@ -57,7 +60,7 @@ impl ServerHandler for Server {
     }
 
     async fn list_tools(&self, _: Page, _: Context) -> Outcome<ListToolsResult> {
-        let Visit { port, caller, profile, .. } = &*self.0;
+        let RequestScope { port, caller, profile, .. } = &*self.0;
         port.daemon.packs.note_use(&caller.client, profile);
         let tools = self.0.listed().map_err(internal)?;
         Ok(ListToolsResult::with_all_items(tools.into_iter().map(Into::into).collect()))
@@ -68,18 +71,26 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: Context,
     ) -> Outcome<CallToolResponse> {
-        let visit = &self.0;
-        let mut call = Call::new(visit.port.daemon.clone(), visit.caller.clone());
-        call.profile = visit.profile.clone();
-        let token = context.meta.get_progress_token().filter(|_| visit.streams);
+        let scope = &self.0;
+        let mut call = Call::new(scope.port.daemon.clone(), scope.caller.clone());
+        call.profile = scope.profile.clone();
+        // Since revision 2026-07-28 a client names itself in each request, and has no session.
+        let named = context.meta.client_info().map(|client| clients::max_text_bytes(&client.name));
+        let in_session = scope.session.as_ref().map(|session| session.max_text_bytes());
+        call.max_text_bytes = named.or(in_session).unwrap_or(call.max_text_bytes);
+        let token = context.meta.get_progress_token().filter(|_| scope.streams);
         let progress = progress::relay(call.progress(), token, &context.peer);
         let arguments = request.arguments.unwrap_or_default();
-        let cancelled = || Reply::from(Failure::new(CANCELLED, "The client cancelled the call."));
+        // Revoking a client ends its sessions too, which is not the client's doing.
+        let cancelled = || match scope.caller.client.revoked.is_cancelled() {
+            true => Reply::from(dispatch::revoked()),
+            false => Failure::new(CANCELLED, "The client cancelled the call.").into(),
+        };
         let reply = tokio::select! {
             biased;
-            () = visit.cancelled(context.id.clone()) => cancelled(),
-            () = context.ct.cancelled() => cancelled(),
             reply = dispatch::call(call, &request.name, arguments) => reply,
+            () = scope.cancelled(context.id.clone()) => cancelled(),
+            () = context.ct.cancelled() => cancelled(),
             never = progress => match never {},
         };
         Ok(CallToolResult::from(reply).into())

@@ -15,7 +15,7 @@ use super::status::Moment;
 use super::{Finder, Link, SHORTEST_PAUSE, Session, Status, Target};
 use crate::phone::{Fault, Lines, Phone, unreachable};
 
-pub(super) struct Keeper {
+pub(super) struct Connector {
     link: Arc<Link>,
     target: Target,
     /// The next session's [`Session::lost`].
@@ -26,49 +26,49 @@ pub(super) struct Keeper {
     pause: Duration,
 }
 
-impl Keeper {
+impl Connector {
     pub(super) async fn run(link: Arc<Link>, target: Target) {
         let mut finder = Finder::new(&target, link.host.identity.clone());
-        let mut keeper = Self {
+        let mut connector = Self {
             link: link.clone(),
             target,
             lost: CancellationToken::new(),
             stored: false,
             pause: SHORTEST_PAUSE,
         };
-        let mut phone = finder.find(&link.hurry, |failure| keeper.absent(failure)).await;
+        let mut phone = finder.find(&link.hurry, |failure| connector.report_absent(failure)).await;
         loop {
-            if keeper.lost.is_cancelled() {
-                keeper.lost = CancellationToken::new();
+            if connector.lost.is_cancelled() {
+                connector.lost = CancellationToken::new();
             }
             let next = tokio::select! {
                 elsewhere = finder.moved(&phone, &link.hurry) => {
-                    keeper.report(Status::Reconnecting(unreachable("its address has changed")));
+                    connector.report(Status::Reconnecting(unreachable("its address has changed")));
                     elsewhere
                 }
-                Err(fault) = keeper.stay(phone.clone()) => {
-                    keeper.stumble(fault).await;
-                    finder.find(&link.hurry, |failure| keeper.absent(failure)).await
+                Err(fault) = connector.keep_connected(phone.clone()) => {
+                    connector.back_off(fault).await;
+                    finder.find(&link.hurry, |failure| connector.report_absent(failure)).await
                 }
             };
-            // Calls outlive a stumble: each has a connection of its own, which may be sound.
+            // Calls outlive a fault: each has a connection of its own, which may be sound.
             if next.endpoint != phone.endpoint {
-                keeper.lost.cancel();
+                connector.lost.cancel();
             }
             phone = next;
         }
     }
 
     /// Opens one session after another at this address, until something fails.
-    async fn stay(&mut self, mut phone: Phone) -> Result<Infallible, Fault> {
+    async fn keep_connected(&mut self, mut phone: Phone) -> Result<Infallible, Fault> {
         // The old stream stays open until the new one is, so the phone never sees this host leave.
         let mut events = None;
         loop {
             let opened = Moment::now();
-            let wire::Session { token, lifetime_ms } = self.enter(&phone).await?;
+            let wire::Session { token, lifetime_ms } = self.sign_in_or_pair(&phone).await?;
             let first = events.is_none();
             let events = events.insert(phone.events(&token).await?);
-            self.take_tools(phone.tools(&token).await?);
+            self.update_tools(phone.tools(&token).await?);
             if first {
                 let Link { name, device_id, .. } = &*self.link;
                 tracing::info!(
@@ -79,13 +79,14 @@ impl Keeper {
             let renew_after = Duration::from_millis(lifetime_ms / 5 * 4).max(SHORTEST_PAUSE);
             let lost = self.lost.clone();
             let session = Session { phone: phone.clone(), token, checked: opened, lost };
-            self.follow(session, events, || renew_after.saturating_sub(opened.elapsed())).await?;
+            self.run_session(session, events, || renew_after.saturating_sub(opened.elapsed()))
+                .await?;
             phone = phone.afresh()?;
         }
     }
 
     /// Takes in events and sends heartbeats, until it is time for a new session.
-    async fn follow(
+    async fn run_session(
         &mut self,
         mut session: Session,
         events: &mut Lines,
@@ -108,7 +109,7 @@ impl Keeper {
                             let _ = self.link.host.control_events.send(event);
                         }
                         Event::ToolsChanged => {
-                            self.take_tools(session.phone.tools(&session.token).await?);
+                            self.update_tools(session.phone.tools(&session.token).await?);
                         }
                         Event::Unknown => {}
                     },
@@ -124,7 +125,7 @@ impl Keeper {
     }
 
     /// Signs in, and pairs first if the phone does not know this computer.
-    async fn enter(&self, phone: &Phone) -> Result<wire::Session, Fault> {
+    async fn sign_in_or_pair(&self, phone: &Phone) -> Result<wire::Session, Fault> {
         let instance = &self.link.host.instance;
         let (refusal, card) = match (phone.sign_in(instance).await, &self.target.card) {
             (Err(Fault::Refused(refusal)), Some(card)) if is_final(&refusal) => (refusal, card),
@@ -143,7 +144,7 @@ impl Keeper {
     async fn pair(&self, phone: &Phone, card: &Card) -> Result<(), Fault> {
         let host_key = self.link.host.identity.key.public_key();
         let code = short_code(&card.device_key, &host_key, &card.connection_id);
-        while phone.pair(card).await? == Pairing::Pending {
+        while phone.pair(card, !self.is_asking()).await? == Pairing::Pending {
             if !self.is_asking() {
                 tracing::info!("approve the pairing on the phone if it shows the code {code}");
                 self.link.status.send_replace(Status::AwaitingApproval { code: code.clone() });
@@ -156,7 +157,7 @@ impl Keeper {
         matches!(*self.link.status.borrow(), Status::AwaitingApproval { .. })
     }
 
-    fn take_tools(&mut self, tools: wire::Tools) {
+    fn update_tools(&mut self, tools: wire::Tools) {
         let (host, profile) = (&self.link.host, &mut self.target.profile);
         let changed = *self.link.tools() != tools;
         if changed || !self.stored {
@@ -173,7 +174,7 @@ impl Keeper {
     }
 
     /// Reports a fault, and waits until it makes sense to try again.
-    async fn stumble(&mut self, fault: Fault) {
+    async fn back_off(&mut self, fault: Fault) {
         match fault {
             Fault::Refused(refusal) if is_final(&refusal) => {
                 self.report(Status::Unpaired(refusal));
@@ -190,7 +191,7 @@ impl Keeper {
         sleep(SHORTEST_PAUSE).await;
     }
 
-    fn absent(&self, mut failure: Failure) {
+    fn report_absent(&self, mut failure: Failure) {
         let expired = self.target.card.as_ref().is_some_and(|card| card.expires_at_ms < now_ms());
         if expired && !self.target.paired {
             failure.detail += " The card has expired too, so a first pairing needs a new one.";

@@ -1,24 +1,27 @@
 //! MCP sessions. A session names a conversation; each belongs to one client.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 use huahua_protocol::failure::NOT_FOUND;
+use huahua_protocol::reply::{MAX_TEXT_BYTES, MIN_TEXT_BYTES};
 use huahua_protocol::{Failure, secret};
 use parking_lot::Mutex;
 use rmcp::model::RequestId;
-use tokio::sync::broadcast;
+use serde_json::Value;
+use tokio::sync::{Semaphore, broadcast, mpsc};
 use tokio_util::sync::CancellationToken;
 
-use super::sse::Line;
-use crate::access::Client;
+use crate::access::{Caller, Client};
+use crate::packs::ProfileName;
 
 /// One more ends the client's least recently used, of those without an open stream if it has any.
 const MAX_SESSIONS_PER_CLIENT: usize = 64;
 const MAX_ID_BYTES: usize = 128;
 
-pub(in crate::http::agent) struct Sessions {
+pub(super) struct Sessions {
     /// Part of every id, to tell a session of an earlier run from one that has ended.
     run: String,
     open: Mutex<HashMap<String, Arc<Session>>>,
@@ -37,7 +40,18 @@ pub(super) struct Session {
     /// Ends the stream for the server's own messages.
     listener: Mutex<Weak<CancellationToken>>,
     /// Set for a session of the SSE transport.
-    pub(super) line: Option<Line>,
+    pub(super) channel: Option<SseChannel>,
+    /// The most text that the client keeps of one reply, by the name that it gave at the start.
+    max_text_bytes: AtomicUsize,
+}
+
+/// The way back to a client that has `/sse` open.
+pub(super) struct SseChannel {
+    pub(super) caller: Caller,
+    pub(super) profile: ProfileName,
+    pub(super) outbox: mpsc::Sender<Value>,
+    /// One for each POST that may wait for its reply.
+    pub(super) slots: Arc<Semaphore>,
 }
 
 impl Default for Sessions {
@@ -51,12 +65,19 @@ impl Default for Sessions {
 }
 
 impl Sessions {
-    pub(in crate::http::agent) fn count(&self) -> usize {
+    pub(super) fn count(&self) -> usize {
         self.open.lock().values().filter(|session| !session.ended.is_cancelled()).count()
     }
 
-    pub(super) fn start(&self, client: &Client, line: Option<Line>) -> Arc<Session> {
-        self.admit(format!("{}.{}.{}", client.id, self.run, secret::token()), client, line)
+    /// The id holds `max_text_bytes`, so that a session which is taken up again has it too.
+    pub(super) fn start(
+        &self,
+        client: &Client,
+        max_text_bytes: usize,
+        channel: Option<SseChannel>,
+    ) -> Arc<Session> {
+        let id = format!("{}.{}.{}.{max_text_bytes}", client.id, self.run, secret::token());
+        self.admit(id, client, channel)
     }
 
     /// The client's session. One from before a restart is taken up again, since it held no state
@@ -66,7 +87,7 @@ impl Sessions {
             return session.is_of(client).then_some(session).ok_or_else(unknown);
         }
         match id.split('.').collect::<Vec<_>>()[..] {
-            [owner, run, _]
+            [owner, run, _, ..]
                 if owner == client.id && run != self.run && id.len() <= MAX_ID_BYTES =>
             {
                 Ok(self.admit(id.to_owned(), client, None))
@@ -78,7 +99,8 @@ impl Sessions {
     /// The look-up is by hash, since on the SSE transport an id is a credential.
     pub(super) fn find(&self, id: &str) -> Result<Arc<Session>, Failure> {
         let session = self.open.lock().get(&secret::hash(id)).cloned();
-        let session = session.filter(|it| !it.ended.is_cancelled()).ok_or_else(unknown)?;
+        let session =
+            session.filter(|session| !session.ended.is_cancelled()).ok_or_else(unknown)?;
         *session.used.lock() = Instant::now();
         Ok(session)
     }
@@ -101,27 +123,40 @@ impl Sessions {
         }
     }
 
-    fn admit(&self, id: String, client: &Client, line: Option<Line>) -> Arc<Session> {
+    fn admit(&self, id: String, client: &Client, channel: Option<SseChannel>) -> Arc<Session> {
         let mut open = self.open.lock();
-        let own = || open.values().filter(|it| it.is_of(client) && !it.ended.is_cancelled());
+        let own =
+            || open.values().filter(|other| other.is_of(client) && !other.ended.is_cancelled());
         if own().count() >= MAX_SESSIONS_PER_CLIENT {
-            let rank = |it: &&Arc<Session>| (it.listener.lock().strong_count(), *it.used.lock());
+            let rank =
+                |other: &&Arc<Session>| (other.listener.lock().strong_count(), *other.used.lock());
             own().min_by_key(rank).inspect(|idlest| idlest.ended.cancel());
         }
         open.retain(|_, session| !session.ended.is_cancelled());
+        let in_id = id.split('.').nth(3).and_then(|bytes| bytes.parse().ok());
         let session = Session {
+            max_text_bytes: in_id.unwrap_or(MAX_TEXT_BYTES).into(),
             client_id: client.id.clone(),
             ended: client.revoked.child_token(),
             used: Mutex::new(Instant::now()),
             listener: Mutex::default(),
             id,
-            line,
+            channel,
         };
         open.entry(secret::hash(&session.id)).or_insert(Arc::new(session)).clone()
     }
 }
 
 impl Session {
+    pub(super) fn max_text_bytes(&self) -> usize {
+        self.max_text_bytes.load(Ordering::Relaxed).clamp(MIN_TEXT_BYTES, MAX_TEXT_BYTES)
+    }
+
+    /// For the SSE transport, whose session starts before its client gives a name.
+    pub(super) fn set_max_text_bytes(&self, bytes: usize) {
+        self.max_text_bytes.store(bytes, Ordering::Relaxed);
+    }
+
     pub(super) fn is_of(&self, client: &Client) -> bool {
         self.client_id == client.id
     }

@@ -6,24 +6,18 @@ use axum::extract::Path;
 use futures_util::{Stream, StreamExt, stream};
 use huahua_protocol::tools::Listing;
 use huahua_protocol::{Failure, packs};
-use rmcp::RoleServer;
-use rmcp::model::{CancelledNotificationParam, ErrorCode, RequestId};
-use rmcp::service::serve_directly_with_ct;
-use rmcp::transport::OneshotTransport;
+use rmcp::model::{CancelledNotificationParam, RequestId};
 use serde_json::{Value, json};
-use tokio_stream::wrappers::ReceiverStream;
-use tokio_util::sync::CancellationToken;
 
-use super::message::{self, Message};
-use super::server::Server;
-use super::sessions::{RequestKey, Session};
+use super::message::Message;
 use crate::access::Caller;
 use crate::changes::Topic;
-use crate::http::agent::Port;
+use crate::http::agent::port::Port;
+use crate::http::agent::sessions::{RequestKey, Session};
 use crate::packs::ProfileName;
 use crate::tools::catalog;
 
-pub(super) struct Visit {
+pub(super) struct RequestScope {
     pub(super) port: Arc<Port>,
     pub(super) caller: Caller,
     pub(super) profile: ProfileName,
@@ -36,9 +30,9 @@ pub(super) fn profile(in_path: Option<Path<String>>) -> Result<ProfileName, Fail
     in_path.map_or_else(|| Ok(ProfileName::default()), |Path(name)| name.try_into())
 }
 
-impl Visit {
+impl RequestScope {
     /// Counts the messages, and carries out those that cancel a request.
-    pub(super) fn take_note(&self, messages: &[Message]) {
+    pub(super) fn count_and_cancel(&self, messages: &[Message]) {
         for message in messages {
             self.port.daemon.stats.count_request();
             let params = message.params_of::<CancelledNotificationParam>("notifications/cancelled");
@@ -57,43 +51,16 @@ impl Visit {
         }
     }
 
-    /// Runs the requests among the messages, and yields their notifications and replies.
-    /// Dropping the stream cancels them.
-    pub(super) fn exchange(
-        self: &Arc<Self>,
-        messages: &[Message],
-    ) -> impl Stream<Item = Value> + Send + use<> {
-        let requests = messages.iter().filter(|message| message.is_request());
-        let answers = requests.map(|message| {
-            let Ok(request) = serde_json::from_str(message.text) else {
-                let detail = "The params do not fit the method.";
-                let error = message::error(message.id.as_ref(), ErrorCode::INVALID_PARAMS, detail);
-                return stream::iter([error]).boxed();
-            };
-            let (transport, answers) = OneshotTransport::<RoleServer>::new(request);
-            let cancel = CancellationToken::new();
-            let service =
-                serve_directly_with_ct(Server(self.clone()), transport, None, cancel.clone());
-            let running = (service, cancel.drop_guard());
-            let answers = ReceiverStream::new(answers).map(move |answer| {
-                let _lives_as_long_as_the_stream = &running;
-                json!(answer)
-            });
-            answers.boxed()
-        });
-        stream::iter(answers.collect::<Vec<_>>()).flatten_unordered(None)
-    }
-
     /// Yields whenever this client's list of tools has become another.
     pub(super) fn list_changes(self: &Arc<Self>) -> impl Stream<Item = ()> + Send + use<> {
         let watcher = self.port.daemon.store.changes.watch();
         let start = (self.clone(), watcher, self.listed().ok());
-        stream::unfold(start, async |(visit, mut watcher, before)| {
+        stream::unfold(start, async |(scope, mut watcher, before)| {
             loop {
                 watcher.changed(Topic::TOOLS).await;
-                let now = visit.listed().ok();
+                let now = scope.listed().ok();
                 if now.is_some() && now != before {
-                    return Some(((), (visit, watcher, now)));
+                    return Some(((), (scope, watcher, now)));
                 }
             }
         })

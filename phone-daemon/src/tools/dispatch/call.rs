@@ -5,7 +5,7 @@ use std::sync::Arc;
 use huahua_protocol::observation::Format;
 use huahua_protocol::reply::{MAX_TEXT_BYTES, Progress};
 use huahua_protocol::tools::shell::Backend;
-use huahua_protocol::{Failure, Text};
+use huahua_protocol::{Failure, Language, Text};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -15,6 +15,7 @@ use crate::daemon::Daemon;
 use crate::files::{Access, Located, Reader};
 use crate::gate::policy::Action;
 use crate::gate::{Intent, Operation, Permit, RunAs};
+use crate::journal::tasks::{State, Task};
 use crate::packs::{Pack, ProfileName};
 use crate::platform::blocking;
 use crate::store::Setting;
@@ -98,6 +99,23 @@ impl Call {
     /// The caller's running task.
     pub(crate) fn task(&self) -> Option<i64> {
         self.daemon.tasks.current(&self.caller)
+    }
+
+    /// The caller's running task if `wanted` takes it, or else the one that its client completed last.
+    pub(crate) fn own_task(&self, wanted: impl Fn(&Task) -> bool) -> Result<Option<Task>, Failure> {
+        let Daemon { journal, tasks, .. } = &*self.daemon;
+        let read = |id| journal.task(id, Language::En);
+        if let Some(task) = tasks.current(&self.caller).map(read).transpose()?.filter(wanted) {
+            return Ok(Some(task));
+        }
+        let is_own =
+            |task: &Task| task.client_id == self.caller.client.id && task.state == State::Completed;
+        journal
+            .tasks(20, Language::En)?
+            .into_iter()
+            .find(is_own)
+            .map(|task| read(task.id))
+            .transpose()
     }
 
     /// For a tool that also does what another tool does.

@@ -4,7 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 
 /// Words and numbers, with each currency sign and each Chinese, Japanese or Korean character as a
 /// token of its own. Those scripts have no spaces to go by, or attach endings to a word.
-pub(super) fn tokens(text: &str) -> Vec<String> {
+pub(in crate::screen) fn tokens(text: &str) -> Vec<String> {
     if text.is_ascii() {
         return split(text.chars());
     }
@@ -59,6 +59,6 @@ pub(super) fn is_currency_sign(c: char) -> bool {
     matches!(c, '$' | '£' | '¥' | '฿' | '\u{20a0}'..='\u{20c0}')
 }
 
-pub(super) fn is_unspaced(c: char) -> bool {
+pub(in crate::screen) fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{3041}'..='\u{30fa}' | '\u{30fc}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}')
 }

@@ -11,7 +11,7 @@
 
 mod apps;
 mod caption;
-mod fold;
+pub(super) mod fold;
 mod link;
 mod matters;
 mod place;

@@ -83,21 +83,24 @@ pub(crate) fn of_submit(view: &View, field: &Row) -> Option<Risk> {
     if name.has(Class::SearchField) {
         return None;
     }
-    let beside = place::level_with(view, field).filter(|row| row.role.takes_taps());
+    let mut beside = place::level_with(view, field).filter(|row| row.role.takes_taps());
     let of_form = || {
         let buttons = place::near(view, field).filter(|row| row.role == Role::Button);
         buttons.filter_map(|row| of_tap(view, row)).find(|risk| *risk != Risk::Send)
     };
     let is_message = name.has(Class::MessageField) || place::is_under_conversation(view, field);
-    { beside }
-        .find_map(|row| of_tap(view, row))
-        .or(is_message.then_some(Risk::Send))
-        .or_else(of_form)
+    beside.find_map(|row| of_tap(view, row)).or(is_message.then_some(Risk::Send)).or_else(of_form)
 }
 
 /// The risk of a button outside the screen's tree: on a web page, or in a notification.
 pub(crate) fn of_label(label: &str, surrounding_text: &str) -> Option<Risk> {
     judge(&Caption::of(label), || Surroundings::of_text(surrounding_text))
+}
+
+/// The risk of Enter in a web page's field that has this name, apart from any button beside it.
+pub(crate) fn of_enter(field_name: &str) -> Option<Risk> {
+    let name = words::find(&fold::id_tokens(field_name)).any;
+    (name.has(Class::MessageField) && !name.has(Class::SearchField)).then_some(Risk::Send)
 }
 
 fn judge(caption: &Caption, surroundings: impl FnOnce() -> Surroundings) -> Option<Risk> {

@@ -24,11 +24,15 @@ pub(crate) fn fitting(store: &Store, command: &str) -> Vec<String> {
         let shared = |text: &str| terms(text).intersection(&asked).count();
         2 * shared(&routine.name) + shared(&routine.description) + shared(&routine.command)
     };
-    let mut scored: Vec<_> = stored.routines.iter().map(|routine| (score(routine), routine)).collect();
+    let mut scored: Vec<_> =
+        stored.routines.iter().map(|routine| (score(routine), routine)).collect();
     scored.sort_by_key(|(score, routine)| Reverse((*score, routine.saved_at_ms)));
     let best = scored.first().map_or(0, |(score, _)| *score);
     let close = scored.into_iter().filter(|(score, _)| *score > 0 && score * 2 >= best);
-    close.take(MAX_FITTING).map(|(_, routine)| shortened(&routine.signature(), MAX_LINE_CHARS)).collect()
+    close
+        .take(MAX_FITTING)
+        .map(|(_, routine)| shortened(&routine.signature(), MAX_LINE_CHARS))
+        .collect()
 }
 
 /// The starts of words, so that "orders" meets "ordering", and pairs of unspaced characters.

@@ -50,14 +50,16 @@ impl Routines {
     }
 
     pub(crate) fn position(&self, name: &str) -> Result<usize, Failure> {
-        self.routines.iter().position(|routine| is_same_name(&routine.name, name)).ok_or_else(|| {
-            let name = visible(&shortened(name, 100));
-            let detail = say!(
-                "There is no routine named {name}. device_list_routines lists them.",
-                "没有名为 {name} 的例程。"
-            );
-            Failure::new(NOT_FOUND, detail)
-        })
+        self.routines.iter().position(|routine| is_same_name(&routine.name, name)).ok_or_else(
+            || {
+                let name = visible(&shortened(name, 100));
+                let detail = say!(
+                    "There is no routine named {name}. device_list_routines lists them.",
+                    "没有名为 {name} 的例程。"
+                );
+                Failure::new(NOT_FOUND, detail)
+            },
+        )
     }
 
     /// Adds a routine, in place of any that has its name.
@@ -90,7 +92,8 @@ impl Routines {
 
     /// Leaves out the user's words and the clients' ids, which mean nothing on another phone.
     pub(crate) fn export(routines: impl IntoIterator<Item = Routine>) -> Value {
-        let shared = |routine| Routine { command: String::new(), author_id: String::new(), ..routine };
+        let shared =
+            |routine| Routine { command: String::new(), author_id: String::new(), ..routine };
         let routines: Vec<_> = routines.into_iter().map(shared).collect();
         json!({ "format": FORMAT, "version": 1, "routines": routines })
     }

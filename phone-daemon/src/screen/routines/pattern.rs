@@ -87,11 +87,10 @@ pub(super) fn candidates<'a>(view: &'a View, step: &Step) -> Vec<&'a Row> {
     let mut rows: Vec<_> = view.rows.iter().filter(in_app).collect();
     rows.retain(|row| fits(step, row) && (is_known(row) || row.label.contains(['?', '？'])));
     let count = parts(&step.label).len();
-    let preferences: [&dyn Fn(&Row) -> bool; 3] = [
-        &|row| row.role.takes_taps(),
-        &|row| row.id == step.id,
-        &|row| row.role == Role::Textbox || parts(&row.label).len() == count,
-    ];
+    let preferences: [&dyn Fn(&Row) -> bool; 3] =
+        [&|row| row.role.takes_taps(), &|row| row.id == step.id, &|row| {
+            row.role == Role::Textbox || parts(&row.label).len() == count
+        }];
     for is_preferred in preferences {
         if rows.iter().any(|row| is_preferred(row)) {
             rows.retain(|row| is_preferred(row));
@@ -101,7 +100,8 @@ pub(super) fn candidates<'a>(view: &'a View, step: &Step) -> Vec<&'a Row> {
 }
 
 fn fits(step: &Step, row: &Row) -> bool {
-    let has_role = if step.role.is_empty() { row.role != Role::List } else { step.role == row.role.name() };
+    let has_role =
+        if step.role.is_empty() { row.role != Role::List } else { step.role == row.role.name() };
     if !has_role {
         return false;
     }
@@ -122,14 +122,16 @@ fn fits(step: &Step, row: &Row) -> bool {
 }
 
 fn says(wanted: &str, shown: &str) -> bool {
-    let is_same = |shown: &str| crate::screen::selector::plain(wanted) == crate::screen::selector::plain(shown);
+    let is_same = |shown: &str| wanted.to_lowercase() == shown.to_lowercase();
     wanted == ANY_PART || is_same(shown) || wanted.contains(ANY_FIGURE) && is_same(&masked(shown))
 }
 
 /// Whether the window in front is a dialog or a menu.
 pub(in crate::screen) fn is_dialog(view: &View) -> bool {
     let screen = i64::from(view.width) * i64::from(view.height);
-    view.capture.active_window().is_some_and(|window| (1..screen * 3 / 4).contains(&window.bounds.area()))
+    view.capture
+        .active_window()
+        .is_some_and(|window| (1..screen * 3 / 4).contains(&window.bounds.area()))
 }
 
 /// Equal for two screens that say the same. It is compared within one task only.

@@ -208,8 +208,10 @@ impl Routine {
         }
         for name in &names {
             let hole = format!("{{{name}}}");
-            let names_a_control =
-                self.steps.iter().any(|step| step.label.contains(&hole) || step.item.contains(&hole));
+            let names_a_control = self
+                .steps
+                .iter()
+                .any(|step| step.label.contains(&hole) || step.item.contains(&hole));
             let fits_any = |value: &str| {
                 value.trim().is_empty() || value.contains(ANY_PART) || value.contains(ANY_FIGURE)
             };
@@ -259,7 +261,9 @@ impl Step {
             (Verb::Swipe, _) => on(say!("Swipe", "滑动")),
             (Verb::Expect, _) => on(say!("Wait for", "等待")),
             (Verb::Type, _) => on(say!("Type “{text}” into", "把“{text}”输入到")),
-            (Verb::SetValue, _) => say!("Set {what} to {text}", "把{what}设为 {text}", what = control),
+            (Verb::SetValue, _) => {
+                say!("Set {what} to {text}", "把{what}设为 {text}", what = control)
+            }
             (Verb::Key, _) => say!("Press the key {text}", "按下 {text} 键"),
             (Verb::OpenLink, _) => say!("Open the link {text}", "打开链接 {text}"),
             (Verb::ReadList, _) => say!("Read the whole list", "读取整个列表"),
@@ -281,18 +285,30 @@ impl Step {
                 "has a text of more than {MAX_TEXT_CHARS} characters.",
                 "的文字超过了 {MAX_TEXT_CHARS} 个字符。"
             ),
-            _ if self.action != Verb::OpenLink && self.app != "android" && !is_package(&self.app) => {
+            _ if self.action != Verb::OpenLink
+                && self.app != "android"
+                && !is_package(&self.app) =>
+            {
                 say!("needs a package name as its `app`.", "的应用（app）必须是包名。")
             }
             _ if !ROLES.contains(&self.role.as_str()) => {
                 let roles = ROLES[1..].join(", ");
-                say!("needs one of these as its `role`: {roles}.", "的 role 必须是其中之一：{roles}。")
+                say!(
+                    "needs one of these as its `role`: {roles}.",
+                    "的 role 必须是其中之一：{roles}。"
+                )
             }
             _ if needs_control && !self.has_control() => {
-                say!("needs a `label`, an `id` or an `item`.", "需要填写名称（label）、id 或所在条目（item）。")
+                say!(
+                    "needs a `label`, an `id` or an `item`.",
+                    "需要填写名称（label）、id 或所在条目（item）。"
+                )
             }
             Verb::Key if Key::named(&self.text).is_err() => {
-                say!("needs a key, such as back, as its `text`.", "的内容（text）必须是按键，例如 back。")
+                say!(
+                    "needs a key, such as back, as its `text`.",
+                    "的内容（text）必须是按键，例如 back。"
+                )
             }
             Verb::OpenLink | Verb::SetValue if self.text.trim().is_empty() => {
                 say!("needs a `text`.", "需要填写内容（text）。")
@@ -313,7 +329,8 @@ pub(super) fn is_same_name(one: &str, other: &str) -> bool {
 fn check_name(name: &str) -> Result<(), Failure> {
     let is_allowed = |c: char| c.is_alphanumeric() || " _-".contains(c);
     let length = name.chars().count();
-    if (1..=MAX_NAME_CHARS).contains(&length) && name.chars().all(is_allowed) && name == name.trim() {
+    if (1..=MAX_NAME_CHARS).contains(&length) && name.chars().all(is_allowed) && name == name.trim()
+    {
         return Ok(());
     }
     let name = visible(&shortened(name, 100));

@@ -1,13 +1,17 @@
 <?xml version="1.0" encoding="utf-8"?>
+<!-- From Android 14 on, filtering touches withholds a view from the app's own accessibility service,
+     which then cannot tell that this window is ours. So the root is exempt, and its content is not. -->
 <FrameLayout xmlns:android="http://schemas.android.com/apk/res/android"
     xmlns:tools="http://schemas.android.com/tools"
     android:layout_width="match_parent" android:layout_height="match_parent"
     android:theme="@style/Theme" android:filterTouchesWhenObscured="true"
-    tools:ignore="MergeRootFrame">
+    android:accessibilityDataSensitive="no"
+    tools:ignore="MergeRootFrame" tools:targetApi="34">
 
     <LinearLayout android:id="@+id/browser_panel"
         android:layout_width="match_parent" android:layout_height="match_parent"
-        android:orientation="vertical" android:padding="1dp">
+        android:orientation="vertical" android:padding="1dp"
+        android:accessibilityDataSensitive="yes">
 
         <TextView android:id="@+id/browser_state"
             android:layout_width="match_parent" android:layout_height="wrap_content"
@@ -40,7 +44,8 @@
             <Button android:id="@+id/browser_back" style="@style/Plain"
                 android:layout_width="wrap_content" android:layout_height="wrap_content"
                 android:text="@string/browser_back" />
-            <Button android:id="@+id/browser_pause" style="@style/Plain.Filled"
+            <app.huahua.owner.FingerButton android:id="@+id/browser_pause"
+                style="@style/Plain.Filled"
                 android:layout_width="0dp" android:layout_height="wrap_content"
                 android:layout_weight="1" />
             <Button android:id="@+id/browser_minimise" style="@style/Plain"

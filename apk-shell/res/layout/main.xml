@@ -27,7 +27,11 @@
         android:id="@+id/setup"
         android:layout_width="match_parent"
         android:layout_height="match_parent">
-        <LinearLayout style="@style/Column" android:paddingHorizontal="12dp">
+        <!-- It takes the first focus, which would otherwise scroll down to the port's field. -->
+        <LinearLayout
+            style="@style/Column"
+            android:focusableInTouchMode="true"
+            android:paddingHorizontal="12dp">
             <LinearLayout style="@style/Card">
                 <LinearLayout style="@style/Row">
                     <TextView
@@ -75,6 +79,10 @@
                         style="@style/Plain"
                         android:text="@string/app_info" />
                 </LinearLayout>
+                <TextView
+                    android:id="@+id/protections"
+                    style="@style/Text.Note"
+                    android:text="@string/protections" />
             </LinearLayout>
             <LinearLayout style="@style/Card">
                 <TextView style="@style/Text.Heading" android:text="@string/modes" />
@@ -109,6 +117,48 @@
                     android:layout_width="match_parent"
                     android:layout_marginTop="8dp"
                     android:text="@string/doctor" />
+            </LinearLayout>
+            <LinearLayout style="@style/Card">
+                <TextView style="@style/Text.Heading" android:text="@string/network" />
+                <LinearLayout style="@style/Row" android:layout_marginTop="8dp">
+                    <TextView
+                        style="@style/Text"
+                        android:layout_width="0dp"
+                        android:layout_weight="1"
+                        android:labelFor="@+id/port"
+                        android:text="@string/port" />
+                    <EditText
+                        android:id="@+id/port"
+                        style="@style/Text"
+                        android:layout_width="88dp"
+                        android:layout_height="48dp"
+                        android:layout_marginEnd="12dp"
+                        android:gravity="center"
+                        android:importantForAutofill="no"
+                        android:inputType="number" />
+                    <Button
+                        android:id="@+id/save_port"
+                        style="@style/Plain.Outlined"
+                        android:text="@string/save" />
+                </LinearLayout>
+                <TextView
+                    android:id="@+id/port_problem"
+                    style="@style/Text.Problem"
+                    android:text="@string/port_problem" />
+                <TextView style="@style/Text.Note" android:text="@string/port_why" />
+                <Switch
+                    android:id="@+id/loopback_only"
+                    style="@style/Text"
+                    android:layout_height="48dp"
+                    android:layout_marginTop="8dp"
+                    android:text="@string/loopback_only" />
+                <TextView style="@style/Text.Note" android:text="@string/loopback_only_why" />
+                <Button
+                    android:id="@+id/reconnect"
+                    style="@style/Plain.Outlined"
+                    android:layout_width="match_parent"
+                    android:layout_marginTop="12dp"
+                    android:text="@string/reconnect" />
             </LinearLayout>
         </LinearLayout>
     </ScrollView>

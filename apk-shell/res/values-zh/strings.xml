@@ -7,7 +7,7 @@
     <string name="stop">停止</string>
     <string name="pause">暂停</string>
     <string name="resume">继续</string>
-    <string name="stop_task">停止任务</string>
+    <string name="stop_tasks">停止所有任务</string>
     <string name="quit">关闭</string>
     <string name="no_such_page">这部手机上没有可以处理此操作的应用。</string>
     <string name="console_saved">已保存。</string>
@@ -18,6 +18,9 @@
     <string name="status_adb">正在等待 adb</string>
     <string name="status_adb_how">请在已连接手机的电脑上运行：</string>
     <string name="status_running">运行中</string>
+    <string name="status_tasks">正在执行 %1$d 个任务</string>
+    <string name="status_paused">智能体已暂停</string>
+    <string name="status_paused_how">重启后也会保持暂停，直到你用悬浮按钮或在控制台中点“继续”。</string>
     <string name="status_retrying">正在重试…</string>
     <string name="status_failed">未能运行</string>
     <string name="status_stranded">配对和数据仍保存在上一种运行方式中，需要再用它一次才能迁移过来。</string>
@@ -47,6 +50,16 @@
     <string name="copy">复制</string>
     <string name="at_boot">开机时自动启动</string>
 
+    <string name="network">网络</string>
+    <string name="port">端口</string>
+    <string name="save">保存</string>
+    <string name="port_why">控制台使用下一个端口。更改后，使用令牌的客户端需要改用新地址。</string>
+    <string name="port_problem">请输入 1024 到 65534 之间的数字。</string>
+    <string name="loopback_only">仅限本机</string>
+    <string name="loopback_only_why">不向局域网开放端口。本机的应用和 adb forward 仍可连接。</string>
+    <string name="reconnect">重新连接</string>
+    <string name="reconnected">正在重新向局域网广播这部手机。</string>
+
     <string name="permissions">权限</string>
     <string name="grant">去开启</string>
     <string name="granted">已开启</string>
@@ -61,7 +74,15 @@
     <string name="need_overlay_why">显示审批窗口、停止按钮和浏览器。</string>
     <string name="need_battery">不限制电池使用</string>
     <string name="need_battery_why">息屏后仍可连接到手机。</string>
+    <string name="need_notification_access">通知使用权（可选）</string>
+    <string name="need_notification_access_why">让拥有“通知”工具包的客户端读取和回复通知。</string>
+    <string name="vendor_open">去设置</string>
+    <string name="vendor_autostart">自启动</string>
+    <string name="vendor_autostart_why">不开启的话，这个品牌的手机会在后台结束 HuAHua。应用无法得知它是否已开启。</string>
+    <string name="vendor_pop_ups">后台弹出界面</string>
+    <string name="vendor_pop_ups_why">让智能体能打开应用和点亮屏幕。请同时允许“锁屏显示”。</string>
     <string name="restricted">无障碍开关是灰色的？先点它一次，再打开“应用信息”，在菜单中选择“允许受限制的设置”。</string>
+    <string name="protections">开启“高级保护”后无法打开这个开关：请关闭它，或改用 Shizuku、Root 或 adb 运行。如果 Play 保护机制阻止更新，请用 adb 安装。</string>
     <string name="app_info">应用信息</string>
     <string name="screen_service_description">让你在 HuAHua 中批准的 AI 客户端读取和操作屏幕。你可以随时用悬浮按钮停止它们。</string>
 
@@ -69,6 +90,9 @@
     <string name="prompt_screen">“%1$s”请求使用屏幕</string>
     <string name="prompt_token">“%1$s”请求获取令牌</string>
     <string name="prompt_call">“%1$s”请求批准</string>
+    <string name="prompt_handoff">“%1$s”需要你帮忙</string>
+    <string name="handoff_done">已完成</string>
+    <string name="handoff_cannot">无法完成</string>
     <string name="prompt_code">仅当电脑上显示相同的配对码时才允许。</string>
     <string name="prompt_remembers">“本次任务”和“始终”适用于：\n%1$s</string>
     <string name="prompt_expiry">若未作答，将于 %1$s 自动拒绝。</string>

@@ -7,7 +7,7 @@
     <string name="stop">Stop</string>
     <string name="pause">Pause</string>
     <string name="resume">Resume</string>
-    <string name="stop_task">Stop the task</string>
+    <string name="stop_tasks">Stop all tasks</string>
     <string name="quit">Turn off</string>
     <string name="no_such_page">This phone has no app for that.</string>
     <string name="console_saved">Saved.</string>
@@ -18,6 +18,9 @@
     <string name="status_adb">Waiting for adb</string>
     <string name="status_adb_how">Run this on a computer that is connected to the phone:</string>
     <string name="status_running">Running</string>
+    <string name="status_tasks">Tasks running: %1$d</string>
+    <string name="status_paused">Agents are paused</string>
+    <string name="status_paused_how">They stay paused, even after a restart, until you resume with the floating button or in the console.</string>
     <string name="status_retrying">Trying again…</string>
     <string name="status_failed">Not running</string>
     <string name="status_stranded">Your pairings and data are still with the previous mode, which is needed once more to hand them over.</string>
@@ -47,6 +50,16 @@
     <string name="copy">Copy</string>
     <string name="at_boot">Start when the phone starts</string>
 
+    <string name="network">Network</string>
+    <string name="port">Port</string>
+    <string name="save">Save</string>
+    <string name="port_why">The console takes the next port. After a change, clients with a token need the new address.</string>
+    <string name="port_problem">Enter a number from 1024 to 65534.</string>
+    <string name="loopback_only">This phone only</string>
+    <string name="loopback_only_why">Closes the port to the network. Apps on this phone and adb forward still reach it.</string>
+    <string name="reconnect">Reconnect</string>
+    <string name="reconnected">The phone is announcing itself on the network again.</string>
+
     <string name="permissions">Permissions</string>
     <string name="grant">Allow</string>
     <string name="granted">On</string>
@@ -61,7 +74,15 @@
     <string name="need_overlay_why">Shows prompts, the stop button and the browser.</string>
     <string name="need_battery">Unrestricted battery</string>
     <string name="need_battery_why">Keeps the phone reachable with its screen off.</string>
+    <string name="need_notification_access">Notification access (optional)</string>
+    <string name="need_notification_access_why">Lets clients that have the Notifications pack read and answer notifications.</string>
+    <string name="vendor_open">Open</string>
+    <string name="vendor_autostart">Autostart</string>
+    <string name="vendor_autostart_why">Without it, this maker’s phones end HuAHua in the background. The app cannot tell whether it is on.</string>
+    <string name="vendor_pop_ups">Pop-up windows in the background</string>
+    <string name="vendor_pop_ups_why">Lets agents open apps and wake the screen. Allow “Show on Lock screen” there too.</string>
     <string name="restricted">Is the accessibility switch greyed out? Tap it once, then open App info and choose “Allow restricted settings” in its menu.</string>
+    <string name="protections">Advanced Protection keeps the switch off for good: turn that off, or run as Shizuku, root or adb. If Play Protect blocks an update, install it with adb.</string>
     <string name="app_info">App info</string>
     <string name="screen_service_description">Lets the AI clients that you approve in HuAHua read and touch the screen. A floating button stops them at any time.</string>
 
@@ -69,6 +90,9 @@
     <string name="prompt_screen">“%1$s” wants to use the screen</string>
     <string name="prompt_token">“%1$s” wants a token</string>
     <string name="prompt_call">“%1$s” asks</string>
+    <string name="prompt_handoff">“%1$s” needs your help</string>
+    <string name="handoff_done">Done</string>
+    <string name="handoff_cannot">I can’t</string>
     <string name="prompt_code">Allow only if the computer shows the same code.</string>
     <string name="prompt_remembers">“For this task” and “always” cover:\n%1$s</string>
     <string name="prompt_expiry">Denied at %1$s unless you answer.</string>

@@ -9,10 +9,10 @@ use std::{fs, io, thread};
 
 use tempfile::TempDir;
 
-use super::apps::INSTALLED;
-use super::{Fault, State, VirtualPhone, draw, xml};
+use super::{Fault, State, VirtualPhone, draw, dumpsys, xml};
 
-const NAMES: [&str; 8] = ["uiautomator", "input", "screencap", "am", "cmd", "pm", "wm", "dumpsys"];
+const NAMES: [&str; 9] =
+    ["uiautomator", "input", "screencap", "am", "cmd", "pm", "wm", "dumpsys", "logcat"];
 const KILLED: u8 = 137;
 
 /// A folder of Android's commands that act on one virtual phone.
@@ -83,6 +83,9 @@ fn answer(phone: &VirtualPhone, mut caller: UnixStream) -> io::Result<()> {
 
 fn run(state: &mut State, words: &[&str]) -> Output {
     state.commands.push(words.join(" "));
+    if let Some((code, stdout, stderr)) = super::packs::command(state, words) {
+        return Output { code, stdout: stdout.into(), stderr, ..Output::default() };
+    }
     match words {
         ["uiautomator", "dump", .., file] => dump(state, file),
         ["input", arguments @ ..] => input(state, arguments),
@@ -92,16 +95,30 @@ fn run(state: &mut State, words: &[&str]) -> Output {
             let (short, long) = (screen.width.min(screen.height), screen.width.max(screen.height));
             out(format!("Physical size: 1440x3200\nOverride size: {short}x{long}\n"))
         }
-        ["dumpsys", "window", ..] => window_state(state),
-        ["dumpsys", service, ..] => err(0, format!("Can't find service: {service}\n")),
-        ["cmd", "package", "resolve-activity", .., package] if state.can_launch(package) => {
-            out(format!(
-                "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false\n{package}/.Main$Entry\n"
-            ))
+        ["wm", "dismiss-keyguard"] => {
+            state.wake();
+            Output::default()
         }
-        ["cmd", "package", "resolve-activity", ..] => out("No activity found\n"),
-        ["cmd", "package", "query-activities", ..] => {
-            out(INSTALLED.map(|(package, _)| format!("{package}/.Main\n")).concat())
+        ["dumpsys", "window", options @ ..] => out(dumpsys::window(state, options == ["-a"])),
+        ["dumpsys", "input_method"] => out(dumpsys::input_method(state)),
+        ["dumpsys", service, ..] => err(0, format!("Can't find service: {service}\n")),
+        ["cmd", "package", "resolve-activity", ..] if state.has(Fault::TwoIcons) => {
+            out("android/com.android.internal.app.ResolverActivity\n")
+        }
+        ["cmd", "package", "query-activities", .., "android.intent.category.LAUNCHER"] => {
+            out(state
+                .apps
+                .installed()
+                .iter()
+                .map(|(package, _)| icons(state, package))
+                .collect::<String>())
+        }
+        ["cmd", "package", "resolve-activity" | "query-activities", .., package] => {
+            out(if state.can_launch(package) {
+                icons(state, package)
+            } else {
+                "No activities found\n".into()
+            })
         }
         ["am", "start", .., "-n", component] => start(state, component),
         ["am", "start", .., "-d", url] => {
@@ -109,10 +126,21 @@ fn run(state: &mut State, words: &[&str]) -> Output {
             out("Starting: Intent { act=android.intent.action.VIEW }\nStatus: ok\nComplete\n")
         }
         ["pm", "list", "packages", ..] => {
-            out(INSTALLED.map(|(package, _)| format!("package:{package}\n")).concat())
+            let lines = state
+                .apps
+                .installed()
+                .into_iter()
+                .map(|(package, _)| format!("package:{package}\n"));
+            out(lines.collect::<String>())
         }
         _ => err(1, format!("{}: not played by the virtual phone\n", words.join(" "))),
     }
+}
+
+/// An app's launcher activities, one on each line.
+fn icons(state: &State, package: &str) -> String {
+    let second = state.has(Fault::TwoIcons).then(|| format!("{package}/.Second\n"));
+    format!("{package}/.Main$Entry\n{}", second.unwrap_or_default())
 }
 
 /// Every failure leaves whatever was at the path before.
@@ -152,6 +180,9 @@ fn input(state: &mut State, arguments: &[&str]) -> Output {
         ["swipe", x1, y1, x2, y2, millis] => {
             state.stroke([number(x1), number(y1)], [number(x2), number(y2)], number(millis))
         }
+        ["draganddrop", x1, y1, x2, y2, _] => {
+            state.drag([number(x1), number(y1)], [number(x2), number(y2)])
+        }
         ["keyevent", ref codes @ ..] => {
             codes.iter().for_each(|code| state.key(code.parse().unwrap_or(0)))
         }
@@ -166,6 +197,7 @@ fn input(state: &mut State, arguments: &[&str]) -> Output {
 }
 
 fn screencap(state: &mut State) -> Output {
+    state.screencaps.push(state.overlays_hidden);
     let mut output = match (state.has(Fault::SecureWindow), state.has(Fault::OldAndroid)) {
         (true, true) => err(1, ""),
         (true, false) => out(draw::black_png(&state.screen())),
@@ -176,43 +208,6 @@ fn screencap(state: &mut State) -> Output {
             "[Warning] Multiple displays were found, but no display id was specified!\n";
     }
     output
-}
-
-fn window_state(state: &State) -> Output {
-    let screen = state.screen();
-    let idle_display = if state.has(Fault::TwoDisplays) {
-        "  mCurrentFocus=null\n  mFocusedApp=null\n"
-    } else {
-        ""
-    };
-    let keyguard =
-        if state.has(Fault::OldAndroid) { "isStatusBarKeyguard" } else { "isKeyguardShowing" };
-    let (width, height, top) =
-        (screen.width, screen.height, state.keyboard.unwrap_or(screen.height));
-    let insets = format!(
-        "      InsetsSource id=3 type=ime frame=[0,{top}][{width},{height}] visible={} flags=\n",
-        state.keyboard.is_some()
-    );
-    let entry = |name: &str, package: &str, [left, top, right, bottom]: [i32; 4]| {
-        format!(
-            "  Window #0 Window{{{name}}}:\n    mOwnerUid=10123 package={package} appop=NONE\n    \
-             Frames: parent=[0,0][{width},{height}] frame=[{left},{top}][{right},{bottom}] last=[0,0][0,0]\n    \
-             isVisible=true\n"
-        )
-    };
-    let floating = state.floating.as_ref().map(|(package, bounds)| {
-        entry(&format!("77aa001 u0 {package}/.Floating"), package, *bounds)
-    });
-    let focused =
-        entry(&format!("5d1c9e2 u0 {}", screen.title), &screen.package, screen.root.bounds);
-    let windows = format!("WINDOW MANAGER WINDOWS\n{}{focused}", floating.unwrap_or_default());
-    out(format!(
-        "WINDOW MANAGER DISPLAY CONTENTS\n{idle_display}  mCurrentFocus=Window{{5d1c9e2 u0 {}}}\n  \
-         mFocusedApp=ActivityRecord{{8b0f3a1 u0 {}/.Main t12}}\n    mDreamingLockscreen=false {keyguard}={}\n{insets}{windows}",
-        screen.title,
-        screen.package,
-        state.has(Fault::Locked),
-    ))
 }
 
 /// The exit code is 0 even when it fails.

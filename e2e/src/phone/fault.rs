@@ -2,8 +2,10 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fault {
-    /// The lock screen is up.
+    /// A lock screen that asks for a credential is up.
     Locked,
+    /// The screen is off, behind a lock screen that asks for nothing.
+    Asleep,
     /// The display is a quarter turn from natural.
     Rotated,
     /// The app has set `FLAG_SECURE`.
@@ -14,7 +16,19 @@ pub enum Fault {
     InputAnswerLost,
     /// No window has a root node.
     NullRoot,
-    /// After input, the old screen stays in the tree until someone waits for it to settle.
+    /// Android 14 withholds the app's window from the service, which sees only its bounds.
+    WindowWithheld,
+    /// The app's root has no children, as in WeChat.
+    EmptyTree,
+    /// A gesture is reported as completed, and the app never gets it.
+    TouchDropped,
+    /// The phone drops the app's launches without an error, as MIUI does.
+    LaunchDropped,
+    /// Each app has two icons in the launcher.
+    TwoIcons,
+    /// The launcher froze less than two hours ago, so `dumpsys window` opens with an old copy.
+    RecentFreeze,
+    /// After input, the old screen stays and sends no event for half a second.
     SlowTransition,
     /// `uiautomator` finds no idle second, says so on stderr, and exits with 0.
     NeverIdle,
@@ -26,6 +40,6 @@ pub enum Fault {
     DumpHangs,
     /// A foldable: `screencap` warns on stderr, and `dumpsys` has a display without focus.
     TwoDisplays,
-    /// The commands fail and print as they do on Android 9.
+    /// Android 9: the commands fail and print as they do there, and the service can do less.
     OldAndroid,
 }

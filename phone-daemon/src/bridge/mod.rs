@@ -6,11 +6,12 @@
 mod examples;
 pub(crate) mod frame;
 mod handshake;
+mod method;
 
 use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -28,6 +29,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::changes::{Changes, Topic};
 use frame::{Codec, Frame};
+pub(crate) use method::{AppMethod, Method, SettleTimes, TimedStroke};
 
 /// Announced when the app attaches or leaves.
 pub(crate) const ATTACHMENT: Topic = Topic("bridge");
@@ -62,12 +64,28 @@ pub(crate) enum BridgeError {
     Garbled(#[from] serde_json::Error),
 }
 
+impl BridgeError {
+    pub(crate) fn is_refusal(&self, wanted: &str) -> bool {
+        matches!(self, Self::Refused { code, .. } if code == wanted)
+    }
+}
+
+/// What the app last said of itself and the phone.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Status {
+    /// Whether its accessibility service is bound.
+    pub(crate) screen: bool,
+    pub(crate) api_level: u32,
+    pub(crate) manufacturer: String,
+}
+
 /// One attachment of the app.
 struct App {
     outgoing: mpsc::Sender<Frame>,
     waiting: Mutex<HashMap<u64, oneshot::Sender<(Incoming, Bytes)>>>,
     next_id: AtomicU64,
-    serves_screen: AtomicBool,
+    status: Mutex<Status>,
     replaced: CancellationToken,
 }
 
@@ -93,20 +111,36 @@ impl Bridge {
         Arc::new(Self { secret, app: Mutex::default(), subscribers: Mutex::default(), changes })
     }
 
-    /// Whether the app's accessibility service is bound.
-    pub(crate) fn serves_screen(&self) -> bool {
-        self.app().is_ok_and(|app| app.serves_screen.load(Ordering::Relaxed))
+    /// The default while no app is attached.
+    pub(crate) fn status(&self) -> Status {
+        self.app().map(|app| app.status.lock().clone()).unwrap_or_default()
     }
 
     pub(crate) fn is_attached(&self) -> bool {
         self.app().is_ok()
     }
 
-    /// Sends a request, and returns the result with its blob.
     pub(crate) async fn request<T: DeserializeOwned>(
         &self,
         method: &str,
         params: Value,
+        limit: Duration,
+    ) -> Result<(T, Bytes), BridgeError> {
+        self.exchange(json!({ "method": method, "params": params }), limit).await
+    }
+
+    /// Sends a request, and returns the result with its blob.
+    pub(crate) async fn call<T: DeserializeOwned>(
+        &self,
+        method: &impl Method,
+        limit: Duration,
+    ) -> Result<(T, Bytes), BridgeError> {
+        self.exchange(serde_json::to_value(method)?, limit).await
+    }
+
+    async fn exchange<T: DeserializeOwned>(
+        &self,
+        mut request: Value,
         limit: Duration,
     ) -> Result<(T, Bytes), BridgeError> {
         let app = self.app()?;
@@ -117,8 +151,8 @@ impl Bridge {
             waiting.retain(|_, caller| !caller.is_closed());
             waiting.insert(id, sender);
         }
-        let frame =
-            Frame::new(&json!({ "id": id, "method": method, "params": params }), Bytes::new());
+        request["id"] = id.into();
+        let frame = Frame::new(&request, Bytes::new());
         let exchange = async {
             app.outgoing.send(frame).await.map_err(|_| BridgeError::Detached)?;
             tokio::select! {
@@ -167,7 +201,7 @@ impl Bridge {
             outgoing,
             waiting: Mutex::default(),
             next_id: AtomicU64::new(1),
-            serves_screen: AtomicBool::new(false),
+            status: Mutex::default(),
             replaced: CancellationToken::new(),
         });
         if let Some(former) = self.app.lock().replace(app.clone()) {
@@ -203,7 +237,7 @@ impl Bridge {
         let mut message: Incoming = frame.parse()?;
         match message.event.take() {
             Some(name) if name == "status" => {
-                app.serves_screen.store(message.params["screen"] == true, Ordering::Relaxed);
+                *app.status.lock() = serde_json::from_value(message.params).unwrap_or_default();
                 self.changes.announce(Topic::SCREEN);
             }
             Some(name) => {

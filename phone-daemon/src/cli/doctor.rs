@@ -1,6 +1,7 @@
 //! `doctor`: tries what the daemon needs from the system, and prints a report to paste into a bug.
 //! The report holds no secret.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::net::{IpAddr, Ipv4Addr, UdpSocket};
 use std::path::Path;
@@ -36,14 +37,15 @@ pub(super) async fn run(state_dir: &Path, out: Output) -> anyhow::Result<()> {
         ("cgroup", cgroup()),
         ("mount namespace", mount_namespace()),
         ("daemon", daemon(state_dir).await),
+        ("screen abilities", screen_abilities(state_dir).await),
     ];
     let checks = results.map(|(name, result)| Check {
         name,
         ok: result.is_ok(),
         detail: result.unwrap_or_else(|error| format!("{error:#}")),
     });
-    out.list(&checks, "", |it| {
-        vec![format!("{}  {:17} {}", if it.ok { "ok  " } else { "FAIL" }, it.name, it.detail)]
+    out.list(&checks, "", |Check { name, ok, detail }| {
+        vec![format!("{}  {name:17} {detail}", if *ok { "ok  " } else { "FAIL" })]
     })?;
     ensure!(checks.iter().all(|check| check.ok), "a check failed: paste this report into a bug");
     Ok(())
@@ -166,6 +168,19 @@ async fn daemon(state_dir: &Path) -> anyhow::Result<String> {
         "running; the app is {app}; screen driver: {}",
         status.health.driver.as_deref().unwrap_or("none")
     ))
+}
+
+/// Each ability with its source. A missing one is no failure, since each mode lacks some.
+async fn screen_abilities(state_dir: &Path) -> anyhow::Result<String> {
+    let owner = Owner::of(state_dir, "en")?;
+    if owner.get::<Status>("/status").await?.mcp_urls.is_empty() {
+        return Ok("known only while the daemon runs".into());
+    }
+    let sources: BTreeMap<String, Option<String>> = owner.get("/screen/abilities").await?;
+    let listed = sources
+        .iter()
+        .map(|(ability, source)| format!("{ability}: {}", source.as_deref().unwrap_or("missing")));
+    Ok(listed.collect::<Vec<_>>().join(", "))
 }
 
 fn is_root_on_android() -> bool {

@@ -50,11 +50,10 @@ pub(crate) struct Wait {
 }
 
 impl Screen {
-    pub(crate) fn new(drivers: Drivers, store: Arc<Store>, tasks: Arc<Tasks>) -> Self {
+    pub(crate) fn new(mut drivers: Drivers, store: Arc<Store>, tasks: Arc<Tasks>) -> Self {
         // A random start keeps an id from before a restart from being valid after it.
         let first_id = 100_000 + u32::from_le_bytes(secret::random()) % 800_000;
-        let told = tasks.clone();
-        drivers.on_owner_touch(move || told.note_touch());
+        drivers.follow(tasks.clone(), store.changes.watch());
         Self {
             drivers,
             tasks,

@@ -327,6 +327,9 @@ fn act_of(view: &View, input: &Input) -> Act {
             };
             on(view.row_at(*from), gesture)
         }
+        Input::Gesture(strokes) => {
+            on(strokes.first().and_then(|stroke| view.row_at(stroke.from)), Gesture::Swipe)
+        }
         Input::Key(key) => Act { text: Some(key.name()), ..on(view.field(), Gesture::Key) },
         Input::Text { text, .. } => {
             Act { text: Some(text.clone()), ..on(view.field(), Gesture::Type) }

@@ -15,10 +15,10 @@ use serde_json::json;
 
 use super::output::KEPT_BYTES;
 use super::{Capture, ENVIRONMENT, End, Finished, Job, heartbeat, time_is_up};
-use crate::bridge::Bridge;
+use crate::bridge::{AppMethod, Bridge};
 
 /// How long the app has to hand over the output of a command that it was told to kill.
-const LAST_WORDS: Duration = Duration::from_secs(3);
+const KILLED_OUTPUT_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(Default, Deserialize)]
 struct Answer {
@@ -39,13 +39,15 @@ pub(super) async fn run(
     report: impl Fn(&str),
 ) -> Result<Finished, Failure> {
     let id = secret::id();
-    let params = json!({
-        "cwd": job.cwd.to_string_lossy(),
-        "job": id, "command": job.line, "env": BTreeMap::from(ENVIRONMENT), "max_bytes": 2 * KEPT_BYTES,
-    });
-    let mut running = Running(Some((bridge.clone(), id)));
-    let mut request =
-        pin!(maybe_done(bridge.request::<Answer>("shell.run", params, Duration::MAX)));
+    let method = AppMethod::RunCommand {
+        job: &id,
+        command: &job.line,
+        cwd: &job.cwd.to_string_lossy(),
+        env: BTreeMap::from(ENVIRONMENT),
+        max_bytes: 2 * KEPT_BYTES,
+    };
+    let mut running = Running(Some((bridge.clone(), id.clone())));
+    let mut request = pin!(maybe_done(bridge.call::<Answer>(&method, Duration::MAX)));
     request.as_mut().now_or_never();
     drop(no_prompts);
 
@@ -59,7 +61,7 @@ pub(super) async fn run(
     };
     if timed_out {
         drop(running);
-        let _ = tokio::time::timeout(LAST_WORDS, &mut request).await;
+        let _ = tokio::time::timeout(KILLED_OUTPUT_WAIT, &mut request).await;
     } else {
         running.0 = None;
     }

@@ -20,7 +20,8 @@ import app.huahua.owner.StopControl;
 public final class DaemonService extends Service {
     private static final String RESTART = "restart";
     private static final String QUIT = "quit";
-    private static final String STOP_TASK = "stop_task";
+    private static final String STOP_TASKS = "stop_tasks";
+    private static final String PAUSE = "pause";
 
     private final Runnable refresh = this::refresh;
     private final BroadcastReceiver lockScreen = new BroadcastReceiver() {
@@ -82,8 +83,10 @@ public final class DaemonService extends Service {
         if (QUIT.equals(action)) {
             hub.preferences.setWanted(false);
             stopSelf(startId);
-        } else if (STOP_TASK.equals(action)) {
-            hub.stopControl.order("stop");
+        } else if (STOP_TASKS.equals(action)) {
+            hub.stopControl.order(StopControl.Order.STOP);
+        } else if (PAUSE.equals(action)) {
+            hub.stopControl.order(StopControl.Order.PAUSE);
         } else if (!started || RESTART.equals(action)) {
             started = true;
             hub.supervisor.start();
@@ -125,12 +128,23 @@ public final class DaemonService extends Service {
 
     private Notification.Builder notification() {
         Status status = hub.supervisor.status.get();
-        Notification.Builder builder = Notices.STATUS
-                .build(this, getString(status.phase().title), status.explain(this))
-                .setOngoing(true)
-                .setShowWhen(false);
-        if (hub.stopControl.state.get() != StopControl.State.IDLE) {
-            builder.addAction(action(R.string.stop_task, STOP_TASK));
+        StopControl.State agents = hub.stopControl.state.get();
+        String title = getString(status.phase().title);
+        String text = status.explain(this);
+        if (agents.paused()) {
+            title = getString(R.string.status_paused);
+            text = getString(R.string.status_paused_how);
+        } else if (agents.tasks() > 0) {
+            title = getString(R.string.status_tasks, agents.tasks());
+        }
+        Notification.Builder builder =
+                Notices.STATUS.build(this, title, text).setOngoing(true).setShowWhen(false);
+        // There is no Resume, because any app that may read notifications could fire that.
+        if (agents.tasks() > 0 && !agents.paused()) {
+            builder.addAction(action(R.string.pause, PAUSE));
+        }
+        if (agents.tasks() > 0) {
+            builder.addAction(action(R.string.stop_tasks, STOP_TASKS));
         }
         return builder.addAction(action(R.string.quit, QUIT));
     }

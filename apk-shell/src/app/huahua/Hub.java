@@ -56,7 +56,7 @@ public class Hub extends Application {
         screenService = new Signal<>(null);
         Overlays overlays = new Overlays(this, screenService);
         bridge = new Bridge();
-        api = new OwnerApi(bridge);
+        api = new OwnerApi(this, bridge);
         screen = new ScreenModule(screenService, overlays, bridge);
         bridge.add("owner", api);
         bridge.add("screen", screen);

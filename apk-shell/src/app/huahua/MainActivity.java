@@ -9,12 +9,14 @@ import app.huahua.launch.Status;
 import app.huahua.owner.Console;
 import app.huahua.setup.Checklist;
 import app.huahua.setup.LaunchPanel;
+import app.huahua.setup.NetworkPanel;
 
 /** The one screen: set-up, and the console once the daemon runs. */
 public final class MainActivity extends Activity {
     private final Runnable refresh = this::refresh;
     private Hub hub;
     private LaunchPanel panel;
+    private NetworkPanel network;
     private Checklist checklist;
     /** Made when first shown: a WebView is the heaviest thing in the app. */
     private Console console;
@@ -35,6 +37,8 @@ public final class MainActivity extends Activity {
                 () -> DaemonService.start(this),
                 () -> DaemonService.stop(this),
                 refresh);
+        network = new NetworkPanel(
+                this, hub.preferences, hub.bridge, () -> DaemonService.start(this));
         findViewById(R.id.tab_console).setOnClickListener(tab -> pickTab(true));
         findViewById(R.id.tab_setup).setOnClickListener(tab -> pickTab(false));
         if (hub.supervisor.status.get().phase() == Status.Phase.RUNNING) {
@@ -77,6 +81,7 @@ public final class MainActivity extends Activity {
     private void refresh() {
         Status status = hub.supervisor.status.get();
         panel.refresh(status);
+        network.refresh(status);
         checklist.refresh();
 
         boolean running = status.phase() == Status.Phase.RUNNING;

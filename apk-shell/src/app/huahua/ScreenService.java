@@ -14,7 +14,7 @@ public final class ScreenService extends AccessibilityService {
     @Override
     public void onAccessibilityEvent(AccessibilityEvent event) {
         if (!getPackageName().equals(String.valueOf(event.getPackageName()))) {
-            Hub.of(this).screen.settling.noteChange();
+            Hub.of(this).screen.note(event);
         }
     }
 

@@ -53,7 +53,7 @@ impl Attachment {
             return Err(io::Error::other("the daemon does not know the secret"));
         }
         app.send(&json!({ "proof": proof("app") }), &[])?;
-        app.event("status", json!({ "screen": true }), &[]);
+        app.report_service(phone, true);
         let (served, phone) = (app.clone(), phone.clone());
         thread::spawn(move || served.serve(&phone, socket));
         Ok(app)
@@ -71,6 +71,18 @@ impl Attachment {
 
     pub fn event(&self, name: &str, params: Value, blob: &[u8]) {
         let _ = self.send(&json!({ "event": name, "params": params }), blob);
+    }
+
+    /// Tells the daemon whether the accessibility service is bound, and what phone this is.
+    pub fn report_service(&self, phone: &VirtualPhone, is_bound: bool) {
+        let state = phone.state();
+        let status = json!({
+            "screen": is_bound,
+            "api_level": if state.has(Fault::OldAndroid) { 28 } else { 34 },
+            "manufacturer": if state.has(Fault::LaunchDropped) { "Xiaomi" } else { "Google" },
+        });
+        drop(state);
+        self.event("status", status, &[]);
     }
 
     /// As when Android kills the app.

@@ -14,12 +14,14 @@ use crate::daemon::Daemon;
 use crate::gate::Protected;
 use crate::http::respond::{Answer, Json};
 use crate::screen::apps::App;
+use crate::screen::driver::Abilities;
 use crate::tasks::Running;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
         .route("/screen", get(usage))
         .route("/screen/picture", get(picture))
+        .route("/screen/abilities", get(abilities))
         .route("/screen/apps", get(apps))
         .route("/screen/protected", get(protected).put(protect))
 }
@@ -37,6 +39,10 @@ async fn usage(State(daemon): State<Arc<Daemon>>) -> Json<Usage> {
 async fn picture(State(daemon): State<Arc<Daemon>>) -> Answer<impl IntoResponse> {
     let headers = [(header::CONTENT_TYPE, "image/jpeg"), (header::CACHE_CONTROL, "no-store")];
     Ok((headers, daemon.screen.picture_for_owner().await?))
+}
+
+async fn abilities(State(daemon): State<Arc<Daemon>>) -> Json<Abilities> {
+    Json(daemon.screen.drivers.abilities())
 }
 
 async fn apps(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Vec<App>>> {

@@ -3,32 +3,63 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use huahua_protocol::Failure;
 use huahua_protocol::failure::UNSUPPORTED;
 use huahua_protocol::observation::{ACTION_FAILED, CAPTURE_FAILED, OUTCOME_UNKNOWN};
+use huahua_protocol::{Failure, say};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::json;
 
-use super::input::{Input, Settle};
-use crate::bridge::{Bridge, BridgeError};
+use super::{Editor, Settle, Stroke};
+use crate::bridge::{AppMethod, Bridge, BridgeError, SettleTimes, TimedStroke};
 use crate::screen::apps::App;
 use crate::screen::picture::secure_window;
 use crate::screen::tree::{Capture, MAX_NODES, Rect, Window, WindowKind};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
+/// An input that changes nothing is answered after `first_ms`. Android batches change events for
+/// 100 ms, so a shorter quiet proves nothing.
+const AFTER_INPUT: SettleTimes = SettleTimes { first_ms: 700, quiet_ms: 150, max_ms: 2500 };
+
+/// Why the app did not carry out an input.
+pub(super) struct InputError(BridgeError);
+
+impl InputError {
+    /// Whether nothing was done for lack of a way to do it, so that the shell may try.
+    pub(super) fn is_unable(&self) -> bool {
+        is_unable(&self.0)
+    }
+}
+
+impl From<InputError> for Failure {
+    fn from(InputError(error): InputError) -> Self {
+        match error {
+            error if error.is_refusal("unsupported") => Self::new(
+                UNSUPPORTED,
+                format!(
+                    "Nothing was done: {error}. For more, the user has to run HuAHua as Shizuku, root or adb."
+                ),
+            ),
+            BridgeError::Refused { .. } | BridgeError::Detached => {
+                Self::new(ACTION_FAILED, format!("The action failed: {error}"))
+            }
+            BridgeError::NoAnswer | BridgeError::Garbled(_) => Self::new(
+                OUTCOME_UNKNOWN,
+                format!(
+                    "The action may or may not have run: {error}. Check the screen before repeating it."
+                ),
+            ),
+        }
+    }
+}
 
 pub(super) async fn capture(bridge: &Bridge, settle: Settle) -> Result<Capture, Failure> {
-    let params = match settle {
-        Settle::No => json!({}),
-        // Android batches change events for 100 ms, so a shorter quiet proves nothing.
-        Settle::AfterInput => json!({ "settle": { "quiet_ms": 150, "max_ms": 2000 } }),
-    };
-    let answer = bridge.request::<Capture>("screen.capture", params, TIMEOUT).await;
+    let settle = (settle == Settle::AfterInput).then_some(AFTER_INPUT);
+    let answer = bridge.call::<Capture>(&AppMethod::Capture { settle }, TIMEOUT).await;
     let (mut capture, _) = answer.map_err(unreadable)?;
-    if capture.active_window().is_none() {
-        capture.unreadable = Some("UI_TREE_UNAVAILABLE");
-    }
+    capture.unreadable = match capture.active_window() {
+        None => Some("UI_TREE_UNAVAILABLE"),
+        Some(window) => is_rootless(window).then_some("WINDOW_HAS_NO_ROOT"),
+    };
     for window in capture.windows.iter_mut().filter(|window| window.nodes.len() > MAX_NODES) {
         (window.nodes, capture.unreadable) = (Vec::new(), Some("UI_TREE_TOO_BIG"));
     }
@@ -42,49 +73,73 @@ pub(super) async fn capture(bridge: &Bridge, settle: Settle) -> Result<Capture, 
     Ok(capture)
 }
 
-/// The status and navigation bars, which would add the same rows to every screen.
-fn is_bar(window: &Window, screen: Rect) -> bool {
-    let it = window.bounds;
-    let spans = it.right - it.left >= screen.right || it.bottom - it.top >= screen.bottom;
-    window.kind == WindowKind::System && !window.active && spans && it.area() < screen.area() / 10
+pub(super) async fn windows(bridge: &Bridge) -> Result<Capture, Failure> {
+    Ok(bridge.call(&AppMethod::Windows, TIMEOUT).await.map_err(unreadable)?.0)
 }
 
-pub(super) async fn perform(bridge: &Bridge, input: &Input) -> Result<(), Failure> {
-    let (method, params) = match input {
-        Input::Stroke { from, to, duration } => (
-            "screen.gesture",
-            json!({ "from": [from.x, from.y], "to": [to.x, to.y], "duration_ms": duration.as_millis() }),
-        ),
-        Input::Key(key) => ("screen.key", json!({ "code": key.0 })),
-        Input::Text { text, erase } => {
-            ("screen.type", json!({ "text": text, "replace": erase.is_some() }))
-        }
-        Input::Open(url) => ("app.open_link", json!({ "url": url })),
-        Input::Launch(package) => ("app.launch", json!({ "package": package })),
+/// From Android 14 on, an app can withhold a window's root, and with it its package, from the service.
+pub(super) fn is_rootless(window: &Window) -> bool {
+    window.package.is_empty() && (window.active || window.kind == WindowKind::Application)
+}
+
+/// The status and navigation bars, which would add the same rows to every screen.
+fn is_bar(window: &Window, screen: Rect) -> bool {
+    let Rect { left, top, right, bottom } = window.bounds;
+    let spans = right - left >= screen.right || bottom - top >= screen.bottom;
+    let is_thin = window.bounds.area() < screen.area() / 10;
+    window.kind == WindowKind::System && !window.active && spans && is_thin
+}
+
+/// Calls a method that changes something and has no result.
+pub(super) async fn act(bridge: &Bridge, method: &AppMethod<'_>) -> Result<(), InputError> {
+    bridge.call::<IgnoredAny>(method, TIMEOUT).await.map(drop).map_err(InputError)
+}
+
+pub(super) async fn gesture(bridge: &Bridge, strokes: &[Stroke]) -> Result<(), InputError> {
+    let length = strokes.iter().map(Stroke::end).max().unwrap_or_default();
+    let timed = |stroke: &Stroke| TimedStroke {
+        from: [stroke.from.x, stroke.from.y],
+        to: [stroke.to.x, stroke.to.y],
+        start_ms: stroke.start.as_millis(),
+        hold_ms: stroke.hold.as_millis(),
+        duration_ms: stroke.duration.as_millis(),
     };
-    match bridge.request::<IgnoredAny>(method, params, TIMEOUT).await {
-        Ok(_) => Ok(()),
-        Err(BridgeError::Refused { code, message }) if code == "unsupported" => {
-            Err(Failure::new(UNSUPPORTED, message))
-        }
-        Err(error @ (BridgeError::Refused { .. } | BridgeError::Detached)) => {
-            Err(Failure::new(ACTION_FAILED, format!("The action failed: {error}")))
-        }
-        Err(error) => Err(Failure::new(
-            OUTCOME_UNKNOWN,
-            format!(
-                "The action may or may not have run: {error}. Check the screen before repeating it."
-            ),
-        )),
+    let method = AppMethod::Gesture { strokes: strokes.iter().map(timed).collect() };
+    bridge.call::<IgnoredAny>(&method, length + TIMEOUT).await.map(drop).map_err(InputError)
+}
+
+/// `None` if there is none, or if this Android does not tell the service.
+pub(super) async fn editor(bridge: &Bridge) -> Result<Option<Editor>, Failure> {
+    match bridge.call(&AppMethod::Editor, TIMEOUT).await {
+        Ok((editor, _)) => Ok(Some(editor)),
+        Err(error) if is_unable(&error) => Ok(None),
+        Err(error) => Err(unreadable(error)),
     }
 }
 
-pub(super) async fn screenshot(bridge: &Bridge) -> Result<Bytes, Failure> {
-    let answer = bridge.request::<IgnoredAny>("screen.screenshot", json!({}), TIMEOUT).await;
-    answer.map(|(_, image)| image).map_err(|error| match error {
-        BridgeError::Refused { code, .. } if code == "secure_window" => secure_window(),
-        error => unreadable(error),
-    })
+/// `None` if this Android gives the service no screenshots.
+pub(super) async fn screenshot(bridge: &Bridge) -> Result<Option<Bytes>, Failure> {
+    match bridge.call::<IgnoredAny>(&AppMethod::Screenshot, TIMEOUT).await {
+        Ok((_, image)) => Ok(Some(image)),
+        Err(error) if is_unable(&error) => Ok(None),
+        Err(error) if error.is_refusal("secure_window") => Err(secure_window()),
+        Err(error) => Err(unreadable(error)),
+    }
+}
+
+/// Takes a picture by other means while the app, if it is attached, hides its prompts and buttons.
+pub(super) async fn without_overlays(
+    bridge: &Bridge,
+    picture: impl Future<Output = Result<Bytes, Failure>>,
+) -> Result<Bytes, Failure> {
+    match act(bridge, &AppMethod::HideOverlays).await {
+        Ok(()) | Err(InputError(BridgeError::Detached)) => {}
+        Err(InputError(error)) => return Err(unreadable(error)),
+    }
+    let picture = picture.await;
+    // The app shows them again by itself if this is lost.
+    let _ = act(bridge, &AppMethod::ShowOverlays).await;
+    picture
 }
 
 pub(super) async fn apps(bridge: &Bridge) -> Result<Vec<App>, Failure> {
@@ -92,10 +147,18 @@ pub(super) async fn apps(bridge: &Bridge) -> Result<Vec<App>, Failure> {
     struct List {
         apps: Vec<App>,
     }
-    let answer = bridge.request::<List>("app.list", json!({}), TIMEOUT).await;
+    let answer = bridge.call::<List>(&AppMethod::ListApps, TIMEOUT).await;
     answer.map(|(list, _)| list.apps).map_err(unreadable)
 }
 
+fn is_unable(error: &BridgeError) -> bool {
+    error.is_refusal("unsupported") || error.is_refusal("no_field")
+}
+
 fn unreadable(error: BridgeError) -> Failure {
-    Failure::new(CAPTURE_FAILED, format!("The screen could not be read: {error}. Try again."))
+    let detail = say!(
+        "The screen could not be read: {error}. Try again.",
+        "无法读取屏幕（{error}）。请重试。"
+    );
+    Failure::new(CAPTURE_FAILED, detail)
 }

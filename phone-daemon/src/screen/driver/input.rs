@@ -14,6 +14,8 @@ pub(crate) enum Input {
         to: Point,
         duration: Duration,
     },
+    /// Strokes that overlap in time are several fingers.
+    Gesture(Vec<Stroke>),
     Key(Key),
     /// Added to the focused field. With `erase`, it replaces the so many characters there.
     Text {
@@ -24,6 +26,47 @@ pub(crate) enum Input {
     Open(String),
 }
 
+/// One finger's part in a gesture.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stroke {
+    /// When the finger comes down, from the gesture's start.
+    pub(crate) start: Duration,
+    /// How long it rests at `from` before it moves.
+    pub(crate) hold: Duration,
+    pub(crate) from: Point,
+    pub(crate) to: Point,
+    pub(crate) duration: Duration,
+}
+
+impl Stroke {
+    /// Android takes no more than this many in one gesture, and no longer a gesture.
+    const MAX_COUNT: usize = 10;
+    const MAX_TIME: Duration = Duration::from_secs(60);
+
+    /// One that starts at once and takes no time.
+    pub(crate) fn between(from: Point, to: Point) -> Self {
+        Self { start: Duration::ZERO, hold: Duration::ZERO, from, to, duration: Duration::ZERO }
+    }
+
+    pub(super) fn end(&self) -> Duration {
+        self.start + self.hold + self.duration
+    }
+
+    pub(super) fn check_all(strokes: &[Self]) -> Result<(), Failure> {
+        let fits = |stroke: &Self| {
+            stroke.end() <= Self::MAX_TIME && (stroke.hold.is_zero() || strokes.len() == 1)
+        };
+        if (1..=Self::MAX_COUNT).contains(&strokes.len()) && strokes.iter().all(fits) {
+            return Ok(());
+        }
+        Err(Failure::invalid(format!(
+            "A gesture has 1 to {} strokes within {:?}, and only a lone stroke can hold first.",
+            Self::MAX_COUNT,
+            Self::MAX_TIME
+        )))
+    }
+}
+
 /// An Android key code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Key(pub(crate) u16);
@@ -32,6 +75,9 @@ impl Key {
     pub(crate) const HOME: Self = Self(3);
     pub(crate) const BACK: Self = Self(4);
     pub(crate) const ENTER: Self = Self(66);
+    pub(super) const UNKNOWN: Self = Self(0);
+    pub(super) const WAKE_UP: Self = Self(224);
+    pub(super) const PASTE: Self = Self(279);
 
     /// From a name such as `back` or `KEYCODE_BACK`, or from a number.
     pub(crate) fn named(name: &str) -> Result<Self, Failure> {

@@ -26,6 +26,7 @@ async fn status(call: Call, _: Status) -> Result<Plan, Failure> {
             "host_id": call.caller.client.host.as_ref().map(|(id, _)| id),
             "session_expires_at_ms": call.caller.expires_at_ms,
             "health": health,
+            "abilities": call.daemon(&permit).screen.drivers.abilities(),
         })))
     })
 }

@@ -1,8 +1,11 @@
 package app.huahua.bridge;
 
+import android.content.Context;
 import android.os.Handler;
 import android.os.Looper;
 import android.util.Log;
+import android.widget.Toast;
+import app.huahua.R;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,27 +16,36 @@ import org.json.JSONObject;
 
 /** The daemon's API for its owner, over the bridge. All of it belongs to the main thread. */
 public final class OwnerApi implements BridgeModule {
+    private record Request(String method, Consumer<Object> then) {}
+
     private final Handler main = new Handler(Looper.getMainLooper());
-    private final Map<Long, Consumer<Object>> waiting = new HashMap<>();
+    private final Map<Long, Request> waiting = new HashMap<>();
     private final List<Watch> watches = new ArrayList<>();
     private final Events events;
+    private final Context context;
     private boolean attached;
     private long lastId;
 
-    public OwnerApi(Events events) {
+    public OwnerApi(Context context, Events events) {
+        this.context = context;
         this.events = events;
     }
 
-    /** Calls back with the answer's body, or with null if the request failed. */
+    /**
+     * Calls back with the answer's body, in the phone's language, or with null if the request
+     * failed. The owner is told why a change was refused.
+     */
     public void request(String method, String path, JSONObject body, Consumer<Object> then) {
         if (!attached) {
             then.accept(null);
             return;
         }
-        waiting.put(++lastId, then);
+        waiting.put(++lastId, new Request(method, then));
+        String language = context.getString(R.string.language);
+        String url = path + (path.contains("?") ? "&" : "?") + "lang=" + language;
         events.send(
                 "owner.request",
-                Json.of("id", lastId, "method", method, "path", path, "body", body));
+                Json.of("id", lastId, "method", method, "path", url, "body", body));
     }
 
     public void post(String path, JSONObject body) {
@@ -57,9 +69,9 @@ public final class OwnerApi implements BridgeModule {
     public void onDetached() {
         main.post(() -> {
             attached = false;
-            List<Consumer<Object>> abandoned = new ArrayList<>(waiting.values());
+            List<Request> abandoned = new ArrayList<>(waiting.values());
             waiting.clear();
-            abandoned.forEach(then -> then.accept(null));
+            abandoned.forEach(request -> request.then().accept(null));
             watches.forEach(Watch::refresh);
         });
     }
@@ -77,16 +89,21 @@ public final class OwnerApi implements BridgeModule {
         } else if (event.name().equals("owner.response")) {
             long id = params.getLong("id");
             boolean succeeded = params.getInt("status") / 100 == 2;
-            if (!succeeded) {
-                Log.w(Bridge.TAG, "the daemon refused: " + params.opt("body"));
-            }
-            main.post(() -> {
-                Consumer<Object> then = waiting.remove(id);
-                if (then != null) {
-                    then.accept(succeeded ? params.opt("body") : null);
-                }
-            });
+            main.post(() -> finish(waiting.remove(id), succeeded, params.opt("body")));
         }
+    }
+
+    private void finish(Request request, boolean succeeded, Object body) {
+        if (request == null) {
+            return;
+        }
+        if (!succeeded) {
+            Log.w(Bridge.TAG, "the daemon refused: " + body);
+            if (!request.method().equals("GET") && body instanceof JSONObject failure) {
+                Toast.makeText(context, Json.text(failure, "detail"), Toast.LENGTH_LONG).show();
+            }
+        }
+        request.then().accept(succeeded ? body : null);
     }
 
     /** Has one request out at most, so that an old answer never overtakes a newer one. */

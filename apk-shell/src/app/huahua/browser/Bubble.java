@@ -16,6 +16,8 @@ import android.view.WindowManager.LayoutParams;
 import android.widget.FrameLayout;
 import android.widget.TextView;
 import app.huahua.R;
+import app.huahua.owner.FingerButton;
+import app.huahua.screen.Gestures;
 import java.util.function.Consumer;
 
 /**
@@ -51,8 +53,12 @@ final class Bubble {
         face.setOnClickListener(view -> setExpanded(true));
         face.setOnTouchListener(new Drag());
         root.findViewById(R.id.browser_minimise).setOnClickListener(view -> setExpanded(false));
-        root.findViewById(R.id.browser_pause)
-                .setOnClickListener(view -> askForPause.accept(!paused));
+        // Anything may take the page over, but only a finger hands it back.
+        root.<FingerButton>findViewById(R.id.browser_pause)
+                .guard(
+                        new Gestures()::isPerson,
+                        () -> askForPause.accept(!paused),
+                        () -> askForPause.accept(true));
         window.gravity = Gravity.TOP | Gravity.END;
         window.softInputMode = LayoutParams.SOFT_INPUT_ADJUST_PAN;
         right = pixels(MARGIN_DP);

@@ -66,13 +66,15 @@ public final class AppsModule implements BridgeModule {
     private JSONArray list() {
         PackageManager packages = context.getPackageManager();
         Intent launchable = new Intent(Intent.ACTION_MAIN).addCategory(Intent.CATEGORY_LAUNCHER);
+        Declarations declarations = new Declarations(packages);
         Map<String, JSONObject> apps = new TreeMap<>();
         for (ResolveInfo entry : packages.queryIntentActivities(launchable, 0)) {
             ApplicationInfo app = entry.activityInfo.applicationInfo;
             apps.computeIfAbsent(app.packageName, name -> Json.of(
                     "package", name,
                     "label", entry.loadLabel(packages).toString(),
-                    "system", (app.flags & ApplicationInfo.FLAG_SYSTEM) != 0));
+                    "system", (app.flags & ApplicationInfo.FLAG_SYSTEM) != 0,
+                    "declares", new JSONArray(declarations.of(name))));
         }
         return new JSONArray(apps.values());
     }

@@ -1,6 +1,8 @@
 package app.huahua.device;
 
+import android.app.KeyguardManager;
 import android.content.Context;
+import android.content.Intent;
 import android.media.MediaScannerConnection;
 import android.os.BatteryManager;
 import android.os.Build;
@@ -11,6 +13,7 @@ import app.huahua.bridge.Message;
 import app.huahua.bridge.Refusal;
 import app.huahua.bridge.Reply;
 import app.huahua.common.Notices;
+import app.huahua.screen.WakeActivity;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.json.JSONException;
 import org.json.JSONObject;
@@ -22,9 +25,16 @@ public final class DeviceModule implements BridgeModule {
 
     private final AtomicInteger notices = new AtomicInteger();
     private final Context context;
+    private final PasteText pasteText;
 
     public DeviceModule(Context context) {
         this.context = context;
+        pasteText = new PasteText(context);
+    }
+
+    @Override
+    public void onDetached() {
+        pasteText.clear();
     }
 
     @Override
@@ -39,6 +49,9 @@ public final class DeviceModule implements BridgeModule {
                 String[] paths = Json.texts(params.getJSONArray("paths")).toArray(new String[0]);
                 MediaScannerConnection.scanFile(context, paths, null, null);
             }
+            case "device.set_paste_text" -> pasteText.set(params.getString("text"));
+            case "device.clear_paste_text" -> pasteText.clear();
+            case "device.wake" -> wake();
             default -> throw Refusal.unsupported(request);
         }
         return Reply.DONE;
@@ -54,6 +67,14 @@ public final class DeviceModule implements BridgeModule {
                 "api_level", Build.VERSION.SDK_INT,
                 "battery_percent", percent < 0 ? null : percent,
                 "charging", battery.isCharging());
+    }
+
+    private void wake() throws Refusal {
+        if (context.getSystemService(KeyguardManager.class).isKeyguardSecure()) {
+            throw new Refusal("denied", "the phone has a secure lock, which only the owner opens");
+        }
+        context.startActivity(
+                new Intent(context, WakeActivity.class).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK));
     }
 
     private void tell(String title, String message) throws Refusal {

@@ -3,6 +3,7 @@ package app.huahua.device;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import android.os.Build;
 import android.util.Log;
 import app.huahua.bridge.BridgeModule;
 import app.huahua.bridge.Json;
@@ -15,8 +16,10 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -37,6 +40,16 @@ public final class ShellModule implements BridgeModule {
     private final Map<String, String> groups = new HashMap<>();
     /** A cancel can overtake its request, which starts on another thread. */
     private final Deque<String> earlyCancels = new ArrayDeque<>();
+
+    private final String setsid;
+
+    public ShellModule() {
+        this("setsid");
+    }
+
+    ShellModule(String setsid) {
+        this.setsid = setsid;
+    }
 
     @Override
     public Reply answer(Message request)
@@ -83,10 +96,15 @@ public final class ShellModule implements BridgeModule {
     }
 
     /** The command gets a process group of its own, whose id is its first line of output. */
-    private static Process start(JSONObject params) throws JSONException, IOException {
-        ProcessBuilder builder = new ProcessBuilder(
-                "setsid", "sh", "-c", "echo $$; exec sh -c \"$1\"", "sh",
-                params.getString("command"));
+    private Process start(JSONObject params) throws JSONException, IOException {
+        List<String> words = new ArrayList<>(List.of(setsid));
+        // Android 11's always forks, and exits with 0 unless told to wait. Older ones lack the flag.
+        if (Build.VERSION.SDK_INT >= 30) {
+            words.add("-w");
+        }
+        words.addAll(List.of(
+                "sh", "-c", "echo $$; exec sh -c \"$1\"", "sh", params.getString("command")));
+        ProcessBuilder builder = new ProcessBuilder(words);
         if (!params.isNull("cwd")) {
             builder.directory(new File(params.getString("cwd")));
         }

@@ -14,9 +14,12 @@ final class AdbLauncher implements Launcher {
     private final File ownInput;
     private final File ownOutput;
     private final String log;
+    private final long appUpdatedAt;
 
     AdbLauncher(
-            AdbDesk desk, Layout layout, Preferences preferences, Consumer<Status.Phase> report) {
+            AdbDesk desk, Layout layout, Preferences preferences, long appUpdatedAt,
+            Consumer<Status.Phase> report) {
+        this.appUpdatedAt = appUpdatedAt;
         this.desk = desk;
         this.preferences = preferences;
         this.report = report;
@@ -42,10 +45,16 @@ final class AdbLauncher implements Launcher {
 
     @Override
     public Daemon serve(String command) throws LaunchFailure, InterruptedException {
+        // This daemon outlives the app, so it may be of an older version or have older settings.
+        String origin = appUpdatedAt + " " + command;
         Daemon former = preferences.adbDaemon();
-        try (Connection alive = former == null ? null : former.connect()) {
-            if (alive != null) {
-                return former;
+        if (former != null && !origin.equals(preferences.adbDaemonOrigin())) {
+            former.quit();
+        } else if (former != null) {
+            try (Connection alive = former.connect()) {
+                if (alive != null) {
+                    return former;
+                }
             }
         }
         // The secret goes by pipes and the shell's own `echo`, so no process list shows it.
@@ -57,7 +66,7 @@ final class AdbLauncher implements Launcher {
         Text.write(ownInput, secret + "\n");
         submit(script, ownInput, ownOutput, true);
         Daemon daemon = Daemon.parse(Text.read(ownOutput), secret);
-        preferences.setAdbDaemon(daemon);
+        preferences.setAdbDaemon(daemon, origin);
         return daemon;
     }
 

@@ -36,9 +36,15 @@ public record Layout(
         return quote(daemon) + " --state-dir " + quote(state(user)) + " " + arguments;
     }
 
-    String serveCommand(User user) {
-        String options = " --root " + quote(storage) + " --name=" + quote(Build.MODEL);
-        return command(user, "serve --json --bind 0.0.0.0 --bridge-secret-stdin" + options);
+    String serveCommand(User user, Preferences preferences) {
+        return command(user, String.join(
+                " ",
+                "serve --json --bridge-secret-stdin",
+                preferences.isLoopbackOnly() ? "--bind 127.0.0.1 --no-mdns" : "--bind 0.0.0.0",
+                "--port " + preferences.port(),
+                "--owner-port " + (preferences.port() + 1),
+                "--root " + quote(storage),
+                "--name=" + quote(Build.MODEL)));
     }
 
     /** One word for a POSIX shell. */

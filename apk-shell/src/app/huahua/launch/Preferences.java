@@ -6,6 +6,8 @@ import android.content.SharedPreferences;
 
 /** The little that the app itself remembers. Everything else is in the daemon's store. */
 public final class Preferences {
+    private static final int DEFAULT_PORT = 8720;
+
     private final SharedPreferences stored;
 
     public Preferences(Context context) {
@@ -35,6 +37,23 @@ public final class Preferences {
 
     public void setStartsAtBoot(boolean starts) {
         stored.edit().putBoolean("at_boot", starts).apply();
+    }
+
+    /** The agents' port. The owner's is the next one. */
+    public int port() {
+        return stored.getInt("port", DEFAULT_PORT);
+    }
+
+    public void setPort(int port) {
+        stored.edit().putInt("port", port).apply();
+    }
+
+    public boolean isLoopbackOnly() {
+        return stored.getBoolean("loopback_only", false);
+    }
+
+    public void setLoopbackOnly(boolean only) {
+        stored.edit().putBoolean("loopback_only", only).apply();
     }
 
     /** The user whose folder has the state, and the mode that reached that user. */
@@ -75,8 +94,14 @@ public final class Preferences {
         return secret == null ? null : new Daemon(stored.getInt("adb_port", 0), secret, deviceId);
     }
 
-    void setAdbDaemon(Daemon daemon) {
+    /** Which installation of the app started that daemon, and with which command line. */
+    String adbDaemonOrigin() {
+        return stored.getString("adb_origin", "");
+    }
+
+    void setAdbDaemon(Daemon daemon, String origin) {
         stored.edit()
+                .putString("adb_origin", origin)
                 .putString("adb_secret", daemon.secret())
                 .putInt("adb_port", daemon.port())
                 .apply();

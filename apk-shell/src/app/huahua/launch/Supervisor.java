@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import android.content.Context;
+import android.content.pm.PackageManager.NameNotFoundException;
 import android.util.Log;
 import app.huahua.R;
 import app.huahua.bridge.Bridge;
@@ -43,9 +44,10 @@ public final class Supervisor {
         this.bridge = bridge;
         launchers = Map.of(
                 Mode.APP, new AppLauncher(),
-                Mode.SHIZUKU, new ShizukuLauncher(context),
+                Mode.SHIZUKU, new ShizukuLauncher(),
                 Mode.ROOT, new RootLauncher(layout.su()),
-                Mode.ADB, new AdbLauncher(desk, layout, preferences, this::reportAdb));
+                Mode.ADB,
+                new AdbLauncher(desk, layout, preferences, updatedAt(context), this::reportAdb));
         move = new StateMove(layout, preferences, launchers);
     }
 
@@ -115,7 +117,7 @@ public final class Supervisor {
                 move.bringTo(holder);
                 moving = false;
             }
-            Daemon daemon = launcher.serve(layout.serveCommand(holder.user()));
+            Daemon daemon = launcher.serve(layout.serveCommand(holder.user(), preferences));
             move.note(holder);
             attend(daemon);
             return LaunchFailure.passing(R.string.failure_ended, launcher.release());
@@ -145,6 +147,15 @@ public final class Supervisor {
         } catch (InterruptedException stopped) {
             daemon.quit();
             throw stopped;
+        }
+    }
+
+    private static long updatedAt(Context context) {
+        try {
+            return context.getPackageManager().getPackageInfo(context.getPackageName(), 0)
+                    .lastUpdateTime;
+        } catch (NameNotFoundException impossible) {
+            throw new IllegalStateException(impossible);
         }
     }
 

@@ -18,7 +18,7 @@ public final class FingerButton extends Button {
         super(context, attributes);
     }
 
-    void guard(Predicate<MotionEvent> isPerson, Runnable onPressed, Runnable onRefused) {
+    public void guard(Predicate<MotionEvent> isPerson, Runnable onPressed, Runnable onRefused) {
         this.isPerson = isPerson;
         setOnClickListener(button -> (released ? onPressed : onRefused).run());
     }

@@ -42,6 +42,11 @@ public record Prompt(
                 json.optLong("expires_at_ms"));
     }
 
+    /** The agent waits for the owner to do a step in the app that is in front. */
+    boolean isHandoff() {
+        return kind.equals("handoff");
+    }
+
     private static List<String> legibleLines(JSONObject json, String name) {
         List<String> lines = Json.texts(json.optJSONArray(name));
         lines.replaceAll(Prompt::legible);

@@ -46,9 +46,14 @@ final class PromptCard {
             fill(card, R.id.allow,
                     context.getString(hasOnce ? R.string.allow_once : R.string.allow_task));
         }
+        if (prompt.isHandoff()) {
+            fill(card, R.id.allow, context.getString(R.string.handoff_done));
+            fill(card, R.id.deny, context.getString(R.string.handoff_cannot));
+            card.setPadding(card.getPaddingLeft(), 0, card.getPaddingRight(), 0);
+        }
         String expiry = DateFormat.getTimeInstance().format(new Date(prompt.expiresAtMs()));
         fill(card, R.id.expiry, context.getString(R.string.prompt_expiry, expiry));
-        show(card, R.id.expiry, prompt.expiresAtMs() != 0);
+        show(card, R.id.expiry, prompt.expiresAtMs() != 0 && !prompt.isHandoff());
 
         // Saying no once is harmless, so a screen reader or a keyboard may do it too.
         card.findViewById(R.id.deny).setOnClickListener(button -> decide.accept("deny_once"));
@@ -65,6 +70,7 @@ final class PromptCard {
         int title = switch (prompt.kind()) {
             case "pairing" -> R.string.prompt_pairing;
             case "screen" -> R.string.prompt_screen;
+            case "handoff" -> R.string.prompt_handoff;
             case "token" -> R.string.prompt_token;
             case "address" -> R.string.prompt_address;
             default -> R.string.prompt_call;

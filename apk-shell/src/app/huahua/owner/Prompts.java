@@ -1,10 +1,12 @@
 package app.huahua.owner;
 
 import android.app.KeyguardManager;
+import android.app.Notification;
 import android.app.PendingIntent;
 import android.content.Context;
 import android.net.Uri;
 import android.view.ContextThemeWrapper;
+import android.view.Gravity;
 import android.view.View;
 import android.view.WindowManager.LayoutParams;
 import app.huahua.R;
@@ -42,8 +44,7 @@ public final class Prompts {
         this.overlays = overlays;
         this.gestures = gestures;
         this.fallback = fallback;
-        String path = "/api/approvals?lang=" + app.getString(R.string.language);
-        api.watch(path, List.of("approvals"), this::update);
+        api.watch("/api/approvals", List.of("approvals"), this::update);
         overlays.observeHost(this::present);
     }
 
@@ -66,10 +67,7 @@ public final class Prompts {
         // The service's overlay would cover the lock screen, where anyone could answer it.
         if (prompt != null && !context.getSystemService(KeyguardManager.class).isKeyguardLocked()) {
             overlay = view(context, prompt);
-            LayoutParams params =
-                    Overlays.params(LayoutParams.MATCH_PARENT, LayoutParams.FLAG_DIM_BEHIND);
-            params.dimAmount = DIM;
-            overlays.show(overlay, params);
+            overlays.show(overlay, params(prompt));
         }
         if (prompt == null
                 || (overlay != null && overlays.isShown(overlay) && overlays.areTrusted())) {
@@ -77,13 +75,24 @@ public final class Prompts {
             return;
         }
         // It has no Allow action, because any app that may read notifications could fire that.
+        Notification.Builder notice = Notices.PROMPT
+                .build(context, PromptCard.title(context, prompt), prompt.summary())
+                .setOngoing(true);
+        // An activity would cover the app in which the owner is to do the step.
         Notices.PROMPT.post(
-                context,
-                null,
-                Notices.PROMPT
-                        .build(context, PromptCard.title(context, prompt), prompt.summary())
-                        .setContentIntent(fallback)
-                        .setOngoing(true));
+                context, null, notice.setContentIntent(prompt.isHandoff() ? null : fallback));
+    }
+
+    /** A handoff sits at the top and dims nothing, since the owner works in the app under it. */
+    private static LayoutParams params(Prompt prompt) {
+        LayoutParams params = Overlays.params(LayoutParams.MATCH_PARENT, 0);
+        if (prompt.isHandoff()) {
+            params.gravity = Gravity.TOP;
+        } else {
+            params.flags |= LayoutParams.FLAG_DIM_BEHIND;
+            params.dimAmount = DIM;
+        }
+        return params;
     }
 
     private void update(Object body) {

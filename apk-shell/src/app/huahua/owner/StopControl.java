@@ -15,18 +15,30 @@ import app.huahua.common.Signal;
 import app.huahua.screen.Gestures;
 import app.huahua.screen.Overlays;
 import java.util.List;
+import java.util.Locale;
 import org.json.JSONArray;
 import org.json.JSONObject;
 
-/** Floats Stop and Pause while an agent has the screen, and notices the owner's own touches. */
+/**
+ * Floats Stop and Pause while an agent has the screen, which it keeps on, and Resume for as long as
+ * agents are paused. It also notices the owner's own touches.
+ */
 public final class StopControl {
-    public enum State {
-        IDLE,
-        ACTIVE,
-        PAUSED
+    /**
+     * What agents are doing.
+     *
+     * @param tasks how many are running, in any pack
+     * @param onScreen whether one of them uses the screen
+     */
+    public record State(int tasks, boolean onScreen, boolean paused) {}
+
+    public enum Order {
+        STOP,
+        PAUSE,
+        RESUME
     }
 
-    public final Signal<State> state = new Signal<>(State.IDLE);
+    public final Signal<State> state = new Signal<>(new State(0, false, false));
 
     private final LayoutParams params =
             Overlays.params(LayoutParams.WRAP_CONTENT, LayoutParams.FLAG_WATCH_OUTSIDE_TOUCH);
@@ -50,25 +62,38 @@ public final class StopControl {
         this.overlays = overlays;
         this.gestures = gestures;
         params.gravity = Gravity.LEFT | Gravity.CENTER_VERTICAL;
-        api.watch("/api/screen", List.of("screen", "tasks"), this::update);
+        api.watch("/api/screen", List.of("screen", "tasks"), this::updateUsage);
+        // With no room for ended tasks, the list holds only the running ones.
+        api.watch("/api/tasks?limit=0", List.of("tasks"), this::updateTasks);
         overlays.observeHost(this::present);
     }
 
-    /** Gives one of the orders {@code stop}, {@code pause} and {@code resume}. */
-    public void order(String action) {
-        api.post("/api/control", Json.of("action", action));
+    public void order(Order order) {
+        api.post("/api/control", Json.of("action", order.name().toLowerCase(Locale.ROOT)));
     }
 
-    private void update(Object body) {
-        State next = State.IDLE;
-        if (body instanceof JSONObject usage) {
-            JSONArray tasks = usage.optJSONArray("tasks");
-            if (tasks != null && tasks.length() > 0) {
-                next = usage.optBoolean("paused") ? State.PAUSED : State.ACTIVE;
-            }
+    private void updateUsage(Object body) {
+        JSONObject usage = body instanceof JSONObject answer ? answer : Json.of();
+        JSONArray onScreen = usage.optJSONArray("tasks");
+        update(new State(
+                state.get().tasks(),
+                onScreen != null && onScreen.length() > 0,
+                usage.optBoolean("paused")));
+    }
+
+    private void updateTasks(Object body) {
+        int count = body instanceof JSONArray running ? running.length() : 0;
+        update(new State(count, state.get().onScreen(), state.get().paused()));
+    }
+
+    private void update(State next) {
+        State former = state.get();
+        if (next.equals(former)) {
+            return;
         }
-        if (next != state.get()) {
-            state.set(next);
+        state.set(next);
+        // Showing it anew would drop a touch that is on it.
+        if (next.paused() || former.paused() || next.onScreen() != former.onScreen()) {
             present();
         }
     }
@@ -79,16 +104,23 @@ public final class StopControl {
             overlays.hide(view);
             view = null;
         }
-        if (state.get() == State.IDLE) {
+        State now = state.get();
+        if (!now.onScreen() && !now.paused()) {
             return;
         }
         view = View.inflate(context, R.layout.stop_control, null);
-        view.findViewById(state.get() == State.PAUSED ? R.id.pause : R.id.resume)
-                .setVisibility(View.GONE);
-        view.findViewById(R.id.stop).setOnClickListener(button -> order("stop"));
-        view.findViewById(R.id.pause).setOnClickListener(button -> order("pause"));
+        view.findViewById(now.paused() ? R.id.pause : R.id.resume).setVisibility(View.GONE);
+        // With nothing to stop, Stop would only lift the pause.
+        boolean canStop = now.onScreen() || now.tasks() > 0;
+        view.findViewById(R.id.stop).setVisibility(canStop ? View.VISIBLE : View.GONE);
+        view.findViewById(R.id.stop).setOnClickListener(button -> order(Order.STOP));
+        view.findViewById(R.id.pause).setOnClickListener(button -> order(Order.PAUSE));
         view.<FingerButton>findViewById(R.id.resume)
-                .guard(gestures::isPerson, () -> order("resume"), () -> {});
+                .guard(gestures::isPerson, () -> order(Order.RESUME), () -> {});
+        // Reading the screen does not reset its timer, and a model may think for longer than that.
+        params.flags = now.paused()
+                ? params.flags & ~LayoutParams.FLAG_KEEP_SCREEN_ON
+                : params.flags | LayoutParams.FLAG_KEEP_SCREEN_ON;
         view.setOnTouchListener((control, touch) -> onTouch(touch));
         overlays.show(view, params);
     }

@@ -14,31 +14,35 @@ import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import app.huahua.bridge.Json;
 import org.json.JSONArray;
+import org.json.JSONException;
 import org.json.JSONObject;
 
 /** Reads the display and its windows. */
 final class Capture {
     private Capture() {}
 
-    static JSONObject of(AccessibilityService service) {
+    static JSONObject of(AccessibilityService service, boolean withNodes) throws JSONException {
         dropCache(service);
         JSONArray windows = new JSONArray();
         Rect bounds = new Rect();
         for (AccessibilityWindowInfo window : service.getWindows()) {
             window.getBoundsInScreen(bounds);
-            windows.put(window(
-                    service,
-                    window.getRoot(),
-                    kind(window.getType()),
-                    window.getTitle(),
-                    window.isActive(),
-                    bounds));
+            AccessibilityNodeInfo root = window.getRoot();
+            String kind = kind(window.getType());
+            boolean ownOverlay = isOwn(service, root) && !kind.equals("application");
+            // A touch makes an overlay active. Only one that takes the keys is what the owner uses.
+            windows.put(window(service, root, bounds, withNodes)
+                    .put("kind", ownOverlay ? "overlay" : kind)
+                    .put("title", Nodes.text(window.getTitle()))
+                    .put("active", ownOverlay ? window.isFocused() : window.isActive()));
         }
         // The list is empty for a moment after the service binds, and always on some phones.
         AccessibilityNodeInfo root = windows.length() == 0 ? service.getRootInActiveWindow() : null;
         if (root != null) {
             root.getBoundsInScreen(bounds);
-            windows.put(window(service, root, "application", null, true, bounds));
+            windows.put(window(service, root, bounds, withNodes)
+                    .put("kind", "application")
+                    .put("active", true));
         }
         Point size = displaySize(service);
         boolean locked = service.getSystemService(KeyguardManager.class).isKeyguardLocked()
@@ -62,22 +66,14 @@ final class Capture {
         return node != null && context.getPackageName().equals(Nodes.text(node.getPackageName()));
     }
 
+    /** From Android 14 on, the root is null for a window that is withheld from the service. */
     private static JSONObject window(
-            Context context,
-            AccessibilityNodeInfo root,
-            String kind,
-            CharSequence title,
-            boolean active,
-            Rect bounds) {
-        boolean own = isOwn(context, root);
-        boolean ownOverlay = own && !kind.equals("application");
+            Context context, AccessibilityNodeInfo root, Rect bounds, boolean withNodes) {
+        boolean readable = withNodes && root != null && !isOwn(context, root);
         return Json.of(
-                "kind", ownOverlay ? "overlay" : kind,
                 "package", root == null ? null : Nodes.text(root.getPackageName()),
-                "title", Nodes.text(title),
-                "active", active && !ownOverlay,
                 "bounds", Nodes.edges(bounds),
-                "nodes", own || root == null ? null : Nodes.of(root));
+                "nodes", readable ? Nodes.of(root) : null);
     }
 
     private static String kind(int type) {

@@ -20,9 +20,12 @@ import java.util.concurrent.TimeUnit;
 public final class Overlays {
     /** A few frames, for a change to reach the display. */
     private static final long REDRAW_MS = 80;
+    /** The stop button must come back even if whoever hid it never says so. */
+    private static final long MAX_HIDDEN_MS = 5_000;
 
     private final Handler main = new Handler(Looper.getMainLooper());
     private final Map<View, WindowManager> shown = new ConcurrentHashMap<>();
+    private final Runnable restore = () -> setAlpha(1);
     private final Signal<AccessibilityService> bound;
     private final Context app;
 
@@ -100,6 +103,8 @@ public final class Overlays {
         CountDownLatch applied = new CountDownLatch(1);
         main.post(() -> {
             setAlpha(0);
+            main.removeCallbacks(restore);
+            main.postDelayed(restore, MAX_HIDDEN_MS);
             applied.countDown();
         });
         if (applied.await(2, TimeUnit.SECONDS)) {
@@ -108,7 +113,7 @@ public final class Overlays {
     }
 
     void reveal() {
-        main.post(() -> setAlpha(1));
+        main.post(restore);
     }
 
     private void setAlpha(float alpha) {

@@ -37,16 +37,16 @@ public final class Checklist {
         this.supervisor = supervisor;
         this.preferences = preferences;
         this.screenService = service;
-        ViewGroup list = activity.findViewById(R.id.requirements);
         for (Requirement need : Requirement.values()) {
-            View row = activity.getLayoutInflater().inflate(R.layout.requirement, list, false);
-            row.<TextView>findViewById(R.id.title).setText(need.title);
-            row.<TextView>findViewById(R.id.why).setText(need.why);
-            row.findViewById(R.id.grant).setOnClickListener(button -> ask(need));
-            list.addView(row);
-            rows.put(need, row);
+            rows.put(need, addRow(need.title, need.why, () -> ask(need)));
         }
-        activity.findViewById(R.id.app_info).setOnClickListener(it -> open(Requirement.appInfo()));
+        for (VendorPage page : VendorPage.onThisPhone()) {
+            View row = addRow(page.title, page.why, () -> openVendorPage(page));
+            row.<TextView>findViewById(R.id.grant).setText(R.string.vendor_open);
+            show(row.findViewById(R.id.granted), false);
+        }
+        activity.findViewById(R.id.app_info)
+                .setOnClickListener(button -> open(Requirement.appInfo()));
         activity.findViewById(R.id.grant_all).setOnClickListener(this::grantAll);
         activity.findViewById(R.id.doctor)
                 .setOnClickListener(button -> Doctor.examine(activity, supervisor, button));
@@ -54,23 +54,48 @@ public final class Checklist {
 
     public Set<Requirement> missing() {
         Set<Requirement> missing = EnumSet.allOf(Requirement.class);
-        missing.removeIf(need -> need.isMet(activity, screenService.get() != null));
+        missing.removeIf(need -> need.isOptional() || isMet(need));
         return missing;
     }
 
     public void refresh() {
         Set<Requirement> missing = missing();
         rows.forEach((need, row) -> {
-            show(row.findViewById(R.id.grant), missing.contains(need));
-            show(row.findViewById(R.id.granted), !missing.contains(need));
+            boolean met = isMet(need);
+            show(row.findViewById(R.id.grant), !met);
+            show(row.findViewById(R.id.granted), met);
         });
         // An app may not ask whether its settings are restricted.
         boolean maybeRestricted =
                 Build.VERSION.SDK_INT >= 33 && missing.contains(Requirement.ACCESSIBILITY);
         show(activity.findViewById(R.id.restricted), maybeRestricted);
+        show(activity.findViewById(R.id.protections), maybeRestricted);
         boolean privileged = preferences.mode() == Mode.ROOT || preferences.mode() == Mode.SHIZUKU;
         show(activity.findViewById(R.id.grant_all), privileged && !missing.isEmpty());
         show(activity.findViewById(R.id.doctor), preferences.mode() != Mode.ADB);
+    }
+
+    private boolean isMet(Requirement need) {
+        return need.isMet(activity, screenService.get() != null);
+    }
+
+    private View addRow(int title, int why, Runnable grant) {
+        ViewGroup list = activity.findViewById(R.id.requirements);
+        View row = activity.getLayoutInflater().inflate(R.layout.requirement, list, false);
+        row.<TextView>findViewById(R.id.title).setText(title);
+        row.<TextView>findViewById(R.id.why).setText(why);
+        row.findViewById(R.id.grant).setOnClickListener(button -> grant.run());
+        list.addView(row);
+        return row;
+    }
+
+    /** Where the maker has moved or closed the page, App info leads to the same permission. */
+    private void openVendorPage(VendorPage page) {
+        try {
+            activity.startActivity(page.intent(activity.getPackageName()));
+        } catch (ActivityNotFoundException | SecurityException closed) {
+            open(Requirement.appInfo());
+        }
     }
 
     private void ask(Requirement need) {

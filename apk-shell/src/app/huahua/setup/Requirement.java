@@ -4,6 +4,8 @@ import static android.Manifest.permission.WRITE_EXTERNAL_STORAGE;
 import static android.content.pm.PackageManager.PERMISSION_GRANTED;
 
 import android.annotation.SuppressLint;
+import android.app.NotificationManager;
+import android.content.ComponentName;
 import android.content.Context;
 import android.content.Intent;
 import android.net.Uri;
@@ -19,10 +21,13 @@ public enum Requirement {
     FILES(R.string.need_files, R.string.need_files_why),
     NOTIFICATIONS(R.string.need_notifications, R.string.need_notifications_why),
     OVERLAY(R.string.need_overlay, R.string.need_overlay_why),
-    BATTERY(R.string.need_battery, R.string.need_battery_why);
+    BATTERY(R.string.need_battery, R.string.need_battery_why),
+    NOTIFICATION_ACCESS(R.string.need_notification_access, R.string.need_notification_access_why);
 
     private static final String PACKAGE = "app.huahua";
     private static final String SERVICE = PACKAGE + "/" + PACKAGE + ".ScreenService";
+    private static final ComponentName LISTENER =
+            new ComponentName(PACKAGE, PACKAGE + ".packs.NotificationService");
     private static final String POST_NOTIFICATIONS = "android.permission.POST_NOTIFICATIONS";
     /**
      * Android 14 switches the service off again unless restricted settings are allowed first. The
@@ -60,7 +65,15 @@ public enum Requirement {
             case BATTERY ->
                     context.getSystemService(PowerManager.class)
                             .isIgnoringBatteryOptimizations(PACKAGE);
+            case NOTIFICATION_ACCESS ->
+                    context.getSystemService(NotificationManager.class)
+                            .isNotificationListenerAccessGranted(LISTENER);
         };
+    }
+
+    /** Only one pack needs it, so set-up is complete without it. */
+    boolean isOptional() {
+        return this == NOTIFICATION_ACCESS;
     }
 
     /**
@@ -85,6 +98,7 @@ public enum Requirement {
                     .putExtra(Settings.EXTRA_APP_PACKAGE, PACKAGE);
             case OVERLAY -> about(Settings.ACTION_MANAGE_OVERLAY_PERMISSION);
             case BATTERY -> about(Settings.ACTION_REQUEST_IGNORE_BATTERY_OPTIMIZATIONS);
+            case NOTIFICATION_ACCESS -> new Intent(Settings.ACTION_NOTIFICATION_LISTENER_SETTINGS);
         };
     }
 
@@ -100,6 +114,8 @@ public enum Requirement {
             case NOTIFICATIONS -> "appops set " + PACKAGE + " POST_NOTIFICATION allow";
             case OVERLAY -> "appops set " + PACKAGE + " SYSTEM_ALERT_WINDOW allow";
             case BATTERY -> "dumpsys deviceidle whitelist +" + PACKAGE;
+            case NOTIFICATION_ACCESS ->
+                    "cmd notification allow_listener " + LISTENER.flattenToString();
         };
     }
 

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use huahua_protocol::Failure;
-use huahua_protocol::failure::UNSUPPORTED;
 use huahua_protocol::observation::{ACTION_FAILED, OUTCOME_UNKNOWN};
 
+use super::state::State;
 use crate::platform::process::{self, Output};
-use crate::screen::driver::input::Input;
+use crate::screen::driver::{Key, Stroke};
 use crate::text::shortened;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
@@ -21,38 +21,43 @@ const BROWSABLE: &str = "android.intent.category.BROWSABLE";
 pub(super) const LAUNCHER: [&str; 4] =
     ["-a", "android.intent.action.MAIN", "-c", "android.intent.category.LAUNCHER"];
 
-pub(crate) async fn perform(action: &Input) -> Result<(), Failure> {
-    match action {
-        Input::Stroke { from, to, duration } if from == to && *duration <= LONGEST_TAP => {
-            input(&["tap", &from.x.to_string(), &from.y.to_string()]).await
-        }
-        Input::Stroke { from, to, duration } => {
-            let [x1, y1, x2, y2] = [from.x, from.y, to.x, to.y].map(|number| number.to_string());
-            input(&["swipe", &x1, &y1, &x2, &y2, &duration.as_millis().to_string()]).await
-        }
-        Input::Key(key) => input(&["keyevent", &key.0.to_string()]).await,
-        Input::Text { text, erase } => type_text(text, *erase).await,
-        Input::Open(url) => start(&["-a", VIEW, "-c", BROWSABLE, "-d", url]).await,
-        Input::Launch(package) => launch(package).await,
+pub(crate) async fn stroke(stroke: &Stroke) -> Result<(), Failure> {
+    let Stroke { from, to, hold, duration, .. } = *stroke;
+    let [x1, y1, x2, y2] = [from.x, from.y, to.x, to.y].map(|number| number.to_string());
+    if from == to && hold + duration <= LONGEST_TAP {
+        return input(&["tap", &x1, &y1]).await;
     }
+    // `draganddrop` holds for Android's long-press time, which it counts as part of the whole.
+    let verb = if hold.is_zero() || from == to { "swipe" } else { "draganddrop" };
+    input(&[verb, &x1, &y1, &x2, &y2, &(hold + duration).as_millis().to_string()]).await
 }
 
-pub(crate) fn check_typable(text: &str) -> Result<(), Failure> {
-    // A tab would move the focus, and the rest would go into a field that nobody checked.
-    if !text.chars().all(|c| matches!(c, ' '..='~' | '\n')) {
-        let detail = "Without HuAHua's accessibility service the phone can type only printable \
-                      ASCII, so nothing was typed. Ask the user to turn the service on.";
-        return Err(Failure::new(UNSUPPORTED, detail));
-    }
-    Ok(())
+pub(crate) async fn press(key: Key) -> Result<(), Failure> {
+    input(&["keyevent", &key.0.to_string()]).await
 }
 
-async fn type_text(text: &str, erase: Option<usize>) -> Result<(), Failure> {
-    if let Some(count) = erase.filter(|&count| count > 0) {
-        // Wherever the cursor is, this many deletions each way take it all.
-        let keys = [BACKSPACE, FORWARD_DELETE].map(|key| vec![key; count.min(MAX_ERASED)]);
-        input(&[vec!["keyevent"], keys.concat()].concat()).await?;
+/// Turns the screen on and dismisses the lock screen. Returns false, with nothing done, if that
+/// asks for a credential.
+pub(crate) async fn wake() -> Result<bool, Failure> {
+    if State::read().await?.has_secure_lock {
+        return Ok(false);
     }
+    press(Key::WAKE_UP).await?;
+    run(&["wm", "dismiss-keyguard"]).await.map(|_| true)
+}
+
+/// Empties a field that holds so many characters.
+pub(crate) async fn erase(count: usize) -> Result<(), Failure> {
+    if count == 0 {
+        return Ok(());
+    }
+    // Wherever the cursor is, this many deletions each way take it all.
+    let keys = [BACKSPACE, FORWARD_DELETE].map(|key| vec![key; count.min(MAX_ERASED)]);
+    input(&[vec!["keyevent"], keys.concat()].concat()).await
+}
+
+/// Only ASCII has keys.
+pub(crate) async fn type_keys(text: &str) -> Result<(), Failure> {
     // `input text` turns `%s` into a space and has no escape, so those two go in separate calls.
     let mut rest = text;
     while !rest.is_empty() {
@@ -78,14 +83,19 @@ async fn input(arguments: &[&str]) -> Result<(), Failure> {
     }
 }
 
-async fn launch(package: &str) -> Result<(), Failure> {
+pub(crate) async fn open_link(url: &str) -> Result<(), Failure> {
+    start(&["-a", VIEW, "-c", BROWSABLE, "-d", url]).await
+}
+
+pub(crate) async fn launch(package: &str) -> Result<(), Failure> {
     let missing = || {
         let detail =
             format!("No app with the package name {package:?} can be opened. Check the name.");
         Failure::new(ACTION_FAILED, detail)
     };
-    let resolve = ["cmd", "package", "resolve-activity", "--brief"];
-    let found = run(&[&resolve[..], &LAUNCHER, &[package]].concat()).await?.text();
+    // For an app with two icons, `resolve-activity` would name Android's chooser.
+    let query = ["cmd", "package", "query-activities", "--components"];
+    let found = run(&[&query[..], &LAUNCHER, &[package]].concat()).await?.text();
     let prefix = format!("{package}/");
     let component = found.lines().map(str::trim).find(|line| line.starts_with(&prefix));
     start(&[&LAUNCHER[..], &["-n", component.ok_or_else(missing)?]].concat()).await

@@ -1,5 +1,6 @@
 //! The screen through Android's shell commands, which report many errors with exit code 0.
 
+mod editor;
 mod inject;
 mod packages;
 mod state;
@@ -9,15 +10,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
-use huahua_protocol::Failure;
 use huahua_protocol::observation::CAPTURE_FAILED;
+use huahua_protocol::{Failure, say};
 use image::{ImageFormat, ImageReader};
 
 use crate::platform::{self, process};
 use crate::screen::dump::{self, Dump};
 use crate::screen::picture::secure_window;
 use crate::screen::tree::{Capture, Rect, Window};
-pub(super) use inject::{check_typable, perform};
+pub(super) use editor::editor;
+pub(super) use inject::{erase, launch, open_link, press, stroke, type_keys, wake};
 pub(super) use packages::apps;
 use state::State;
 
@@ -46,8 +48,9 @@ impl Commands {
             self.turned.store(dump.rotation % 2 == 1, Ordering::Relaxed);
             // The rows of an app that has just left would lead a tap into the one that came.
             let window = dump.windows.into_iter().find(|window| window.active);
-            let is_current =
-                |it: &Window| state.focus_package.as_ref().is_none_or(|now| *now == it.package);
+            let is_current = |window: &Window| {
+                state.focus_package.as_ref().is_none_or(|now| *now == window.package)
+            };
             window.filter(is_current).ok_or("UI_TREE_UNAVAILABLE")
         });
         let unreadable = dump.as_ref().err().copied();
@@ -117,6 +120,9 @@ async fn try_dump() -> Result<Dump, &'static str> {
 fn unreadable(command: &str, cause: &str) -> Failure {
     Failure::new(
         CAPTURE_FAILED,
-        format!("`{command}` failed: {cause}. Try again, or ask the user."),
+        say!(
+            "`{command}` failed: {cause}. Try again, or ask the user.",
+            "`{command}` 执行失败：{cause}。请重试。"
+        ),
     )
 }

@@ -23,18 +23,27 @@ pub(super) struct State {
     pub(super) above: Vec<Window>,
     pub(super) below: Vec<Window>,
     pub(super) locked: bool,
+    /// Whether the lock screen asks for a credential, or does not say.
+    pub(super) has_secure_lock: bool,
 }
 
 impl State {
     pub(super) async fn read() -> Result<Self, Failure> {
-        let (size, window) = tokio::try_join!(text(&["wm", "size"]), text(&["dumpsys", "window"]))?;
+        // Without `-a` the windows have no frames.
+        let (size, dump) =
+            tokio::try_join!(text(&["wm", "size"]), text(&["dumpsys", "window", "-a"]))?;
+        // For two hours after an app froze, a copy of the state at that moment comes first.
+        let window = dump.rsplit("WINDOW MANAGER POLICY STATE").next().unwrap_or_default();
         let natural_size = natural_size(&size).ok_or_else(|| unreadable("wm size", &size))?;
         // One line for each display, of which the idle ones say `null`.
         let value = |key| {
-            window.lines().filter_map(|line| line.trim().strip_prefix(key)).find(|it| *it != "null")
+            window
+                .lines()
+                .filter_map(|line| line.trim().strip_prefix(key))
+                .find(|value| *value != "null")
         };
         let focus = value("mCurrentFocus=").unwrap_or_default();
-        let (above, below) = other_windows(&window, focus);
+        let (above, below) = other_windows(window, focus);
         let focus_package = package(focus).map(str::to_owned);
         let package =
             [focus, value("mFocusedApp=").unwrap_or_default()].into_iter().find_map(package);
@@ -48,13 +57,16 @@ impl State {
             below,
             package: package.unwrap_or_default().to_owned(),
             locked: signs.iter().any(|sign| window.contains(sign)),
+            has_secure_lock: value("secure=") != Some("false"),
         })
     }
 }
 
 pub(super) async fn text(command: &[&str]) -> Result<String, Failure> {
     let output = process::run(command, TIMEOUT).await;
-    output.map(|it| it.text()).map_err(|error| unreadable(&command.join(" "), &error.to_string()))
+    output
+        .map(|output| output.text())
+        .map_err(|error| unreadable(&command.join(" "), &error.to_string()))
 }
 
 /// `Physical size: 1080x2400`, then perhaps `Override size: …`, which wins.
@@ -75,10 +87,11 @@ fn other_windows(dump: &str, focus: &str) -> (Vec<Window>, Vec<Window>) {
         ["mFrame=", " frame="].into_iter().find_map(|key| Rect::parse(text.split_once(key)?.1))
     };
     let is_keyboard = |line: &&str| {
-        ["type=ime ", "type=ITYPE_IME "].iter().any(|it| line.contains(it))
+        ["type=ime ", "type=ITYPE_IME "].iter().any(|kind| line.contains(kind))
             && line.contains(" visible=true")
     };
-    let keyboard = dump.lines().filter(is_keyboard).filter_map(frame).find(|it| !it.is_empty());
+    let keyboard =
+        dump.lines().filter(is_keyboard).filter_map(frame).find(|bounds| !bounds.is_empty());
     let keyboard = keyboard.map(|bounds| Window {
         kind: WindowKind::InputMethod,
         bounds,
@@ -92,13 +105,20 @@ fn other_windows(dump: &str, focus: &str) -> (Vec<Window>, Vec<Window>) {
             past_focus = true;
             continue;
         }
-        let owner = entry.split_whitespace().find_map(|word| word.strip_prefix("package="));
+        // The last entry runs on into other sections, so only a key's first value counts.
+        let value = |key| entry.split_whitespace().find_map(|word| word.strip_prefix(key));
+        let is_shown = value("isVisible=") == Some("true")
+            && value("mDisplayId=").is_none_or(|display| display == "0");
         // Activities, and our own overlays. The system's layers are mostly clear.
-        let package = package(name).or(owner.filter(|owner| *owner == APP_PACKAGE));
-        if let (Some(package), Some(bounds), true) =
-            (package, frame(entry), entry.contains("isVisible=true"))
+        let found = match package(name) {
+            Some(package) => Some((package, WindowKind::Application)),
+            None => (value("package=") == Some(APP_PACKAGE))
+                .then_some((APP_PACKAGE, WindowKind::Overlay)),
+        };
+        if let (Some((package, kind)), Some(bounds), true) =
+            (found, entry.lines().find_map(frame), is_shown)
         {
-            let window = Window { package: package.into(), bounds, ..Window::default() };
+            let window = Window { kind, package: package.into(), bounds, ..Window::default() };
             if past_focus { &mut below } else { &mut above }.push(window);
         }
     }

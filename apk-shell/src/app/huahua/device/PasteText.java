@@ -1,0 +1,47 @@
+package app.huahua.device;
+
+import android.content.ClipData;
+import android.content.ClipboardManager;
+import android.content.Context;
+import android.os.PersistableBundle;
+
+/** Holds a text on the clipboard while the daemon presses the paste key. */
+final class PasteText {
+    /** Keeps the text out of the clipboard's preview, from Android 13 on. */
+    private static final String IS_SENSITIVE = "android.content.extra.IS_SENSITIVE";
+
+    private final ClipboardManager clipboard;
+    /** The owner's own clip. From Android 10 on, an app in the background reads null. */
+    private ClipData former;
+
+    private boolean isSet;
+
+    PasteText(Context context) {
+        clipboard = context.getSystemService(ClipboardManager.class);
+    }
+
+    synchronized void set(String text) {
+        if (!isSet) {
+            former = clipboard.getPrimaryClip();
+        }
+        ClipData clip = ClipData.newPlainText("", text);
+        PersistableBundle extras = new PersistableBundle();
+        extras.putBoolean(IS_SENSITIVE, true);
+        clip.getDescription().setExtras(extras);
+        clipboard.setPrimaryClip(clip);
+        isSet = true;
+    }
+
+    synchronized void clear() {
+        if (!isSet) {
+            return;
+        }
+        isSet = false;
+        clipboard.clearPrimaryClip();
+        // A clip with a URI needs rights that this app may no longer have.
+        if (former != null && former.getItemAt(0).getUri() == null) {
+            clipboard.setPrimaryClip(former);
+        }
+        former = null;
+    }
+}

@@ -1,0 +1,113 @@
+//! Types text: through a field's node or input connection, with `input text`, or by pasting.
+
+use std::time::Duration;
+
+use huahua_protocol::Failure;
+use huahua_protocol::failure::UNSUPPORTED;
+use serde::Deserialize;
+
+use super::{Driver, Input, Key, Reader, bridge, commands};
+use crate::bridge::AppMethod;
+
+/// A WebView or Flutter reads the clipboard some time after it has taken the key.
+const PASTE_WAIT: Duration = Duration::from_millis(300);
+
+/// The field that the keyboard would type in. Android knows it even where the app gives it no node.
+#[derive(Deserialize)]
+pub(crate) struct Editor {
+    pub(super) package: String,
+    pub(crate) is_password: bool,
+    /// `None` where it cannot be read.
+    pub(super) text: Option<String>,
+}
+
+impl Editor {
+    pub(crate) fn input(&self, text: &str, clear: bool) -> Result<Input, Failure> {
+        let length = self.text.as_ref().map(|text| text.chars().count());
+        if clear && length.is_none() {
+            let detail = "This field cannot be read, so it cannot be cleared, and nothing was \
+                          typed. Empty it with the delete key, then type without clearing.";
+            return Err(Failure::new(UNSUPPORTED, detail));
+        }
+        Ok(Input::Text { text: text.into(), erase: length.filter(|_| clear) })
+    }
+
+    /// Whether the field took the text, by how it reads afterwards. `None` if it cannot be read.
+    pub(crate) fn has_typed(&self, after: Option<&Self>, text: &str, clear: bool) -> Option<bool> {
+        let (before, after) = (self.text.as_ref()?, after?.text.as_ref()?);
+        Some(if clear {
+            after == text
+        } else {
+            after.contains(text) && (after != before || text.is_empty())
+        })
+    }
+}
+
+impl Driver<'_> {
+    /// The editor that has the focus, if it is this app's.
+    pub(in crate::screen) async fn editor(self, package: &str) -> Result<Option<Editor>, Failure> {
+        let by_service = match self.reader {
+            Reader::Service => bridge::editor(self.app()).await?,
+            Reader::Commands(_) => None,
+        };
+        let editor = match by_service {
+            None if self.shell().is_some() => commands::editor().await?,
+            editor => editor,
+        };
+        Ok(editor.filter(|editor| editor.package == package))
+    }
+
+    pub(in crate::screen) fn check_typable(self, text: &str) -> Result<(), Failure> {
+        if self.types_by_keys(text) || self.app().is_attached() {
+            return Ok(());
+        }
+        let detail = "Without the HuAHua app the phone can type only printable ASCII, so nothing \
+                      was typed. Ask the user to start the daemon from the app.";
+        Err(Failure::new(UNSUPPORTED, detail))
+    }
+
+    /// The parts of a text between which the focus may move: `input` types a newline as Enter.
+    pub(in crate::screen) fn pieces(self, text: &str) -> Vec<&str> {
+        if self.types_by_keys(text) && !text.is_empty() {
+            return text.split_inclusive('\n').collect();
+        }
+        vec![text]
+    }
+
+    pub(super) async fn type_text(self, text: &str, erase: Option<usize>) -> Result<(), Failure> {
+        if matches!(self.reader, Reader::Service) {
+            let method = AppMethod::Type { text, replace: erase.is_some() };
+            match bridge::act(self.app(), &method).await {
+                Err(error) if error.is_unable() && self.can_paste().await? => {}
+                result => return Ok(result?),
+            }
+        }
+        if self.types_by_keys(text) {
+            commands::erase(erase.unwrap_or(0)).await?;
+            return commands::type_keys(text).await;
+        }
+        // The clipboard is set first, so that a failure there leaves the field as it was.
+        bridge::act(self.app(), &AppMethod::SetPasteText { text }).await?;
+        let pasted = async {
+            commands::erase(erase.unwrap_or(0)).await?;
+            commands::press(Key::PASTE).await
+        };
+        let pasted = pasted.await;
+        tokio::time::sleep(PASTE_WAIT).await;
+        // An app that has left cleared it as it went.
+        let _ = bridge::act(self.app(), &AppMethod::ClearPasteText).await;
+        pasted
+    }
+
+    /// The service has found no field, so only the shell can tell where a paste would go.
+    async fn can_paste(self) -> Result<bool, Failure> {
+        Ok(self.shell().is_some()
+            && commands::editor().await?.is_some_and(|editor| !editor.is_password))
+    }
+
+    /// A tab key would move the focus, and the rest would go into a field that nobody checked.
+    fn types_by_keys(self, text: &str) -> bool {
+        matches!(self.reader, Reader::Commands(_))
+            && text.chars().all(|character| matches!(character, ' '..='~' | '\n'))
+    }
+}

@@ -179,6 +179,11 @@ impl Tasks {
         self.end(&mut self.state.lock(), &caller.into(), Some(Ending::Completed), summary);
     }
 
+    /// Ends a task that cannot go on.
+    pub(crate) fn abandon(&self, caller: &Caller, summary: &str) {
+        self.end(&mut self.state.lock(), &caller.into(), Some(Ending::Abandoned), summary);
+    }
+
     /// Ends a task whose start was refused after it had passed the gate.
     pub(crate) fn refuse(&self, caller: &Caller) {
         self.end(&mut self.state.lock(), &caller.into(), Some(Ending::Refused), "");

@@ -54,6 +54,8 @@ pub enum Outcome {
 pub enum State {
     Connected,
     PhoneSetupRequired,
+    /// The screen is off or behind the lock screen.
+    Locked,
     Reconnecting,
     /// The first pairing waits for the owner.
     AwaitingApproval,

@@ -67,12 +67,30 @@ impl Widget {
         self.on_tap(Tap::Command(command.into()))
     }
 
+    /// Makes it a slider. A tap hands the new percentage to the app's program.
+    pub fn sliding(self, percent: i32, margin: i32) -> Self {
+        Self { range: Some([0.0, 100.0, percent.into()]), tap: Some(Tap::Slide(margin)), ..self }
+    }
+
+    /// Lists its children from the top left, as Android does whatever their drawing order.
+    pub fn listing_by_position(mut self) -> Self {
+        self.children.sort_by_key(|child| (child.bounds[1], child.bounds[0]));
+        self
+    }
+
     /// What a tap does, by `ViewGroup.dispatchTouchEvent`: the children under the finger are tried
     /// from the last drawn to the first, and then the view itself.
     pub(super) fn tapped(&self, x: i32, y: i32) -> Option<Tap> {
         let mut under: Vec<_> = self.children.iter().filter(|child| child.contains(x, y)).collect();
         under.sort_by_key(|child| child.order);
-        under.into_iter().rev().find_map(|child| child.tapped(x, y)).or_else(|| self.tap.clone())
+        under.into_iter().rev().find_map(|child| child.tapped(x, y)).or_else(|| self.own_tap(x))
+    }
+
+    fn own_tap(&self, x: i32) -> Option<Tap> {
+        let Some(Tap::Slide(margin)) = self.tap else { return self.tap.clone() };
+        let (start, end) = (self.bounds[0] + margin, self.bounds[2] - margin);
+        let percent = f64::from(x - start) * 100.0 / f64::from(end - start);
+        Some(Tap::Command(format!("{:.0}", percent.clamp(0.0, 100.0))))
     }
 
     pub(super) fn is(&self, flag: &str) -> bool {

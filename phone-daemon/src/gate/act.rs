@@ -13,12 +13,24 @@ pub(crate) struct Act {
     pub(crate) gesture: Gesture,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) control: Option<Control>,
-    /// The text that is typed, the key's name, or the link's site. Nothing is ever typed into a
-    /// password field.
+    /// The text that is typed, the key's name, the link's site, the way that a swipe or a pinch
+    /// goes, or a slider's percentage. Nothing is ever typed into a password field.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) text: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) risk: Option<Risk>,
+    /// Whether the typed text replaced the field's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) clear: bool,
+    /// The whole link, if it carries no risk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) link: Option<String>,
+    /// A digest of the screen before the input. Equal digests show an input that led nowhere.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) screen: String,
+    /// Whether that screen was a dialog.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) dialog: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,7 +38,12 @@ pub(crate) struct Act {
 pub(crate) enum Gesture {
     Tap,
     LongPress,
+    DoubleTap,
     Swipe,
+    /// Holds, and then moves.
+    Drag,
+    Pinch,
+    SetValue,
     Type,
     Key,
     Launch,
@@ -42,6 +59,18 @@ pub(crate) struct Control {
     pub(crate) id: String,
     /// The text of its list item or its dialog.
     pub(crate) item: String,
+    /// A toggle's state before the input.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) checked: Option<bool>,
+    /// Whether another control on the screen had the same name.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) twin: bool,
+    /// What a field without a label showed, which may be its hint.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) hint: String,
+    /// Whether it is a field that was empty.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) empty: bool,
 }
 
 /// What makes an act consequential.
@@ -55,6 +84,29 @@ pub(crate) enum Risk {
 }
 
 impl Risk {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Pay => "pay",
+            Self::Erase => "erase",
+            Self::Grant => "grant",
+            Self::Send => "send",
+        }
+    }
+
+    /// What the owner is warned of.
+    pub(crate) fn warning(self) -> Text {
+        match self {
+            Self::Pay => say!("This may pay or place an order.", "这可能会付款或下单。"),
+            Self::Erase => say!("This may erase something for good.", "这可能会永久删除内容。"),
+            Self::Grant => {
+                say!("This may grant access or install an app.", "这可能会授予权限或安装应用。")
+            }
+            Self::Send => {
+                say!("This may send, post or call.", "这可能会发送、发布内容或拨打电话。")
+            }
+        }
+    }
+
     pub(super) fn switch(self) -> Switch {
         match self {
             Self::Pay => Switch::UiPay,
@@ -67,12 +119,27 @@ impl Risk {
 
 impl Act {
     pub(crate) fn new(app: impl Into<String>, gesture: Gesture) -> Self {
-        Self { app: app.into(), gesture, control: None, text: None, risk: None }
+        Self {
+            app: app.into(),
+            gesture,
+            control: None,
+            text: None,
+            risk: None,
+            clear: false,
+            link: None,
+            screen: String::new(),
+            dialog: false,
+        }
     }
 
     /// One line for the log. It leaves out typed text, which only the task's history shows.
     pub(crate) fn summary(&self) -> Text {
-        let (app, text) = (brief(&self.app), brief(self.text.as_deref().unwrap_or_default()));
+        self.summary_in(&self.app)
+    }
+
+    /// The summary, with the app under this name.
+    pub(crate) fn summary_in(&self, app: &str) -> Text {
+        let (app, text) = (brief(app), brief(self.text.as_deref().unwrap_or_default()));
         let control = match &self.control {
             Some(Control { label, id, .. }) if !label.is_empty() || !id.is_empty() => {
                 let name = brief(if label.is_empty() { id } else { label });
@@ -91,6 +158,22 @@ impl Act {
             Gesture::Swipe => {
                 say!("Swipe on {control} in {app}", "在 {app} 中滑动{control}", control = control)
             }
+            Gesture::DoubleTap => {
+                say!("Double-tap {control} in {app}", "在 {app} 中双击{control}", control = control)
+            }
+            Gesture::Drag => {
+                say!("Drag {control} in {app}", "在 {app} 中拖动{control}", control = control)
+            }
+            Gesture::Pinch => say!(
+                "Pinch on {control} in {app}",
+                "在 {app} 中双指缩放{control}",
+                control = control
+            ),
+            Gesture::SetValue => say!(
+                "Set {control} to {text}% in {app}",
+                "在 {app} 中把{control}调到 {text}%",
+                control = control
+            ),
             Gesture::Type => {
                 let count = self.text.as_deref().unwrap_or_default().chars().count();
                 say!(

@@ -29,7 +29,17 @@ pub(crate) enum Action {
         distance: Option<i32>,
         duration: Duration,
     },
-    /// Scrolls the largest list towards this side until a row matches.
+    Gesture {
+        target: Target,
+        motion: Motion,
+    },
+    /// Scrolls through this list, or the largest, and collects its rows.
+    ReadList {
+        list: Option<Target>,
+        towards: Direction,
+        page: ListPage,
+    },
+    /// Scrolls the largest list that runs this way until a row matches.
     ScrollTo {
         selector: Selector,
         towards: Direction,
@@ -42,6 +52,33 @@ pub(crate) enum Action {
     Type(Typing),
     /// Waits a moment for a row to match.
     Expect(Selector),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Motion {
+    DoubleTap,
+    Pinch {
+        spreads: bool,
+    },
+    /// Holds, and then moves.
+    Drag {
+        to: Target,
+        duration: Duration,
+    },
+    Swipe {
+        direction: Direction,
+        duration: Duration,
+    },
+    /// Moves a slider to this percentage.
+    SetValue(i32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ListPage {
+    /// From 1.
+    pub(crate) number: usize,
+    /// The most text that the client keeps of a reply.
+    pub(crate) reply_bytes: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -84,6 +121,7 @@ pub(crate) enum Spot {
 }
 
 /// The actions of one call. They run in order, and the first that fails ends them.
+#[derive(Debug)]
 pub(crate) struct Request {
     pub(crate) basis: Basis,
     pub(crate) actions: Vec<Action>,
@@ -99,11 +137,18 @@ impl Request {
 }
 
 impl Action {
+    /// Whether it is no use of the app in front, and so is open to an agent that may not see that.
+    pub(super) fn leaves_the_app(&self) -> bool {
+        matches!(self, Self::Press(Key::HOME) | Self::Launch(_))
+    }
+
     fn kind(&self) -> Text {
         match self {
             Self::Tap { long: false, .. } => say!("Tap", "点按"),
             Self::Tap { long: true, .. } => say!("Long-press", "长按"),
             Self::Swipe { .. } | Self::Flick { .. } => say!("Swipe", "滑动"),
+            Self::Gesture { .. } => say!("Make a gesture", "做手势"),
+            Self::ReadList { .. } => say!("Read a list", "读取列表"),
             Self::ScrollTo { .. } => say!("Scroll", "滚动"),
             Self::Press(_) => say!("Press a key", "按键"),
             Self::Launch(_) => say!("Open an app", "打开应用"),
@@ -115,6 +160,7 @@ impl Action {
 }
 
 /// What the agent chose its first action on.
+#[derive(Debug)]
 pub(crate) enum Basis {
     /// The observation with this id, which has to be its latest.
     Id(Option<String>),

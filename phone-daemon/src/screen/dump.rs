@@ -94,6 +94,8 @@ struct Builder {
     windows: Vec<(i64, Window)>,
     /// The `<window>` whose root node comes next.
     announced: Option<(i64, Window)>,
+    /// Whether the dump says what kind each window is.
+    has_kinds: bool,
     displays: usize,
     depth: u16,
     nodes: usize,
@@ -116,6 +118,7 @@ impl Builder {
                 let bounds = Rect::parse(&get("bounds")).unwrap_or_default();
                 let (title, active) = (get("title"), get("active") == "true");
                 let window = Window { kind, title, active, bounds, ..Window::default() };
+                self.has_kinds = true;
                 self.announced = Some((get("layer").parse().unwrap_or(0), window));
             }
             _ if self.nodes == MAX_NODES || self.depth == MAX_DEPTH => {
@@ -154,6 +157,19 @@ impl Builder {
     }
 
     fn finish(mut self) -> Dump {
+        let has_app = self
+            .windows
+            .iter()
+            .any(|(_, window)| window.kind == WindowKind::Application && !is_keyboard(window));
+        for (layer, window) in self.windows.iter_mut().filter(|_| has_app && !self.has_kinds) {
+            if is_keyboard(window) {
+                // Its root may span the screen, and be clear above the keys.
+                let keys = window.nodes.iter().filter(|node| node.is(Flags::CLICKABLE));
+                let top = keys.map(|key| key.bounds.top).min();
+                window.bounds.top = top.unwrap_or(window.bounds.top);
+                (window.kind, *layer) = (WindowKind::InputMethod, 0);
+            }
+        }
         self.windows.sort_by_key(|(layer, _)| std::cmp::Reverse(*layer));
         let mut windows: Vec<_> = self.windows.into_iter().map(|(_, window)| window).collect();
         windows.iter_mut().for_each(Window::forget_passwords);
@@ -163,6 +179,13 @@ impl Builder {
         }
         Dump { rotation: self.rotation, windows }
     }
+}
+
+/// For a dump that lists several roots and not their kinds.
+fn is_keyboard(window: &Window) -> bool {
+    let names = ["inputmethod", "keyboard", "honeyboard", "swiftkey", "baidu.input", "wetype"];
+    names.iter().any(|name| window.package.contains(name))
+        || window.nodes.iter().any(|node| node.id == "android:id/inputArea")
 }
 
 fn attribute(element: &BytesStart, name: &str) -> String {

@@ -3,29 +3,27 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bytes::Bytes;
-use huahua_protocol::failure::TIMEOUT;
 use huahua_protocol::observation::Outcome;
 use huahua_protocol::wire::Health;
 use huahua_protocol::{Failure, secret};
 use tokio::sync::Mutex;
 
-use super::action::{Basis, Request};
+use super::access::Installed;
+use super::action::Request;
 use super::apps::App;
 use super::driver::Drivers;
-use super::perform::Run;
+use super::perform::attempt;
 use super::picture::{self, Picture};
 use super::report::{Report, Rows};
-use super::selector::Selector;
-use super::target::stale;
-use super::turn::{Sight, Turn, off_limits};
+use super::turn::{ReaderState, Turn, off_limits};
 use super::view::View;
 use crate::access::Caller;
 use crate::gate::{Operation, Permit};
 use crate::store::Store;
-use crate::tasks::{Agent, Heard, Tasks};
+use crate::tasks::{Agent, Tasks};
 
 /// Past this many readers, the one that has been quiet longest has to observe anew.
 const MAX_READERS: usize = 128;
@@ -37,16 +35,9 @@ pub(crate) struct Screen {
     /// Held for a turn, so that turns run one at a time and in order of arrival.
     pub(super) in_use: Mutex<()>,
     /// What each agent has been shown, with when it last took a turn.
-    sights: parking_lot::Mutex<HashMap<Agent, (Arc<Mutex<Sight>>, Instant)>>,
+    sights: parking_lot::Mutex<HashMap<Agent, (Arc<Mutex<ReaderState>>, Instant)>>,
+    pub(super) installed: parking_lot::Mutex<Arc<Installed>>,
     next_id: AtomicU32,
-}
-
-/// What `ui_wait` waits for.
-pub(crate) struct Wait {
-    pub(crate) selector: Selector,
-    pub(crate) disappear: bool,
-    pub(crate) timeout: Duration,
-    pub(crate) interval: Duration,
 }
 
 impl Screen {
@@ -60,6 +51,7 @@ impl Screen {
             store,
             in_use: Mutex::default(),
             sights: parking_lot::Mutex::default(),
+            installed: parking_lot::Mutex::default(),
             next_id: first_id.into(),
         }
     }
@@ -72,6 +64,12 @@ impl Screen {
             driver: driver.as_ref().ok().map(|driver| driver.name().to_owned()),
             detail: driver.err().map(|failure| failure.detail),
         }
+    }
+
+    /// Whether the screen is off or behind the lock screen, as far as a driver can tell.
+    pub(crate) async fn is_locked(&self) -> bool {
+        let Ok(driver) = self.drivers.current() else { return false };
+        driver.windows().await.is_ok_and(|capture| capture.locked)
     }
 
     /// A JPEG of the screen, protected apps included.
@@ -96,6 +94,7 @@ impl Screen {
         let started = async {
             let mut turn = self.turn(caller, permit).await?;
             self.tasks.use_screen(caller, true).inspect_err(|_| self.tasks.refuse(caller))?;
+            *self.installed.lock() = Arc::default();
             let view = turn.first_look().await?;
             Ok(turn.show(view, Outcome::Started))
         };
@@ -114,8 +113,11 @@ impl Screen {
             let mut turn = self.turn_to_look(caller, permit).await?;
             let view = turn.first_look().await?;
             let is_current = page > 1 && !turn.sight.spent && off_limits(&view.capture).is_none();
-            let latest =
-                turn.sight.latest.clone().filter(|it| is_current && it.view.window == view.window);
+            let latest = turn
+                .sight
+                .latest
+                .clone()
+                .filter(|latest| is_current && latest.view.window == view.window);
             Ok(match latest {
                 Some(latest) => Report {
                     rows: Rows::Page(page),
@@ -176,43 +178,16 @@ impl Screen {
                     picture.unless_blanked().inspect(|_| original = Some(screenshot))
                 };
                 report = match picture.await {
-                    Ok(it) => {
-                        Report { jpeg: Some(it.jpeg), ..report.noting("image_size", it.size) }
-                    }
+                    Ok(picture) => Report {
+                        jpeg: Some(picture.jpeg),
+                        ..report.noting("image_size", picture.size)
+                    },
                     Err(failure) => Report { observation: report.observation, ..failure.into() },
                 };
             }
             Ok(if shot.with_rows { report } else { Report { rows: Rows::Other(None), ..report } })
         };
         (self.conclude(caller, observed.await), original)
-    }
-
-    /// Takes a turn for each look, so that others have the screen in between.
-    pub(crate) async fn wait(&self, caller: &Caller, permit: &Permit, wait: Wait) -> Report {
-        let started = Instant::now();
-        let waited = async {
-            loop {
-                let mut turn = self.turn_to_look(caller, permit).await?;
-                let view = turn.first_look().await?;
-                // A screen without rows proves nothing gone.
-                let absent = wait.selector.all(&view).is_empty();
-                let done = absent == wait.disappear && !view.rows.is_empty();
-                if done || off_limits(&view.capture).is_some() {
-                    return Ok(turn.show(view, Outcome::Succeeded));
-                }
-                let Some(left) = wait.timeout.checked_sub(started.elapsed()) else {
-                    let state = if wait.disappear { "has not gone" } else { "has not come" };
-                    let detail =
-                        format!("A row with {} {state} in {:?}.", wait.selector, wait.timeout);
-                    return Ok(
-                        Report::from(Failure::new(TIMEOUT, detail)).showing(turn.publish(view))
-                    );
-                };
-                drop(turn);
-                tokio::time::sleep(wait.interval.min(left)).await;
-            }
-        };
-        self.conclude(caller, waited.await)
     }
 
     pub(crate) async fn act(&self, caller: &Caller, permit: &Permit, request: Request) -> Report {
@@ -258,10 +233,20 @@ impl Screen {
         permit.require(Operation::Screen { touches: false })?;
         let sight = self.sight_of(caller).lock_owned().await;
         let in_use = Some(self.in_use.lock().await);
-        Ok(Turn { screen: self, driver: self.drivers.current()?, caller, permit, sight, in_use })
+        let (driver, installed) = (self.drivers.current()?, self.installed.lock().clone());
+        Ok(Turn {
+            screen: self,
+            driver,
+            caller,
+            permit,
+            sight,
+            in_use,
+            installed,
+            heard_at_answer: None,
+        })
     }
 
-    fn sight_of(&self, caller: &Caller) -> Arc<Mutex<Sight>> {
+    fn sight_of(&self, caller: &Caller) -> Arc<Mutex<ReaderState>> {
         let (mut sights, agent) = (self.sights.lock(), Agent::from(caller));
         if sights.len() >= MAX_READERS && !sights.contains_key(&agent) {
             let oldest = sights.iter().min_by_key(|(_, (_, used))| *used);
@@ -273,53 +258,4 @@ impl Screen {
         *used = Instant::now();
         sight.clone()
     }
-}
-
-async fn attempt(turn: &mut Turn<'_>, request: &Request, heard: Heard) -> Result<Report, Failure> {
-    let live = turn.first_look().await?;
-    let unspent = turn.sight.latest.clone().filter(|_| !turn.sight.spent);
-    let seen = match (&request.basis, unspent) {
-        (Basis::Live, _) => None,
-        (Basis::Latest, Some(latest)) => Some(latest),
-        (Basis::Id(Some(id)), Some(latest)) if *id == latest.id => Some(latest),
-        (basis, unspent) => {
-            // An id that is still good stays, so that a stray call does not spoil the next one.
-            let still_good =
-                unspent.filter(|it| it.view.rows == live.rows && it.view.window == live.window);
-            let refusal = stale(match basis {
-                Basis::Id(_) => "The observation_id is missing, spent or not your latest",
-                _ => "Coordinates need a dump or a screenshot first",
-            });
-            return Ok(
-                Report::from(refusal).showing(still_good.unwrap_or_else(|| turn.publish(live)))
-            );
-        }
-    };
-    turn.sight.spent = true;
-    // Only an id proves that the caller has the rows on which a diff would build.
-    turn.sight.has_rows &= matches!(request.basis, Basis::Id(_));
-    let (mut run, mut done, mut failure) = (Run::new(turn, seen.as_deref(), live, heard), 0, None);
-    for action in &request.actions {
-        failure = run.perform(action).await.err();
-        if failure.is_some() {
-            break;
-        }
-        done += 1;
-    }
-    let Run { live, inputs, .. } = run;
-    let report = match (failure, live) {
-        (None, Some(view)) => turn.show_changes(view),
-        (None, None) => Report::new(Outcome::Succeeded),
-        (Some(mut failure), live) => {
-            if inputs > 0 {
-                failure.detail =
-                    failure.detail.replace("Nothing was touched", "Nothing more was touched");
-            }
-            if request.actions.len() > 1 {
-                failure.detail = format!("Stopped at step {}: {}", done + 1, failure.detail);
-            }
-            Report { observation: live.map(|view| turn.publish(view)), ..failure.into() }
-        }
-    };
-    Ok(if request.actions.len() > 1 { report.noting("steps_done", done) } else { report })
 }

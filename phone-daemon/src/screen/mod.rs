@@ -3,6 +3,7 @@
 //! A driver yields a [`tree::Capture`], [`view`] turns that into the rows that an agent reads, and
 //! the engine acts only when `target` finds on the live screen what the agent saw.
 
+mod access;
 pub(crate) mod action;
 pub(crate) mod apps;
 pub(crate) mod driver;
@@ -19,6 +20,9 @@ mod target;
 pub mod tree;
 mod turn;
 pub mod view;
+mod wait;
 
-pub(crate) use engine::{Screen, Wait};
+pub(crate) use engine::Screen;
+pub(crate) use report::Report;
 pub(crate) use selector::Selector;
+pub(crate) use wait::{Condition, Wait};

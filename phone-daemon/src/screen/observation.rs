@@ -5,12 +5,18 @@ use std::time::Instant;
 
 use huahua_protocol::now_ms;
 use huahua_protocol::observation::Format;
+use huahua_protocol::reply::MAX_TEXT_BYTES;
 use serde_json::{Value, json};
 
 use super::view::{View, escaped};
 
-/// With the longest row and the header, a page stays within the limit on a result.
-const PAGE_BYTES: usize = 30_000;
+/// What a reply keeps free for its header, at most.
+const HEADER_BYTES: usize = 2_500;
+
+/// How many bytes of rows fit in a reply of this size.
+pub(crate) fn room_for_rows(reply_bytes: usize) -> usize {
+    reply_bytes - HEADER_BYTES.min(reply_bytes / 7)
+}
 
 #[derive(Debug)]
 pub struct Observation {
@@ -37,9 +43,27 @@ impl Observation {
 
     /// Adds the observation to a reply's header. Returns the block of rows, if there is one.
     pub fn write(&self, header: &mut Value, format: Format, part: Part) -> Option<String> {
+        self.write_within(MAX_TEXT_BYTES, header, format, part)
+    }
+
+    /// As [`Self::write`], for a client that keeps no more than `reply_bytes` of a reply.
+    pub(super) fn write_within(
+        &self,
+        reply_bytes: usize,
+        header: &mut Value,
+        format: Format,
+        part: Part,
+    ) -> Option<String> {
+        let paged = |lines: &[String]| pages(lines, room_for_rows(reply_bytes));
         header["observation_id"] = json!(self.id);
         header["foreground_app"] = json!(self.view.window.package);
-        header["captured_at_ms"] = json!(self.captured_at_ms);
+        if format == Format::Json {
+            header["captured_at_ms"] = json!(self.captured_at_ms);
+        }
+        let toasts: Vec<_> = self.view.capture.toasts.iter().map(|toast| &toast.text).collect();
+        if !toasts.is_empty() {
+            header["toasts"] = json!(toasts);
+        }
         if self.view.has_keyboard() {
             header["keyboard"] = json!(true);
         }
@@ -47,13 +71,19 @@ impl Observation {
             header["visual_fallback_required"] = json!(true);
             header["visual_fallback_reason_code"] = json!(reason);
         }
+        if self.view.unreadable == Some("WINDOW_HAS_NO_ROOT") {
+            header["visual_fallback_detail"] = json!(
+                "Android withholds this window from automation. Try the picture; if taps have no \
+                 effect, hand the step to the user."
+            );
+        }
         let (page, base) = match part {
             Part::Page(page) => (page, None),
             Part::Since(base) => (1, Some(base).filter(|it| it.view.window == self.view.window)),
             Part::Nothing => return None,
         };
         let lines = self.lines(format);
-        let pages = pages(&lines);
+        let pages = paged(&lines);
         if pages.len() > 1 {
             let page = page.min(pages.len());
             (header["page"], header["pages"]) = (json!(page), json!(pages.len()));
@@ -62,7 +92,7 @@ impl Observation {
             }
         }
         // A diff builds on rows that the agent has surely read.
-        let base = base.filter(|it| pages.len() == 1 && self::pages(&it.lines(format)).len() == 1);
+        let base = base.filter(|it| pages.len() == 1 && paged(&it.lines(format)).len() == 1);
         let shown = pages[page.clamp(1, pages.len()) - 1].clone();
         if format == Format::Json {
             self.write_json(header, shown, base);
@@ -141,11 +171,11 @@ fn cost(lines: &[String]) -> usize {
 const DIFF_HEADER_COST: usize = 40;
 
 /// At least one page.
-fn pages(lines: &[String]) -> Vec<Range<usize>> {
+pub(super) fn pages(lines: &[String], page_bytes: usize) -> Vec<Range<usize>> {
     let (mut pages, mut start, mut bytes) = (Vec::new(), 0, 0);
     for (index, line) in lines.iter().enumerate() {
         bytes += line.len() + 1;
-        if bytes > PAGE_BYTES && index > start {
+        if bytes > page_bytes && index > start {
             pages.push(start..index);
             (start, bytes) = (index, line.len() + 1);
         }

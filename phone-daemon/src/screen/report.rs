@@ -1,14 +1,20 @@
 //! What a screen tool answers: a small JSON block, then the rows, then perhaps a picture.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use huahua_protocol::failure::UNSUPPORTED;
 use huahua_protocol::observation::{self, ControlEvent, Format, Outcome};
+use huahua_protocol::reply::MAX_TEXT_BYTES;
 use huahua_protocol::{Failure, Reply};
 use serde_json::{Value, json};
 
 use super::observation::{Observation, Part};
 use super::view::escaped;
+
+/// Several clients never show the model a server's instructions.
+const DIFF_NOTATION: &str = "Only changes follow: ~ replaces the row with that ref, + adds a row, \
+    - removes one, @ says after which ref. All other rows and refs still hold.";
 
 pub(crate) struct Report {
     pub(crate) outcome: Outcome,
@@ -19,6 +25,8 @@ pub(crate) struct Report {
     pub(crate) notes: Vec<(&'static str, Value)>,
     pub(crate) jpeg: Option<Vec<u8>>,
     pub(crate) events: Vec<ControlEvent>,
+    /// Whether a reply in this task has explained a diff. Only the reply knows if it is one.
+    pub(super) knows_diffs: Option<Arc<AtomicBool>>,
 }
 
 /// What follows the header.
@@ -39,6 +47,7 @@ impl Report {
             notes: Vec::new(),
             jpeg: None,
             events: Vec::new(),
+            knows_diffs: None,
         }
     }
 
@@ -52,7 +61,11 @@ impl Report {
     }
 
     pub(crate) fn reply(self, format: Format) -> Reply {
-        let Self { outcome, failure, observation, rows, notes, jpeg, events } = self;
+        self.reply_within(MAX_TEXT_BYTES, format)
+    }
+
+    pub(crate) fn reply_within(self, max_bytes: usize, format: Format) -> Reply {
+        let Self { outcome, failure, observation, rows, notes, jpeg, events, knows_diffs } = self;
         let mut header = json!({ "outcome": outcome });
         if let Some(Failure { code, detail, .. }) = &failure {
             (header["code"], header["detail"]) = (json!(code), json!(detail));
@@ -62,7 +75,14 @@ impl Report {
             Rows::Since(base) => (Part::Since(base), None),
             Rows::Other(text) => (Part::Nothing, text.clone()),
         };
-        let block = observation.as_ref().and_then(|it| it.write(&mut header, format, part));
+        let block = observation
+            .as_ref()
+            .and_then(|seen| seen.write_within(max_bytes, &mut header, format, part));
+        if header.get("diff_from").is_some()
+            && knows_diffs.is_some_and(|knows| !knows.swap(true, Ordering::Relaxed))
+        {
+            header["diff_notation"] = json!(DIFF_NOTATION);
+        }
         let next = match (outcome, &observation) {
             (Outcome::HandoffRequired, _) => Some("human_handoff"),
             (Outcome::Stopped, _) | (Outcome::Unsupported, None) => Some("stop"),

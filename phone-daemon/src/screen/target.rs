@@ -1,5 +1,25 @@
 //! The live re-check: finds, on the screen that is there now, what the agent chose on the screen
-//! that it saw, or refuses because they differ where it matters.
+//! that it saw, or refuses because the two differ where it matters.
+//!
+//! Seconds pass between an observation and the action on it, in which a list can scroll, a dialog
+//! can open and a view can be reused for another item. So every action reads the screen again, and
+//! [`Comparison`] holds both readings. Refs were carried over from the first to the second, so a row
+//! that is in both has the same ref. The checks are, in order:
+//!
+//! 1. **The window.** The same window is in front, and the display has the same size.
+//! 2. **The row.** The target is looked up in what the agent saw, and then by its ref in the live
+//!    screen. Its label, its on or off, and its context (the text of its list item or dialog) must
+//!    be the same. It may have moved. Clocks and progress figures in it may have advanced.
+//! 3. **The point.** For a named row, a pixel is chosen that Android will dispatch to that row, as
+//!    `view::layers` explains. For coordinates, the same row must be under them in both readings.
+//!    Either way the pixel must not lie on the keyboard, on anything withheld, or under a control
+//!    that the agent has not seen, which is how a dialog inside the window shows.
+//! 4. **The whole window,** only for an action that has a risk: every row must read the same,
+//!    because the amount or the recipient is seldom a part of the button. This is checked against
+//!    what the agent saw, and again after the owner's answer against what the owner was asked about.
+//!
+//! Other changes do not refuse an action, since real screens never hold still. The reading and the
+//! input cannot be made one step, so a change in the milliseconds between them goes unnoticed.
 
 use std::time::Duration;
 
@@ -7,13 +27,14 @@ use huahua_protocol::Failure;
 use huahua_protocol::observation::{ACTION_FAILED, HANDOFF_REQUIRED, STALE_OBSERVATION};
 
 use super::action::{Spot, Target};
-use super::tree::{Point, WindowKind};
+use super::tree::{Point, Rect, Window, WindowKind};
 use super::view::ticking::{same_but_for_ticks, steady};
-use super::view::{Row, View};
+use super::view::{Obstruction, Role, Row, View};
 
-pub(super) const WITHHELD: &str =
-    "That is HuAHua's own window or an app that the owner protects. Ask the user to do this step";
-pub(super) const PASSWORD: &str = "This is a password field. Ask the user to type it themselves";
+pub(super) const WITHHELD: &str = "That is HuAHua's own window or an app that the owner keeps from \
+    you. Ask the user to do this step, or go Home";
+pub(super) const PASSWORD: &str = "This is a password field. Ask the user to type it themselves, \
+    with device_wait if you have it";
 
 /// The screen is not what the agent saw.
 pub(super) fn stale(cause: &str) -> Failure {
@@ -27,7 +48,7 @@ pub(super) fn handoff(cause: &str) -> Failure {
 }
 
 /// The screen is as it was seen, but the action makes no sense on it.
-pub(super) fn pointless(cause: &str) -> Failure {
+pub(super) fn not_possible(cause: &str) -> Failure {
     Failure::new(ACTION_FAILED, format!("{cause}. Nothing was touched."))
 }
 
@@ -45,6 +66,24 @@ impl<'a> Comparison<'a> {
             return Err(stale("Another window is in front, or the screen has turned"));
         }
         Ok(())
+    }
+
+    /// Whether all rows of the apps' windows read the same, ticking figures aside.
+    pub(super) fn is_same_throughout(&self) -> bool {
+        let [seen, live] = [self.seen, self.live].map(|view| {
+            let counts = |row: &&Row| {
+                let window = &view.capture.windows[row.window];
+                row.role != Role::Progress
+                    && (window.active || window.kind == WindowKind::Application)
+            };
+            view.rows.iter().filter(counts).collect::<Vec<_>>()
+        });
+        let state = |row: &'a Row| (row.role, &row.value, row.checked, row.selected, row.focused);
+        let is_same = |(seen, live): (&&'a Row, &&'a Row)| {
+            state(seen) == state(live)
+                && (seen.label == live.label || self.has_only_ticked(seen, live))
+        };
+        seen.len() == live.len() && seen.iter().zip(&live).all(is_same)
     }
 
     /// Where to touch the target.
@@ -82,7 +121,7 @@ impl<'a> Comparison<'a> {
         match (self.seen.field(), self.live.field()) {
             _ if self.live.awaits_password() => Err(handoff(PASSWORD)),
             (Some(seen), Some(live)) if self.same(seen, live) => Ok(live),
-            (None, None) => Err(pointless("No text field has the focus, so tap one first")),
+            (None, None) => Err(not_possible("No text field has the focus, so tap one first")),
             _ => Err(stale("Another field has the focus now")),
         }
     }
@@ -90,18 +129,22 @@ impl<'a> Comparison<'a> {
     /// A point of the live row that no other control or window covers.
     fn free_point(&self, row: &Row) -> Result<Point, Failure> {
         if row.disabled {
-            return Err(pointless("That element is disabled"));
+            return Err(not_possible("That element is disabled"));
         }
-        let parts = [50, 25, 75, 8, 92];
-        let points =
-            parts.into_iter().flat_map(|down| parts.map(|across| row.bounds.at(across, down)));
-        let on_screen = |it: &Point| self.pixel(Spot::Pixel(*it)).is_ok();
-        let mut points = points.filter(|&it| on_screen(&it) && self.live.row_at(it) == Some(row));
-        let point = points.next().ok_or_else(|| {
-            pointless(
-                "The keyboard, a window or other elements cover that one. Close them, or scroll",
-            )
+        let point = self.live.tap_point(row).map_err(|obstruction| {
+            not_possible(match obstruction {
+                Obstruction::Covered => {
+                    "The keyboard, a window or another control covers that one. Close it, or scroll"
+                }
+                Obstruction::OrderUnknown => {
+                    "Another control overlaps that one, and Android does not say which is in front. \
+                     Scroll it clear, or check in a picture and tap its point"
+                }
+            })
         })?;
+        if self.live.is_withheld_at(point) {
+            return Err(handoff(WITHHELD));
+        }
         self.nothing_new_at(point).map(|()| point)
     }
 
@@ -109,9 +152,9 @@ impl<'a> Comparison<'a> {
         let View { width, height, .. } = *self.live;
         match spot {
             Spot::Scaled(x, y) => Ok(self.live.pixel(x, y)),
-            Spot::Pixel(it) if (0..width).contains(&it.x) && (0..height).contains(&it.y) => Ok(it),
+            Spot::Pixel(point) if Rect::from([0, 0, width, height]).contains(point) => Ok(point),
             Spot::Pixel(_) => {
-                Err(pointless(&format!("The screen is only {width}x{height} pixels")))
+                Err(not_possible(&format!("The screen is only {width}x{height} pixels")))
             }
         }
     }
@@ -121,12 +164,15 @@ impl<'a> Comparison<'a> {
         let point = self.pixel(spot)?;
         let [seen, live] = [self.seen, self.live]
             .map(|view| view.window_at(point).map(|index| &view.capture.windows[index]));
+        let identity = |window: &'a Window| (window.kind, &window.package);
         match live {
-            Some(window) if window.withheld => Err(handoff(WITHHELD)),
-            _ if seen.map(|it| (it.kind, &it.package)) != live.map(|it| (it.kind, &it.package)) => {
+            Some(window) if window.withheld || self.live.is_withheld_at(point) => {
+                Err(handoff(WITHHELD))
+            }
+            _ if seen.map(identity) != live.map(identity) => {
                 Err(stale("The keyboard or another window has come or gone at that point"))
             }
-            Some(window) if window.kind == WindowKind::InputMethod => Err(pointless(
+            Some(window) if window.kind == WindowKind::InputMethod => Err(not_possible(
                 "The keyboard is at that point. Type with the text tool, or close it with Back",
             )),
             _ => Ok(point),
@@ -153,13 +199,17 @@ impl<'a> Comparison<'a> {
     }
 
     fn same(&self, seen: &Row, live: &Row) -> bool {
+        seen.reference == live.reference
+            && seen.checked == live.checked
+            && self.has_only_ticked(seen, live)
+    }
+
+    fn has_only_ticked(&self, seen: &Row, live: &Row) -> bool {
         // Where only a figure tells rows apart, as in "Tip 10%" and "Tip 20%", it is no progress.
         let (label, context) = (steady(&seen.label), steady(&seen.context));
         let is_twin = |row: &&Row| steady(&row.label) == label && steady(&row.context) == context;
         let alone = self.seen.rows.iter().filter(is_twin).count() == 1;
-        seen.reference == live.reference
-            && seen.checked == live.checked
-            && same_but_for_ticks(&seen.label, &live.label, self.elapsed, alone)
+        same_but_for_ticks(&seen.label, &live.label, self.elapsed, alone)
             && same_but_for_ticks(&seen.context, &live.context, self.elapsed, alone)
     }
 }

@@ -55,6 +55,14 @@ pub struct Window {
 }
 
 impl Window {
+    /// The status and navigation bars, which would add the same rows to every screen.
+    pub(super) fn is_bar(&self, screen: Rect) -> bool {
+        let Rect { left, top, right, bottom } = self.bounds;
+        let spans = right - left >= screen.right || bottom - top >= screen.bottom;
+        let is_thin = self.bounds.area() < screen.area() / 10;
+        self.kind == WindowKind::System && !self.active && spans && is_thin
+    }
+
     /// Every driver does this first, so that no later step can let a password out.
     pub(super) fn forget_passwords(&mut self) {
         // The field that the node lies in, and its text, which may be unmasked.
@@ -147,6 +155,8 @@ impl Flags {
     pub const SHOWING_HINT: Self = Self(1 << 11);
     pub const MORE_BEFORE: Self = Self(1 << 12);
     pub const MORE_AFTER: Self = Self(1 << 13);
+    /// The node stands in for a card that an agent may neither see nor touch.
+    pub const WITHHELD: Self = Self(1 << 30);
     /// The node comes from a dump without hints.
     pub const HINT_UNKNOWN: Self = Self(1 << 31);
 }

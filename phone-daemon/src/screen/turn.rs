@@ -1,22 +1,39 @@
 //! One caller's turn at the screen: its looks, and what it has been shown.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 
+use huahua_protocol::Failure;
+use huahua_protocol::failure::APPROVAL_PENDING;
 use huahua_protocol::observation::{CAPTURE_FAILED, Outcome};
-use huahua_protocol::{Failure, say};
 use tokio::sync::{MutexGuard, OwnedMutexGuard};
 
 use super::Screen;
+use super::access::Installed;
 use super::driver::{Driver, Settle};
 use super::observation::Observation;
+use super::perform::{Reading, Suspended};
 use super::report::{Report, Rows};
+use super::routines;
+use super::selector::Selector;
 use super::target::{WITHHELD, handoff};
-use super::tree::{Capture, WindowKind};
+use super::tree::{Capture, Toast, Window, WindowKind};
 use super::view::{Refs, View};
 use crate::access::Caller;
-use crate::gate::policy::Action;
-use crate::gate::{Intent, Operation, Permit, Protected};
+use crate::gate::{Intent, Permit};
 use crate::platform::APP_PACKAGE;
+use crate::tasks::Heard;
+use crate::text::shortened;
+
+const LOCKED: &str = "The screen is off or locked. Ask the user to unlock the phone, with \
+    device_wait if you have it";
+const APP_ASKS: &str = "This app asks the owner before it is seen. device_observe asks them.";
+/// How long an answered prompt gets to leave the screen, and how often that is checked.
+const PROMPT_EXIT: Duration = Duration::from_secs(3);
+const PROMPT_EXIT_INTERVAL: Duration = Duration::from_millis(100);
+const MAX_TOASTS: usize = 3;
+const MAX_TOAST_CHARS: usize = 200;
 
 /// While it lives, no other call uses the screen, except while the owner is being asked.
 pub(super) struct Turn<'a> {
@@ -24,50 +41,86 @@ pub(super) struct Turn<'a> {
     pub(super) driver: Driver<'a>,
     pub(super) caller: &'a Caller,
     pub(super) permit: &'a Permit,
-    pub(super) sight: OwnedMutexGuard<Sight>,
+    pub(super) sight: OwnedMutexGuard<ReaderState>,
     pub(super) in_use: Option<MutexGuard<'a, ()>>,
+    pub(super) installed: Arc<Installed>,
+    /// What the caller knew of the owner's doings when the owner last answered in this turn.
+    pub(super) heard_at_answer: Option<Heard>,
 }
 
-/// What one reader has been shown.
+/// What one agent has been shown, and what it has left unfinished.
 #[derive(Default)]
-pub(super) struct Sight {
+pub(super) struct ReaderState {
     refs: Refs,
     pub(super) latest: Option<Arc<Observation>>,
     /// An action has used the latest observation's id.
     pub(super) spent: bool,
     /// The reader got the latest observation's rows, so a diff can build on them.
     pub(super) has_rows: bool,
+    /// The toasts that no observation has carried yet.
+    toasts: Vec<Toast>,
+    /// A task, and whether a reply in it has explained a diff.
+    knows_diffs: (Option<i64>, Arc<AtomicBool>),
+    /// The app that a look has asked for, while that prompt is unanswered.
+    awaited_app: Option<String>,
+    pub(super) suspended: Option<Suspended>,
+    pub(super) reading: Option<Reading>,
+    pub(super) routine: Option<routines::Progress>,
 }
 
 impl Turn<'_> {
     /// Reads the screen at the start of a call. If the app in front is one that asks, it asks.
     pub(super) async fn first_look(&mut self) -> Result<View, Failure> {
         let view = self.look(Settle::No, None).await?;
-        if view.capture.locked || !self.ask_for_app(&view.window.package).await? {
+        // The prompt from the last call may itself be in front.
+        let awaited = self.sight.awaited_app.take().filter(|_| view.window.package == APP_PACKAGE);
+        let package = awaited.unwrap_or_else(|| view.window.package.clone());
+        let Some(intent) = self.question_about(&package).filter(|_| !view.capture.locked) else {
             return Ok(view);
+        };
+        if let Err(failure) = self.ask(&intent, "").await {
+            self.sight.awaited_app = (failure.code == APPROVAL_PENDING).then_some(package);
+            return Err(failure);
         }
-        self.look(Settle::No, None).await
-    }
-
-    /// Returns whether the owner had to be asked, in which case the screen may have changed.
-    pub(super) async fn ask_for_app(&mut self, package: &str) -> Result<bool, Failure> {
-        if self.permit.action_for(&app(package)) != Action::Ask {
-            return Ok(false);
-        }
-        let summary = say!("See and use the app {package}", "查看并使用应用 {package}");
-        self.ask(&Intent::new(summary, [app(package)])).await.map(|_| true)
+        self.look_after_prompt(&view).await
     }
 
     /// Takes more operations through the gate, and lets others have the screen meanwhile.
-    pub(super) async fn ask(&mut self, intent: &Intent) -> Result<u32, Failure> {
+    ///
+    /// The owner's finger on the prompt is a touch like any other. It must not refuse the very
+    /// action that it allows, so the caller checks the screen again instead.
+    pub(super) async fn ask(&mut self, intent: &Intent, fingerprint: &str) -> Result<u32, Failure> {
+        let tasks = &self.screen.tasks;
         self.in_use = None;
-        let position = self.permit.extend(intent).await;
+        let mut position = self.permit.extend_on(intent, fingerprint).await;
+        if position.is_ok() {
+            position = tasks.wait_for_hands_off().await.and(position);
+        }
         self.in_use = Some(self.screen.in_use.lock().await);
+        tasks.forget_touches(self.caller);
+        self.heard_at_answer = Some(tasks.heard_by(self.caller));
         position
     }
 
-    pub(super) fn is_denied(&self, package: &str) -> bool {
-        self.permit.action_for(&app(package)) == Action::Deny
+    /// Reads the screen once HuAHua has no window on it but the overlays that it had `before`.
+    pub(super) async fn look_after_prompt(&mut self, before: &View) -> Result<View, Failure> {
+        let is_own = |window: &&Window| window.package == APP_PACKAGE;
+        let own_before: Vec<_> = before.capture.windows.iter().filter(is_own).collect();
+        let is_prompt = |window: &Window| {
+            window.active || !own_before.iter().any(|own| own.bounds == window.bounds)
+        };
+        let started = Instant::now();
+        loop {
+            let view = self.look(Settle::No, Some(before)).await?;
+            // For a moment after a prompt's activity has closed, no window is in front.
+            let is_between = view.window.package.is_empty() && !before.window.package.is_empty();
+            let is_showing =
+                is_between || view.capture.windows.iter().filter(is_own).any(is_prompt);
+            if !is_showing || started.elapsed() > PROMPT_EXIT {
+                return Ok(view);
+            }
+            tokio::time::sleep(PROMPT_EXIT_INTERVAL).await;
+        }
     }
 
     /// Reads the screen. Refs carry over from `before`, or else from the latest observation.
@@ -76,42 +129,56 @@ impl Turn<'_> {
         settle: Settle,
         before: Option<&View>,
     ) -> Result<View, Failure> {
-        let capture = self.withhold(self.driver.capture(settle).await?)?;
-        let mut view = View::of(capture);
+        let capture = self.driver.capture(settle).await?;
+        let mut view = View::of(self.withhold(capture).await?);
         if off_limits(&view.capture).is_some() {
             (view.rows, view.unreadable) = (Vec::new(), None);
         }
-        let Sight { refs, latest, .. } = &mut *self.sight;
+        let ReaderState { refs, latest, toasts, .. } = &mut *self.sight;
+        let shorten =
+            |toast: Toast| Toast { text: shortened(&toast.text, MAX_TOAST_CHARS), ..toast };
+        toasts.extend(view.capture.toasts.drain(..).map(shorten));
+        toasts.drain(..toasts.len().saturating_sub(MAX_TOASTS));
         refs.assign(&mut view, before.or(latest.as_ref().map(|latest| &latest.view)));
         Ok(view)
     }
 
+    pub(super) fn has_toasts(&self) -> bool {
+        !self.sight.toasts.is_empty()
+    }
+
+    pub(super) fn has_toast_for(&self, selector: &Selector) -> bool {
+        self.sight.toasts.iter().any(|toast| selector.is_in(&toast.text))
+    }
+
     /// A view, with the screenshot that goes with it.
     ///
-    /// The windows are read before and after the screenshot, since either reading alone could
-    /// miss a protected app that was just coming or going.
+    /// The screen is read before and after the screenshot, since either reading alone could miss
+    /// a protected app or a notification that was just coming or going.
     pub(super) async fn look_with_picture(
         &mut self,
     ) -> Result<(View, Result<bytes::Bytes, Failure>), Failure> {
-        let mut before = self.driver.windows().await?;
-        let in_front = before.active_window().map(|window| window.package.clone());
-        if self.ask_for_app(&in_front.unwrap_or_default()).await? {
-            before = self.driver.windows().await?;
+        let windows = self.driver.windows().await?;
+        let mut before = View::of(self.withhold(windows).await?);
+        // Reading nodes takes seconds under the commands driver, so it is done only where it counts.
+        if self.has_restricted_apps()? || off_limits(&before.capture).is_some() {
+            before = self.first_look().await?;
         }
-        let before = self.withhold(before)?;
         let picture = self.driver.screenshot().await;
         let view = self.look(Settle::No, None).await?;
-        let shows_withheld = |capture: &Capture| {
+        let shows_withheld = |view: &View| {
             // The app keeps its own overlays out of screenshots.
-            let mut windows = capture.windows.iter().filter(|window| window.withheld);
-            capture.locked
-                || windows.any(|it| it.kind != WindowKind::Overlay || it.package != APP_PACKAGE)
+            let is_in_picture = |window: &Window| {
+                window.kind != WindowKind::Overlay || window.package != APP_PACKAGE
+            };
+            let mut windows = view.capture.windows.iter().filter(|window| window.withheld);
+            view.capture.locked || view.has_withheld_card() || windows.any(is_in_picture)
         };
         let picture = match picture {
-            _ if shows_withheld(&before) || shows_withheld(&view.capture) => Err(handoff(
+            _ if shows_withheld(&before) || shows_withheld(&view) => Err(handoff(
                 "The picture would show a protected app, HuAHua itself or the lock screen",
             )),
-            Ok(_) if view.window.package.is_empty() && self.protected()?.is_chosen() => {
+            Ok(_) if view.window.package.is_empty() && self.has_restricted_apps()? => {
                 Err(Failure::new(
                     CAPTURE_FAILED,
                     "Android does not say which app is in front, and it may be a protected one. Try again.",
@@ -132,50 +199,39 @@ impl Turn<'_> {
     pub(super) fn show_changes(&mut self, view: View) -> Report {
         let base = self.sight.latest.clone().filter(|_| self.sight.has_rows);
         let mut report = Report::new(Outcome::Succeeded);
-        if let Some(failure) = off_limits(&view.capture) {
-            // The action did run, so this is a note and not a refusal.
-            report = report
-                .noting("screen_withheld", failure.detail.replace(" Nothing was touched.", ""));
+        // The action did run, so this is a note and not a refusal.
+        if let Some(cause) = cause_of_withholding(&view.capture) {
+            let asks = !view.capture.locked && self.question_about(&view.window.package).is_some();
+            let note = if asks { APP_ASKS.to_owned() } else { format!("{cause}.") };
+            report = report.noting("screen_withheld", note);
+        }
+        let task = self.screen.tasks.current(self.caller);
+        if self.sight.knows_diffs.0 != task {
+            self.sight.knows_diffs = (task, Arc::default());
         }
         Report {
             rows: base.map_or(Rows::Page(1), Rows::Since),
+            knows_diffs: Some(self.sight.knows_diffs.1.clone()),
             ..report.showing(self.publish(view))
         }
     }
 
     /// Gives the view an id, which makes every earlier id of this reader stale.
-    pub(super) fn publish(&mut self, view: View) -> Arc<Observation> {
+    pub(super) fn publish(&mut self, mut view: View) -> Arc<Observation> {
+        view.capture.toasts = std::mem::take(&mut self.sight.toasts);
         (self.sight.spent, self.sight.has_rows) = (false, true);
         self.sight.latest.insert(Arc::new(Observation::new(self.screen.new_id(), view))).clone()
     }
-
-    pub(super) fn protected(&self) -> Result<Arc<Protected>, Failure> {
-        self.screen.store.setting()
-    }
-
-    /// Empties the windows that are not for agents, before anything else reads them.
-    fn withhold(&self, mut capture: Capture) -> Result<Capture, Failure> {
-        let protected = self.protected()?;
-        for window in &mut capture.windows {
-            window.withheld =
-                protected.covers(&window.package) || !self.permit.admits(&app(&window.package));
-        }
-        let all = off_limits(&capture).is_some();
-        for window in capture.windows.iter_mut().filter(|window| all || window.withheld) {
-            window.nodes = Vec::new();
-        }
-        Ok(capture)
-    }
-}
-
-fn app(package: &str) -> Operation {
-    Operation::App { package: package.into(), sensitive: false }
 }
 
 /// The refusal, if an agent may neither see nor touch this screen.
 pub(super) fn off_limits(capture: &Capture) -> Option<Failure> {
+    cause_of_withholding(capture).map(handoff)
+}
+
+fn cause_of_withholding(capture: &Capture) -> Option<&'static str> {
     if capture.locked {
-        return Some(handoff("The screen is off or locked. Ask the user to unlock the phone"));
+        return Some(LOCKED);
     }
-    capture.active_window().filter(|window| window.withheld).map(|_| handoff(WITHHELD))
+    capture.active_window().filter(|window| window.withheld).map(|_| WITHHELD)
 }

@@ -48,7 +48,7 @@ super::tools! {
         raw: Option<bool>,
     }
 
-    /// Tap pixel x,y, or the element with this text, desc or id.
+    /// Tap pixel x,y, or the element with this whole text, desc or id. `beside` names its list item.
     #[serde(rename_all = "camelCase")]
     Tap("ui_tap", UI, Alters) {
         x: Option<i32>,
@@ -57,6 +57,8 @@ super::tools! {
         desc: Option<String>,
         id: Option<String>,
         index: Option<i32>,
+        beside: Option<String>,
+        partial: Option<bool>,
         long_press: Option<bool>,
     }
 
@@ -82,6 +84,8 @@ super::tools! {
         #[schemars(length(max = 4096))]
         text: String,
         clear: Option<bool>,
+        /// Not needed: text that keys cannot type is pasted anyway.
+        paste: Option<bool>,
         submit: Option<bool>,
     }
 

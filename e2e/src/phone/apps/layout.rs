@@ -153,6 +153,11 @@ impl Page<'_> {
         [0, TOP + index * ROW_HEIGHT, self.width, TOP + (index + 1) * ROW_HEIGHT]
     }
 
+    /// The index of the slot at this height.
+    pub fn slot_at(y: i32) -> i32 {
+        (y - TOP).div_euclid(ROW_HEIGHT)
+    }
+
     pub fn toolbar(&self, title: &str) -> Widget {
         Widget::new("android.view.ViewGroup", [0, 80, self.width, 240]).id("action_bar").holding([
             Widget::new("ImageButton", [0, 80, 160, 240]).desc("Navigate up").on_tap(Tap::Up),

@@ -2,12 +2,14 @@
 
 mod layout;
 mod program;
+mod samples;
 
 use std::any::Any;
 
 use super::widget::Screen;
 pub use layout::Page;
 pub use program::{Fields, Program};
+pub use samples::*;
 
 pub const LAUNCHER: &str = "com.example.launcher";
 pub const SETTINGS: &str = "com.android.settings";
@@ -75,6 +77,8 @@ pub(super) enum Tap {
     Score,
     Dismiss,
     Command(String),
+    /// A slider with this margin beside its track.
+    Slide(i32),
 }
 
 impl Apps {
@@ -86,6 +90,12 @@ impl Apps {
     pub fn install(&mut self, package: &'static str, program: impl Program) {
         self.programs.retain(|(installed, _)| *installed != package);
         self.programs.push((package, Box::new(program)));
+    }
+
+    /// Installs an app and brings it to the front.
+    pub fn start(&mut self, package: &'static str, program: impl Program) {
+        self.install(package, program);
+        self.open(package);
     }
 
     /// The state of the installed app of this type.
@@ -154,7 +164,7 @@ impl Apps {
             Tap::Command(command) => {
                 self.with_program(|program, fields| program.tap(&command, fields));
             }
-            Tap::SignIn | Tap::Dismiss => {}
+            Tap::SignIn | Tap::Dismiss | Tap::Slide(_) => {}
         }
     }
 

@@ -7,7 +7,7 @@ use huahua_e2e::harness::Reply;
 use huahua_protocol::observation::Format;
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::dumps::{line, node, screen};
 
@@ -61,6 +61,46 @@ fn a_diff_applied_to_the_rows_before_gives_the_rows_after() {
     };
     TestRunner::deterministic().run(&(prop::collection::vec(item(), 6..20), edits), check).unwrap();
     assert!(diffs.get() > 100, "most cases were diffs");
+}
+
+#[test]
+fn a_json_diff_applied_to_the_previous_snapshot_gives_the_new_one() {
+    let old: Vec<Item> = (0..30).map(|name| (2 + name % 3, name)).collect();
+    let mut new = old.clone();
+    new[4].0 = 4;
+    new.remove(9);
+    new.splice(0..0, [(2, 40), (0, 41)]);
+    let (mut refs, mut before, mut after) = (Refs::default(), view(&old), view(&new));
+    refs.assign(&mut before, None);
+    refs.assign(&mut after, Some(&before));
+    let [before, after] = [before, after].map(|view| Observation::new("o1".into(), view));
+    let written = |observation: &Observation, part, key: &str| {
+        let mut header = json!({});
+        observation.write(&mut header, Format::Json, part);
+        header[key].take()
+    };
+    let [was, is] = [&before, &after].map(|seen| written(seen, Part::Page(1), "semantic_snapshot"));
+    let diff = written(&after, Part::Since(&before), "semantic_diff");
+    let list = |value: &Value| value.as_array().unwrap().clone();
+    let index = |value: &Value| value.as_u64().map(|index| index as usize);
+
+    let mut rows: Vec<_> = list(&was["lines"]).into_iter().map(Some).collect();
+    for row in list(&diff["removed"]) {
+        rows[index(&row["source_index"]).unwrap()] = None;
+    }
+    for mut row in list(&diff["changed"]) {
+        let moved = row.as_object_mut().unwrap().shift_remove("previous_source_index");
+        let former = index(&moved.unwrap_or(row["source_index"].clone())).unwrap();
+        rows[former] = Some(row);
+    }
+    let rows: Vec<_> = rows.into_iter().flatten().chain(list(&diff["added"])).collect();
+    let placed = list(&diff["current_refs"]).into_iter().map(|place| {
+        let mut row = rows.iter().find(|row| row["ref"] == place["ref"]).unwrap().clone();
+        row["source_index"] = place["source_index"].clone();
+        row
+    });
+    assert_eq!((rows.len(), placed.collect()), (new.len(), list(&is["lines"])));
+    assert!(["added", "removed", "changed"].iter().all(|key| !list(&diff[key]).is_empty()));
 }
 
 #[test]

@@ -1,11 +1,15 @@
 mod actions;
+mod aim;
+mod apps;
 mod diffs;
 mod drivers;
 mod dumps;
+mod errands;
 mod observations;
 mod owner;
 mod privacy;
 mod recorded;
+mod risks;
 mod shortcuts;
 mod staleness;
 mod tasks;

@@ -155,7 +155,7 @@ fn a_long_screen_comes_whole_in_pages() {
     for page in 2..=first.json()["pages"].as_u64().unwrap() {
         let next = host.call("device_observe", json!({ "page": page })).ok();
         assert_eq!(next.json()["observation_id"], first.json()["observation_id"]);
-        assert!(next.text().len() < 60_000);
+        assert!(next.text().len() <= 30_000);
         all = format!("{all}\n{}", next.rows());
     }
     let (texts, buttons): (Vec<_>, Vec<_>) = all.lines().partition(|row| row.starts_with('"'));

@@ -72,6 +72,8 @@ fn only_a_public_kind_of_link_is_opened(driver: Driver) {
             "INVALID_ARGUMENTS"
         );
     }
-    agent.act("device_open_link", json!({ "url": "https://example.com/?a=1&b=$(id)" })).ok();
+    let open =
+        || agent.act("device_open_link", json!({ "url": "https://example.com/?a=1&b=$(id)" }));
+    rig.daemon.answering(&["approve"], open).0.ok();
     assert_eq!(rig.phone.state().inputs, ["open https://example.com/?a=1&b=$(id)"]);
 }

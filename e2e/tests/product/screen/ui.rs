@@ -15,8 +15,8 @@ fn a_task_is_done_by_selector(driver: Driver) {
     assert!(call("ui_launch", json!({ "action": "list" })).text().contains(NOTES));
     call("ui_launch", json!({ "action": "app", "package": NOTES }));
     assert_eq!(call("ui_launch", json!({ "action": "current" })).json()["foreground_app"], NOTES);
-    call("ui_tap", json!({ "text": "write a" }));
-    call("ui_input", json!({ "text": "Gate 12" }));
+    call("ui_tap", json!({ "text": "write a", "partial": true }));
+    call("ui_input", json!({ "text": "Gate 12", "paste": true }));
     call("ui_key", json!({ "key": "enter" }));
     call("ui_wait", json!({ "text": "Gate 12" }));
     call("ui_tap", json!({ "desc": "Navigate up" }));

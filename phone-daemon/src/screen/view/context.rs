@@ -28,6 +28,15 @@ pub(super) fn add(outline: &Outline, rows: &mut [Row], window: Rect, screen: Rec
             row.context.clone_from(texts.entry(group).or_insert_with(|| text(outline, group)));
         }
     }
+    let mut alike = HashMap::<(String, String), Vec<usize>>::new();
+    for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.role.takes_taps()) {
+        if uses[&name(row)] > 1 {
+            alike.entry((name(row), row.context.clone())).or_default().push(index);
+        }
+    }
+    for index in alike.into_values().filter(|twins| twins.len() > 1).flatten() {
+        rows[index].needs_position = true;
+    }
 }
 
 /// For each node, the dialog that it lies in.

@@ -2,7 +2,8 @@
 //!
 //! Android does not tell whether a view is opaque, and large clear views are common. To drop what
 //! the user can see is the worse mistake, so a view counts as a cover only on evidence: its
-//! content collides with content beneath it, which no app would show both of.
+//! content collides with content beneath it, which no app would show both of, and either Android's
+//! drawing order or its name says that it is the one in front.
 
 use super::Role;
 use super::outline::Outline;
@@ -31,7 +32,11 @@ pub(super) fn hidden(outline: &Outline, screen: Rect) -> Vec<bool> {
             .collect();
         let theirs = marks(outline, under.iter().copied(), area);
         let own = marks(outline, outline.subtree(cover).skip(1), area);
-        if own.iter().any(|&own| theirs.iter().any(|&other| collide(own, other))) {
+        // A clear layer that takes touches often holds one small button, over whatever is there.
+        let is_filled = outline.is_list(cover)
+            || is_named_as_sheet(&outline.nodes[cover])
+            || own.iter().map(|mark| mark.area()).sum::<i64>() >= area.area() / 20;
+        if is_filled && own.iter().any(|&own| theirs.iter().any(|&other| collide(own, other))) {
             under.into_iter().for_each(|node| hidden[node] = true);
         }
     }
@@ -39,8 +44,17 @@ pub(super) fn hidden(outline: &Outline, screen: Rect) -> Vec<bool> {
 }
 
 pub(super) fn is_named_as_sheet(node: &Node) -> bool {
+    has_in_name(node, &["sheet", "dialog", "popup", "modal"])
+}
+
+/// Whether its id or class says that it opens over the page.
+pub(super) fn is_named_as_cover(node: &Node) -> bool {
+    is_named_as_sheet(node) || has_in_name(node, &["dropdown", "omnibox_results", "suggestions"])
+}
+
+fn has_in_name(node: &Node, words: &[&str]) -> bool {
     let name = format!("{} {}", node.short_id(), node.short_class()).to_ascii_lowercase();
-    ["sheet", "dialog", "popup", "modal"].iter().any(|word| name.contains(word))
+    words.iter().any(|word| name.contains(word))
 }
 
 /// The nodes of the pages that are drawn before the cover and reach all around it. A bar or a
@@ -49,9 +63,13 @@ fn beneath(outline: &Outline, cover: usize) -> impl Iterator<Item = usize> {
     let node = &outline.nodes[cover];
     let spans = move |page: usize| outline.nodes[page].bounds.grown(2).holds(node.bounds);
     let branches = [cover].into_iter().chain(outline.ancestors(cover));
+    let mut is_named = false;
     let pages = branches.flat_map(move |branch| {
+        is_named |= is_named_as_cover(&outline.nodes[branch]);
+        let is_named = is_named;
         let siblings = outline.parent(branch).into_iter().flat_map(|it| outline.children(it));
-        siblings.filter(move |&page| spans(page) && is_drawn_before(outline, page, branch))
+        siblings
+            .filter(move |&page| spans(page) && is_drawn_before(outline, page, branch, is_named))
     });
     // Many lists are clear, and slide over a fixed header. Only another list is surely hidden.
     let only_lists = outline.is_list(cover) && !is_named_as_sheet(node);
@@ -62,10 +80,13 @@ fn beneath(outline: &Outline, cover: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-fn is_drawn_before(outline: &Outline, one: usize, other: usize) -> bool {
-    match (outline.nodes[one].order, outline.nodes[other].order) {
-        (0, _) | (_, 0) => one < other,
-        (first, second) => (first, one) < (second, other),
+/// Without a drawing order, the order of the list counts only for what is named as a cover.
+fn is_drawn_before(outline: &Outline, page: usize, branch: usize, is_named: bool) -> bool {
+    match (outline.nodes[page].order, outline.nodes[branch].order) {
+        (first, second) if first == 0 || second == 0 || first == second => {
+            is_named && page < branch
+        }
+        (first, second) => first < second,
     }
 }
 

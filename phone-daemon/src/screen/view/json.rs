@@ -36,17 +36,25 @@ impl View {
 
     /// The rows that were added, removed and changed.
     pub(crate) fn changes(&self, previous: &Self) -> [Vec<Value>; 3] {
-        let mut old: HashMap<_, _> = previous.rows.iter().map(|row| (row.reference, row)).collect();
+        let old =
+            previous.rows.iter().enumerate().map(|(index, row)| (row.reference, (index, row)));
+        let mut old: HashMap<_, _> = old.collect();
         let (mut added, mut changed) = (Vec::new(), Vec::new());
-        for (row, object) in self.rows.iter().zip(self.objects()) {
+        for (row, mut object) in self.rows.iter().zip(self.objects()) {
             match old.remove(&row.reference) {
                 None => added.push(object),
-                Some(was) if previous.object(was) != self.object(row) => changed.push(object),
+                Some((index, was)) if previous.object(was) != self.object(row) => {
+                    if object["source_index"] != index {
+                        object["previous_source_index"] = json!(index);
+                    }
+                    changed.push(object);
+                }
                 Some(_) => {}
             }
         }
-        let gone = previous.rows.iter().filter(|row| old.contains_key(&row.reference));
-        [added, gone.map(|row| previous.object(row)).collect(), changed]
+        let before = previous.rows.iter().zip(previous.objects());
+        let gone = before.filter(|(row, _)| old.contains_key(&row.reference));
+        [added, gone.map(|(_, object)| object).collect(), changed]
     }
 
     fn object(&self, row: &Row) -> Value {
@@ -66,6 +74,8 @@ impl View {
         let extras = [
             ("checked", row.checked.map(Value::from)),
             ("at", row.needs_position.then(|| json!(self.position(row)))),
+            ("side", row.is_on_right.then(|| json!("right"))),
+            ("risk", row.risk.map(|risk| json!(risk))),
             ("more", (!row.more.is_empty()).then(|| json!(row.more))),
         ];
         for (key, value) in extras {

@@ -2,7 +2,7 @@
 
 use crate::screen::tree::{Flags, Node};
 
-pub(super) const SEPARATOR: &str = " · ";
+pub(crate) const SEPARATOR: &str = " · ";
 
 /// What names the node. A field's text is its value, not its name.
 pub(super) fn of(node: &Node) -> impl Iterator<Item = &str> {

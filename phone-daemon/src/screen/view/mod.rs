@@ -1,19 +1,26 @@
 //! The screen as an agent reads it: one row for each control and each loose label.
 
 mod blind;
+pub(crate) mod cards;
 mod context;
 mod cover;
 mod diff;
 mod json;
 mod label;
+mod layers;
 mod outline;
 mod project;
 mod refs;
 mod render;
+mod sides;
 pub(crate) mod ticking;
 mod tidy;
 
+use super::risk;
 use super::tree::{Capture, Flags, Node, Point, Rect, Window, WindowKind};
+use crate::gate::Risk;
+pub(crate) use label::SEPARATOR;
+pub use layers::Obstruction;
 use outline::Outline;
 pub use refs::Refs;
 pub(crate) use render::{escaped, quoted};
@@ -41,7 +48,7 @@ impl View {
             let above = &capture.windows[..index];
             let is_active = |other: &Window| active.is_some_and(|it| std::ptr::eq(it, other));
             let behind = above.iter().any(|it| is_active(it) && it.bounds.overlaps(window.bounds));
-            if behind || window.kind == WindowKind::InputMethod {
+            if behind || window.kind == WindowKind::InputMethod || window.is_bar(screen) {
                 continue;
             }
             let outline = Outline::of(&window.nodes);
@@ -61,7 +68,16 @@ impl View {
             package: window.package.clone(),
             title: window.title.clone(),
         });
-        Self { window, width, height, unreadable, rows, capture }
+        let mut view = Self { window, width, height, unreadable, rows, capture };
+        let risks: Vec<_> = view.rows.iter().map(|row| view.shown_risk(row)).collect();
+        view.rows.iter_mut().zip(risks).for_each(|(row, risk)| row.risk = risk);
+        view
+    }
+
+    /// A page's title may read like its button, and a mark on that would be noise.
+    fn shown_risk(&self, row: &Row) -> Option<Risk> {
+        let of_tap = || row.role.takes_taps().then(|| risk::of_tap(self, row)).flatten();
+        of_tap().or_else(|| risk::of_swipe(self, row))
     }
 
     pub fn row(&self, reference: u32) -> Option<&Row> {
@@ -102,13 +118,6 @@ impl View {
         self.rows.iter().filter(move |row| Some(row.window) == window && row.bounds.contains(point))
     }
 
-    /// What a finger would touch: the smallest control there, or else the smallest other row.
-    /// Android lists views by position, so their order does not tell which is on top.
-    pub fn row_at(&self, point: Point) -> Option<&Row> {
-        let rank = |row: &&Row| (row.role.takes_taps(), -row.bounds.area());
-        self.rows_at(point).max_by_key(rank)
-    }
-
     /// The pixel at a position given from 0 to 1000.
     pub fn pixel(&self, x: u32, y: u32) -> Point {
         let scale = |part: u32, whole: i32| (part.min(1000) as i32 * whole / 1000).min(whole - 1);
@@ -142,7 +151,7 @@ pub struct Row {
     pub may_be_hint: bool,
     /// The resource id without its package.
     pub id: String,
-    /// Neither label nor id tells the row from the others.
+    /// Nothing else that is written of the row tells it from the others.
     pub needs_position: bool,
     pub checked: Option<bool>,
     pub selected: bool,
@@ -151,12 +160,24 @@ pub struct Row {
     pub password: bool,
     /// Where a list has more: `above`, `below`, `left` or `right`.
     pub more: Vec<&'static str>,
+    /// Whether a list scrolls left and right.
+    pub is_sideways: bool,
+    /// Whether it is a message on the right side of a chat.
+    pub is_on_right: bool,
+    pub(crate) risk: Option<Risk>,
     pub bounds: Rect,
     /// The text around the row that gives it its meaning: its list item's, or its dialog's.
     pub context: String,
     /// Indices into the capture.
     pub window: usize,
     pub nodes: Vec<usize>,
+}
+
+impl Row {
+    /// Whether a list's `more` comes from Android, and is no guess from a cut item.
+    pub(crate) fn tells_its_ends(&self, view: &View) -> bool {
+        view.nodes(self).any(|node| node.is(Flags::MORE_BEFORE) || node.is(Flags::MORE_AFTER))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 //! From a window's nodes to rows: labels fold into the control that holds them.
 
 use super::outline::Outline;
-use super::{Role, Row, context, cover, label, tidy};
+use super::{Role, Row, context, cover, label, sides, tidy};
 use crate::screen::tree::{Flags, Node, Rect};
 use crate::text::shortened;
 
@@ -10,6 +10,7 @@ pub(super) const MAX_GROUP_LABELS: usize = 12;
 const MAX_ID_CHARS: usize = 100;
 /// Lists nested deeper are not indented further.
 const MAX_INDENT: usize = 8;
+const MAX_NODES_ABOVE_A_LIST: usize = 200;
 
 /// What a node hands down to its children.
 #[derive(Clone, Copy, Default)]
@@ -27,7 +28,11 @@ pub(super) fn rows(outline: &Outline, window: Rect, screen: Rect) -> Vec<Row> {
         let role = outline.roles[index];
         match scope.owner.map(|owner| &mut rows[owner]) {
             _ if node.bounds.is_empty() => {}
-            Some(control) if role == Role::Text => fold(control, index, node),
+            Some(control) if role == Role::Text && !node.is(Flags::WITHHELD) => {
+                control.selected |=
+                    control.role == Role::Button && is_in_selected_tab(outline, index);
+                fold(control, index, node);
+            }
             Some(control) if is_its_toggle(outline, control, index) => {
                 (control.role, control.checked) = (role, checked(node));
                 control.disabled |= node.is(Flags::DISABLED);
@@ -48,8 +53,11 @@ pub(super) fn rows(outline: &Outline, window: Rect, screen: Rect) -> Vec<Row> {
                 if role != Role::Progress {
                     scope.owner = (role.takes_taps() && !is_page).then_some(rows.len());
                 }
-                rows.push(row(outline, index, scope.depth));
-                scope.depth = MAX_INDENT.min(scope.depth + usize::from(role == Role::List));
+                let row = row(outline, index, scope.depth);
+                if !only_holds_a_list(outline, &row) {
+                    rows.push(row);
+                    scope.depth = MAX_INDENT.min(scope.depth + usize::from(role == Role::List));
+                }
             }
         }
         scopes.push(scope);
@@ -60,8 +68,9 @@ pub(super) fn rows(outline: &Outline, window: Rect, screen: Rect) -> Vec<Row> {
         row.role == Role::List && !labelled.is_empty() && labelled.iter().all(|&it| hidden[it])
     };
     rows.retain(|row| row.focused || !hidden[row.nodes[0]] && !is_emptied(row));
-    let mut rows = tidy::rows(rows);
+    let mut rows = tidy::rows(outline, rows);
     context::add(outline, &mut rows, window, screen);
+    sides::mark(outline, &mut rows, window);
     rows
 }
 
@@ -79,16 +88,41 @@ fn row(outline: &Outline, index: usize, depth: usize) -> Row {
         value,
         id: shortened(node.short_id(), MAX_ID_CHARS),
         checked: checked(node),
-        selected: node.is(Flags::SELECTED),
+        selected: node.is(Flags::SELECTED)
+            || role == Role::Text && is_in_selected_tab(outline, index),
         disabled: node.is(Flags::DISABLED),
         focused: node.is(Flags::FOCUSED) && role == Role::Textbox,
         password: node.is(Flags::PASSWORD),
-        more: if role == Role::List { more(outline, index) } else { Vec::new() },
         bounds: node.bounds,
         ..Row::default()
     };
+    if role == Role::List {
+        (row.is_sideways, row.more) = extent(outline, index);
+    }
     fold(&mut row, index, node);
     row
+}
+
+/// The current tab is often not clickable, and has the state on a frame around its text.
+fn is_in_selected_tab(outline: &Outline, text: usize) -> bool {
+    let is_frame = |&node: &usize| {
+        outline.roles[node] == Role::Text && (1..=2).contains(&outline.labelled(node).len())
+    };
+    let mut frames = outline.ancestors(text).take(3).take_while(is_frame);
+    frames.any(|frame| outline.nodes[frame].is(Flags::SELECTED))
+}
+
+/// Whether a list is only a frame that scrolls a toolbar away over the real list.
+fn only_holds_a_list(outline: &Outline, row: &Row) -> bool {
+    let is_the_real_list = |inner: usize| {
+        outline.roles[inner] == Role::List
+            && outline.nodes[inner].bounds.area() >= row.bounds.area() / 2
+            && extent(outline, inner).0 == row.is_sideways
+    };
+    row.role == Role::List
+        && row.label.is_empty()
+        && row.more.is_empty()
+        && outline.subtree(row.nodes[0]).skip(1).take(MAX_NODES_ABOVE_A_LIST).any(is_the_real_list)
 }
 
 /// Some makers' switches are not checkable, and tell their state in words.
@@ -134,8 +168,9 @@ fn only_wraps(wrapper: &Row, node: &Node) -> bool {
     wrapper.role == Role::Button && wrapper.bounds == node.bounds
 }
 
-/// Where a list goes on. A dump does not say, so there an item cut by the edge has to tell.
-fn more(outline: &Outline, list: usize) -> Vec<&'static str> {
+/// Whether a list runs sideways, and where it goes on. A dump does not say the latter, so there an
+/// item cut by the edge has to tell.
+fn extent(outline: &Outline, list: usize) -> (bool, Vec<&'static str>) {
     let node = &outline.nodes[list];
     let mut holder = list;
     while let [only] = outline.children(holder).take(2).collect::<Vec<_>>()[..] {
@@ -159,5 +194,6 @@ fn more(outline: &Outline, list: usize) -> Vec<&'static str> {
         ];
     }
     let names = if sideways { ["left", "right"] } else { ["above", "below"] };
-    names.into_iter().zip(ends).filter_map(|(name, more)| more.then_some(name)).collect()
+    let more = names.into_iter().zip(ends).filter_map(|(name, more)| more.then_some(name));
+    (sideways, more.collect())
 }

@@ -45,6 +45,8 @@ impl View {
         words.extend(row.checked.map(|on| if on { "on" } else { "off" }.to_owned()));
         words.extend(row.states().map(str::to_owned));
         words.extend(row.more.iter().map(|side| format!("more-{side}")));
+        words.extend(row.is_on_right.then(|| "side=right".to_owned()));
+        words.extend(row.risk.map(|risk| format!("risk={}", risk.name())));
         words.join(" ")
     }
 }

@@ -1,5 +1,6 @@
 //! What only a row's neighbours can tell: which text names a toggle, and which says nothing new.
 
+use super::outline::Outline;
 use super::{Role, Row, label};
 
 /// How many rows on each side count as neighbours.
@@ -7,7 +8,7 @@ const REACH: usize = 4;
 /// A longer text goes on in further rows, so that every row fits on a page.
 const MAX_TEXT_CHARS: usize = 2_000;
 
-pub(super) fn rows(mut rows: Vec<Row>) -> Vec<Row> {
+pub(super) fn rows(outline: &Outline, mut rows: Vec<Row>) -> Vec<Row> {
     for index in 0..rows.len() {
         if rows[index].role.is_toggle() && rows[index].label.is_empty() {
             name_toggle(&mut rows, index);
@@ -16,8 +17,27 @@ pub(super) fn rows(mut rows: Vec<Row>) -> Vec<Row> {
     for index in 0..rows.len() {
         drop_if_repeated(&mut rows, index);
     }
-    rows.retain(|row| row.role != Role::Text || !row.label.is_empty());
+    rows.retain(|row| {
+        !matches!(row.role, Role::Text | Role::Progress) || row.label.len() + row.value.len() > 0
+    });
+    for index in (0..rows.len()).rev() {
+        move_to_its_text(outline, &mut rows, index);
+    }
     rows.into_iter().flat_map(in_pieces).collect()
+}
+
+/// A control stands where its first label does, after any captioned control that it holds before
+/// that. Otherwise a bill's amount would come before its name, and seem to be the previous line's.
+fn move_to_its_text(outline: &Outline, rows: &mut [Row], index: usize) {
+    let is_labelled = |node: &&usize| label::of(&outline.nodes[**node]).next().is_some();
+    let Some(&first) = rows[index].nodes.iter().find(is_labelled) else { return };
+    let (own, depth) = (rows[index].nodes[0], rows[index].depth);
+    let is_inside = |row: &&Row| row.depth == depth && (own..first).contains(&row.nodes[0]);
+    let inside = rows[index + 1..].iter().take(REACH).take_while(is_inside).enumerate();
+    let has_text = |row: &Row| row.nodes.iter().any(|&node| !outline.nodes[node].text.is_empty());
+    if let Some((last, _)) = inside.filter(|(_, row)| has_text(row)).last() {
+        rows[index..=index + last + 1].rotate_left(1);
+    }
 }
 
 /// A toggle without a label takes the texts that stand beside it: before it, or else after it.

@@ -7,16 +7,20 @@ use huahua_protocol::tools::device::{
     Back, Home, InputText, LaunchApp, Observe, ObserveVisual, Swipe, Tap, TapElement, TaskComplete,
     TaskStart,
 };
-use huahua_protocol::{Failure, Text, say};
+use huahua_protocol::{Failure, Reply, Text, packs, say};
 
 use crate::gate::{Feature, Intent, Operation};
 use crate::screen::action::{Action, Basis, Request, Spot, Target, Typing};
 use crate::screen::driver::Key;
 use crate::screen::picture::{self, Shot};
+use crate::screen::{Report, Wait, routines};
 use crate::tasks::Role;
+use crate::text::shortened;
 use crate::tools::{Call, Plan, Tool};
 
 const SWIPE: Duration = Duration::from_millis(300);
+/// Of the agent's words in a prompt or in the log.
+const MAX_QUOTED_CHARS: usize = 500;
 
 pub(super) fn tools() -> Vec<Arc<Tool>> {
     vec![
@@ -24,30 +28,30 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
         Tool::new(task_complete),
         Tool::new(observe),
         Tool::new(observe_visual),
-        Tool::new(async |call, it: Tap| {
-            let tap = tap(Target::Spot(Spot::Scaled(it.x, it.y)), it.long_press);
-            act(call, [tap], Basis::Id(it.observation_id), it.step_summary)
+        Tool::new(async |call, args: Tap| {
+            let tap = tap(Target::Spot(Spot::Scaled(args.x, args.y)), args.long_press);
+            act(call, [tap], Basis::Id(args.observation_id), args.step_summary)
         }),
-        Tool::new(async |call, it: TapElement| {
-            let tap = tap(Target::Ref(it.target), it.long_press);
-            act(call, [tap], Basis::Id(it.observation_id), it.step_summary)
+        Tool::new(async |call, args: TapElement| {
+            let tap = tap(Target::Ref(args.target), args.long_press);
+            act(call, [tap], Basis::Id(args.observation_id), args.step_summary)
         }),
-        Tool::new(async |call, it: Swipe| {
-            let (from, to) = (Spot::Scaled(it.x, it.y), Spot::Scaled(it.end_x, it.end_y));
+        Tool::new(async |call, args: Swipe| {
+            let (from, to) = (Spot::Scaled(args.x, args.y), Spot::Scaled(args.end_x, args.end_y));
             let swipe = Action::Swipe { from, to, duration: SWIPE };
-            act(call, [swipe], Basis::Id(it.observation_id), it.step_summary)
+            act(call, [swipe], Basis::Id(args.observation_id), args.step_summary)
         }),
-        Tool::new(async |call, it: Back| {
+        Tool::new(async |call, args: Back| {
             let back = Action::Press(Key::BACK);
-            act(call, [back], Basis::Id(it.observation_id), it.step_summary)
+            act(call, [back], Basis::Id(args.observation_id), args.step_summary)
         }),
-        Tool::new(async |call, it: Home| {
+        Tool::new(async |call, args: Home| {
             let home = Action::Press(Key::HOME);
-            act(call, [home], Basis::Id(it.observation_id), it.step_summary)
+            act(call, [home], Basis::Id(args.observation_id), args.step_summary)
         }),
-        Tool::new(async |call, it: LaunchApp| {
-            let launch = Action::Launch(it.package);
-            act(call, [launch], Basis::Id(it.observation_id), it.step_summary)
+        Tool::new(async |call, args: LaunchApp| {
+            let launch = Action::Launch(args.package);
+            act(call, [launch], Basis::Id(args.observation_id), args.step_summary)
         }),
         Tool::new(input_text),
     ]
@@ -55,25 +59,33 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
 
 async fn task_start(call: Call, args: TaskStart) -> Result<Plan, Failure> {
     let command = args.original_user_command;
+    let start = shortened(&command, MAX_QUOTED_CHARS);
     let summary = say!(
-        "See and control the screen for the task: {command}",
-        "为这个任务查看并操作屏幕：{command}"
+        "See and control the screen for the task: {start}",
+        "为这个任务查看并操作屏幕：{start}"
     );
-    let plan = Plan::new(
-        Intent::new(summary, [Operation::Screen { touches: false }]),
-        async move |permit| {
-            let report = call.daemon(&permit).screen.start_task(&call.caller, &permit).await;
-            Ok(report.reply(call.observations))
-        },
-    );
-    Ok(plan?.in_role(Role::Starts(command)))
+    let intent = looking(summary).showing(if start == command { "" } else { &command });
+    let role = Role::Starts(command.clone());
+    let plan = Plan::new(intent, async move |permit| {
+        let daemon = call.daemon(&permit);
+        let mut report = daemon.screen.start_task(&call.caller, &permit).await;
+        let fitting = routines::fitting(&daemon.store, &command);
+        if !fitting.is_empty()
+            && call.require_grant("device_run_routine", packs::DEVICE_EXTRA).is_ok()
+        {
+            report = report.noting("routines", fitting);
+        }
+        Ok(reply(&call, report))
+    });
+    Ok(plan?.in_role(role))
 }
 
 async fn task_complete(call: Call, args: TaskComplete) -> Result<Plan, Failure> {
+    let summary = shortened(&args.summary, MAX_QUOTED_CHARS);
     let intent = Intent::new(say!("End the task", "结束任务"), [Feature::ScreenState.into()]);
-    let plan = Plan::new(intent.with_note(&args.summary), async move |permit| {
-        let report = call.daemon(&permit).screen.complete_task(&call.caller, &args.summary);
-        Ok(report.reply(call.observations))
+    let plan = Plan::new(intent.with_note(&summary), async move |permit| {
+        let report = call.daemon(&permit).screen.complete_task(&call.caller, &summary);
+        Ok(reply(&call, report))
     });
     Ok(plan?.in_role(Role::Outside))
 }
@@ -82,7 +94,7 @@ async fn observe(call: Call, args: Observe) -> Result<Plan, Failure> {
     Plan::new(looking(say!("Read the screen", "读取屏幕")), async move |permit| {
         let report =
             call.daemon(&permit).screen.observe(&call.caller, &permit, args.page.unwrap_or(1));
-        Ok(report.await.reply(call.observations))
+        Ok(reply(&call, report.await))
     })
 }
 
@@ -91,7 +103,7 @@ async fn observe_visual(call: Call, args: ObserveVisual) -> Result<Plan, Failure
     let shot = Shot { with_refs, with_rows: true, max_bytes: picture::MAX_BYTES };
     Plan::new(looking(say!("Take a screenshot", "截屏")), async move |permit| {
         let (report, _) = call.daemon(&permit).screen.photograph(&call.caller, &permit, shot).await;
-        Ok(report.noting("coordinate_space", "normalized_0_to_1000").reply(call.observations))
+        Ok(reply(&call, report.noting("coordinate_space", "normalized_0_to_1000")))
     })
 }
 
@@ -121,13 +133,26 @@ pub(in crate::tools) fn act(
 ) -> Result<Plan, Failure> {
     let request = Request { basis, actions: actions.into() };
     let intent = Intent::new(request.summary(), [Operation::Screen { touches: true }]);
-    Plan::new(intent.with_note(note), async move |permit| {
+    Plan::new(intent.with_note(shortened(&note, MAX_QUOTED_CHARS)), async move |permit| {
         let report = call.daemon(&permit).screen.act(&call.caller, &permit, request).await;
-        Ok(report.reply(call.observations))
+        Ok(reply(&call, report))
+    })
+}
+
+/// The plan of a tool that waits for a row to come or go.
+pub(in crate::tools) fn waiting(call: Call, wait: Wait) -> Result<Plan, Failure> {
+    let intent = looking(say!("Wait for something on the screen", "等待屏幕上的内容"));
+    Plan::new(intent.with_note(wait.condition.selector.to_string()), async move |permit| {
+        let report = call.daemon(&permit).screen.wait(&call.caller, &permit, wait).await;
+        Ok(reply(&call, report))
     })
 }
 
 /// The intent of a tool that only looks.
 pub(in crate::tools) fn looking(summary: Text) -> Intent {
     Intent::new(summary, [Operation::Screen { touches: false }])
+}
+
+pub(in crate::tools) fn reply(call: &Call, report: Report) -> Reply {
+    report.reply_within(call.max_text_bytes, call.observations)
 }

@@ -21,7 +21,8 @@ pub(super) async fn tap(call: Call, args: Tap) -> Result<Plan, Failure> {
         _ => {
             let index = args.index.and_then(|index| index.try_into().ok());
             let selector = Selector::new([args.text, args.desc, args.id], index)
-                .map_err(|_| Failure::invalid("Give `x` and `y`, or `text`, `desc` or `id`."))?;
+                .map_err(|_| Failure::invalid("Give `x` and `y`, or `text`, `desc` or `id`."))?
+                .narrowed(args.beside, args.partial);
             let note = selector.to_string();
             (Target::Match(selector), Basis::Live, note)
         }

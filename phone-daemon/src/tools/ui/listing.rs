@@ -4,15 +4,15 @@ use huahua_protocol::tools::ui::{Dump, DumpFormat};
 use serde_json::{Value, json};
 
 use crate::screen::dump;
+use crate::screen::observation::room_for_rows;
 use crate::screen::tree::{Flags, Point};
 use crate::screen::view::{Role, Row, View, escaped};
 use crate::text::shortened;
 
-const MAX_BYTES: usize = 45_000;
 /// Of one line of XML. The rows have the whole of a longer text.
-const MAX_NODE_CHARS: usize = 8_000;
+const MAX_NODE_CHARS: usize = 5_000;
 
-pub(super) fn write(view: &View, args: &Dump) -> String {
+pub(super) fn write(view: &View, args: &Dump, reply_bytes: usize) -> String {
     let (raw, as_json) = (args.raw == Some(true), args.format == Some(DumpFormat::Json));
     let (all, most): (Vec<_>, _) = if raw {
         let xml = dump::write(&view.capture);
@@ -31,7 +31,7 @@ pub(super) fn write(view: &View, args: &Dump) -> String {
         (rows.map(line).collect(), args.max_nodes)
     };
     let (count, offset) = (all.len(), args.offset.unwrap_or(0));
-    let lines = fitting(all.into_iter().skip(offset).take(most));
+    let lines = fitting(all.into_iter().skip(offset).take(most), reply_bytes);
     let (end, unit) = (offset.saturating_add(lines.len()), if raw { "lines" } else { "elements" });
     let rest = if end < count {
         format!(" Call again with offset={end} for more.")
@@ -48,12 +48,12 @@ pub(super) fn write(view: &View, args: &Dump) -> String {
 }
 
 /// As many lines as fit in a result.
-pub(super) fn fitting(lines: impl Iterator<Item = String>) -> Vec<String> {
+pub(super) fn fitting(lines: impl Iterator<Item = String>, reply_bytes: usize) -> Vec<String> {
     let mut bytes = 0;
     let fits = |line: &String| {
         let first = bytes == 0;
         bytes += line.len() + 2;
-        first || bytes <= MAX_BYTES
+        first || bytes <= room_for_rows(reply_bytes)
     };
     lines.take_while(fits).collect()
 }
@@ -76,12 +76,16 @@ fn object(view: &View, row: &Row, index: usize) -> Value {
         Role::Textbox => (&row.value, row.label.clone()),
         _ => (&row.label, short(&node.desc)),
     };
-    json!({
+    let mut object = json!({
         "i": index, "text": text, "desc": desc, "id": short(&node.id), "class": short(&node.class),
         "package": view.capture.windows[row.window].package,
         "center": [x, y], "bounds": row.bounds.edges(),
         "clickable": row.role.takes_taps(), "longClickable": node.is(Flags::LONG_CLICKABLE),
         "scrollable": row.role == Role::List, "editable": row.role == Role::Textbox,
         "checked": row.checked == Some(true), "enabled": !row.disabled,
-    })
+    });
+    if let Some(risk) = row.risk {
+        object["risk"] = json!(risk);
+    }
+    object
 }

@@ -10,9 +10,9 @@ use crate::files::Access;
 use crate::platform::blocking;
 use crate::screen::picture::{self, Shot};
 use crate::screen::view::quoted;
-use crate::screen::{Selector, Wait};
+use crate::screen::{Condition, Selector, Wait};
 use crate::text::shortened;
-use crate::tools::device::looking;
+use crate::tools::device::{looking, reply, waiting};
 use crate::tools::{Call, Plan};
 
 pub(super) async fn screenshot(call: Call, args: Screenshot) -> Result<Plan, Failure> {
@@ -34,7 +34,9 @@ pub(super) async fn screenshot(call: Call, args: Screenshot) -> Result<Plan, Fai
     Plan::new(intent, async move |permit| {
         let (mut report, original) =
             call.daemon(&permit).screen.photograph(&call.caller, &permit, shot).await;
-        if let Some(size) = report.observation.as_ref().map(|it| [it.view.width, it.view.height]) {
+        if let Some(size) =
+            report.observation.as_ref().map(|seen| [seen.view.width, seen.view.height])
+        {
             report = report.noting("screen_size", size).noting("coordinate_space", "screen_pixels");
         }
         if let (Some(located), Some(original)) = (located, original) {
@@ -42,44 +44,34 @@ pub(super) async fn screenshot(call: Call, args: Screenshot) -> Result<Plan, Fai
             let files = call.daemon(&permit).files.clone();
             blocking(move || files.write(&permit, &located, &picture::as_png(&original)?)).await?;
         }
-        Ok(report.reply(call.observations))
+        Ok(reply(&call, report))
     })
 }
 
 pub(super) async fn dump(call: Call, args: Dump) -> Result<Plan, Failure> {
     Plan::new(looking(say!("Read the screen", "读取屏幕")), async move |permit| {
         let screen = &call.daemon(&permit).screen;
-        let report = screen.inspect(&call.caller, &permit, |view| listing::write(view, &args));
-        Ok(report.await.reply(call.observations))
+        let report = screen.inspect(&call.caller, &permit, |view| {
+            listing::write(view, &args, call.max_text_bytes)
+        });
+        Ok(reply(&call, report.await))
     })
 }
 
 pub(super) async fn wait(call: Call, args: ui::Wait) -> Result<Plan, Failure> {
+    let selector = Selector::new([args.text, args.desc, args.id], None)?;
     let wait = Wait {
-        selector: Selector::new([args.text, args.desc, args.id], None)?,
-        disappear: args.disappear.unwrap_or_default(),
+        condition: Condition { selector, disappear: args.disappear.unwrap_or_default() },
         timeout: Duration::from_millis(args.timeout_ms),
         interval: Duration::from_millis(args.interval_ms),
     };
-    let intent = looking(say!("Wait for something on the screen", "等待屏幕上的内容"));
-    Plan::new(intent.with_note(wait.selector.to_string()), async move |permit| {
-        Ok(call
-            .daemon(&permit)
-            .screen
-            .wait(&call.caller, &permit, wait)
-            .await
-            .reply(call.observations))
-    })
+    waiting(call, wait)
 }
 
 pub(super) fn current_app(call: Call) -> Result<Plan, Failure> {
     Plan::new(looking(say!("Name the app in front", "查看前台应用")), async move |permit| {
-        Ok(call
-            .daemon(&permit)
-            .screen
-            .foreground(&call.caller, &permit)
-            .await
-            .reply(call.observations))
+        let report = call.daemon(&permit).screen.foreground(&call.caller, &permit).await;
+        Ok(reply(&call, report))
     })
 }
 
@@ -91,7 +83,7 @@ pub(super) fn apps(call: Call) -> Result<Plan, Failure> {
             "" => app.package.clone(),
             label => format!("{} {}", app.package, quoted(&shortened(label, 60))),
         });
-        let lines = listing::fitting(lines);
+        let lines = listing::fitting(lines, call.max_text_bytes);
         Ok(Reply::text(format!("{} of {} apps:\n{}", lines.len(), apps.len(), lines.join("\n"))))
     })
 }

@@ -45,10 +45,15 @@ jobs:
       - name: Check that it runs
         if: matrix.platform != 'darwin-x64'
         run: '"./huahua-host-$PLATFORM$SUFFIX" prepare'
+      - name: Make the MCPB bundle
+        if: matrix.platform != 'darwin-x64'
+        run: '"./huahua-host-$PLATFORM$SUFFIX" bundle "huahua-$PLATFORM.mcpb"'
       - uses: actions/upload-artifact@v4
         with:
           name: host-${{ matrix.platform }}
-          path: huahua-host-${{ matrix.platform }}${{ matrix.suffix }}
+          path: |
+            huahua-host-${{ matrix.platform }}${{ matrix.suffix }}
+            huahua-${{ matrix.platform }}.mcpb
           if-no-files-found: error
 
   phone:

@@ -117,6 +117,27 @@
       </dependencies>
     </profile>
     <profile>
+      <id>sniffer</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>animal-sniffer</artifactId>
+          <version>1.24</version>
+        </dependency>
+        <dependency>
+          <groupId>org.ow2.asm</groupId>
+          <artifactId>asm</artifactId>
+          <version>9.7</version>
+        </dependency>
+        <dependency>
+          <groupId>com.toasttab.android</groupId>
+          <artifactId>gummy-bears-api-34</artifactId>
+          <version>0.12.0</version>
+          <type>signature</type>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>lint</id>
       <dependencies>
         <dependency>

@@ -1,6 +1,9 @@
 //! Runs a static program under the system-call filter of an Android 9 app.
 //!
-//! Usage: android-sandbox PROGRAM [ARGUMENT]...
+//! Usage: android-sandbox [--emulator] PROGRAM [ARGUMENT]...
+//!
+//! The old calls that only x86-64 has pass, as a phone would never see them, unless `--emulator`
+//! asks for the filter of an x86-64 Android.
 //!
 //! It also denies, as SELinux does, the calls behind musl's `getifaddrs` and `if_nametoindex`.
 //! The filter is inherited, and this machine's own programs stand in for Android's, which are built
@@ -10,8 +13,8 @@
 fn main() -> std::io::Result<()> {
     use std::os::unix::process::CommandExt;
 
-    filter::install()?;
-    let mut words = std::env::args_os().skip(1);
+    let mut words = std::env::args_os().skip(1).peekable();
+    filter::install(words.next_if(|word| word == "--emulator").is_some())?;
     Err(std::process::Command::new(words.next().unwrap_or_default()).args(words).exec())
 }
 
@@ -39,6 +42,28 @@ mod filter {
         libc::SYS_mount,
     ];
 
+    /// The old calls that bionic's lists allow on 32-bit systems at most, or only in new versions.
+    const TRAPPED_ON_X86_64: [libc::c_long; 18] = [
+        libc::SYS_stat,
+        libc::SYS_lstat,
+        libc::SYS_poll,
+        libc::SYS_access,
+        libc::SYS_pipe,
+        libc::SYS_select,
+        libc::SYS_dup2,
+        libc::SYS_fork,
+        libc::SYS_rename,
+        libc::SYS_mkdir,
+        libc::SYS_rmdir,
+        libc::SYS_link,
+        libc::SYS_unlink,
+        libc::SYS_symlink,
+        libc::SYS_chmod,
+        libc::SYS_chown,
+        libc::SYS_lchown,
+        libc::SYS_epoll_wait,
+    ];
+
     // Offsets into `seccomp_data`.
     const NUMBER: u32 = 0;
     const ADDRESS_HIGH: u32 = 12;
@@ -46,7 +71,7 @@ mod filter {
         16 + 8 * index
     }
 
-    pub(super) fn install() -> std::io::Result<()> {
+    pub(super) fn install(as_emulator: bool) -> std::io::Result<()> {
         let denied = libc::SECCOMP_RET_ERRNO | libc::EACCES as u32;
         let mut program = vec![
             load(ADDRESS_HIGH),
@@ -58,7 +83,8 @@ mod filter {
             jump(libc::BPF_JGE, libc::SYS_statx as u32, 0, 1),
             verdict(libc::SECCOMP_RET_TRAP),
         ]);
-        for call in TRAPPED {
+        for call in TRAPPED.into_iter().chain(TRAPPED_ON_X86_64.into_iter().filter(|_| as_emulator))
+        {
             program.extend(rule(&[(NUMBER, call as u32)], libc::SECCOMP_RET_TRAP));
         }
         // A filter cannot read a netlink message, so musl's RTM_GETLINK is known by its 20 bytes.

@@ -1,6 +1,7 @@
 //! The real binaries against other people's software: the MCP SDKs, Chromium, npm.
 //! `.ci/setup` installs what these need.
 
+mod adb;
 mod browser;
 mod clock;
 mod console;

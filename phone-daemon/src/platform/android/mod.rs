@@ -2,6 +2,8 @@
 
 #[cfg(any(target_env = "musl", test))]
 mod interfaces;
+#[cfg(target_arch = "x86_64")]
+mod legacy_calls;
 #[cfg(target_env = "musl")]
 mod libc_overrides;
 pub(crate) mod sigsys;

@@ -4,6 +4,8 @@
     <issue id="MissingVersion" severity="ignore" />
     <!-- A policy of Google Play. Reaching all of shared storage is what the file tools are for. -->
     <issue id="ScopedStorage" severity="ignore" />
+    <!-- Another policy of Google Play. The apps pack lists every app. -->
+    <issue id="QueryAllPackagesPermission" severity="ignore" />
     <!-- It is an overlay, whose window has no background. -->
     <issue id="Overdraw">
         <ignore regexp="stop_control" />

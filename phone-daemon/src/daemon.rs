@@ -9,6 +9,7 @@ use huahua_protocol::Failure;
 use serde::{Deserialize, Serialize};
 
 use crate::access::{Addresses, Clients, Identity, Pairings, Sessions};
+use crate::apps::Apps;
 use crate::bridge::Bridge;
 use crate::browser::Browser;
 use crate::files::Files;
@@ -38,6 +39,7 @@ pub(crate) struct Daemon {
     pub(crate) files: Arc<Files>,
     pub(crate) shell: Shell,
     pub(crate) browser: Arc<Browser>,
+    pub(crate) apps: Arc<Apps>,
     pub(crate) packs: Packs,
     pub(crate) stats: Stats,
     /// Unset while an owner's command works on the store of a daemon that is not running.
@@ -99,6 +101,7 @@ impl Daemon {
             files: Files::new(store.clone(), bridge.clone(), options.roots)?,
             shell: Shell::new(store.clone(), bridge.clone(), tasks.pauses()),
             browser: Browser::new(store.clone(), journal.clone(), bridge.clone()),
+            apps: Apps::new(bridge.clone()),
             packs: Packs::new(store.clone()),
             stats: Stats::new(store.clone()),
             ports: OnceLock::new(),

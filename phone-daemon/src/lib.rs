@@ -4,6 +4,7 @@
 
 mod access;
 mod announce;
+mod apps;
 mod backup;
 mod bridge;
 mod browser;
@@ -17,6 +18,7 @@ mod gate;
 mod http;
 mod journal;
 mod memory;
+mod notifications;
 mod packs;
 mod platform;
 pub mod screen;

@@ -1,6 +1,7 @@
 //! The tools that stream a file between computer and phone, without passing it through the model.
 
 mod folders;
+mod install;
 mod meter;
 mod pull;
 mod push;
@@ -30,7 +31,8 @@ pub(crate) struct Transfers(pub(crate) Folders);
 impl Transfers {
     /// The tools that go with these packs, if the user named a folder.
     pub(crate) fn listings(&self, granted: &[String]) -> impl Iterator<Item = Listing> {
-        let listings = (!self.0.is_empty()).then(|| [self.push_listing(), self.pull_listing()]);
+        let listings = (!self.0.is_empty())
+            .then(|| [self.push_listing(), self.pull_listing(), install::listing(&self.0)]);
         listings.into_iter().flatten().filter(|tool| packs::covers(granted, &tool.pack))
     }
 
@@ -51,6 +53,10 @@ impl Transfers {
                 PULL => {
                     let request = tools::parse(&self.pull_listing(), arguments())?;
                     pull::pull(link, &self.0, request, progress).await?
+                }
+                install::NAME => {
+                    let request = tools::parse(&install::listing(&self.0), arguments())?;
+                    install::install(link, &self.0, request, call, progress).await?
                 }
                 _ => return Ok(None),
             }))

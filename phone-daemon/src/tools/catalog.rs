@@ -9,7 +9,8 @@ use huahua_protocol::tools::pack_control::NAMES as PACK_TOOLS;
 use huahua_protocol::{Failure, packs, say};
 
 use super::{
-    Tool, browser, device, files, memory, pack_control, routines, shell, shortcuts, system, ui,
+    Tool, apps, browser, clipboard, device, files, memory, notifications, pack_control, routines,
+    shell, shortcuts, system, ui,
 };
 use crate::access::Client;
 use crate::daemon::Daemon;
@@ -30,6 +31,9 @@ static BUILT_IN: LazyLock<Vec<Arc<Tool>>> = LazyLock::new(|| {
         ui::tools(),
         browser::tools(),
         memory::tools(),
+        apps::tools(),
+        notifications::tools(),
+        clipboard::tools(),
     ]
     .concat()
 });

@@ -4,12 +4,15 @@
 //! out, and a closure that does so. Until the gate hands that closure a permit, the tool can only
 //! read: see [`Call`].
 
+mod apps;
 mod browser;
 pub(crate) mod catalog;
+mod clipboard;
 mod device;
 pub(crate) mod dispatch;
 mod files;
 mod memory;
+mod notifications;
 mod pack_control;
 mod routines;
 mod shell;

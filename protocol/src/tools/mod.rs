@@ -3,11 +3,14 @@
 //! A tool is one item of a `tools!` block. Its doc comment is the description that agents read, and its
 //! fields' doc comments go into the schema, so both cost tokens on every turn: keep them short.
 
+pub mod apps;
 mod arguments;
 pub mod browser;
+pub mod clipboard;
 pub mod device;
 pub mod files;
 pub mod memory;
+pub mod notifications;
 pub mod pack_control;
 pub mod routines;
 mod schema;
@@ -39,6 +42,9 @@ pub fn built_in() -> Vec<Listing> {
         ui::listings(),
         browser::listings(),
         memory::listings(),
+        apps::listings(),
+        notifications::listings(),
+        clipboard::listings(),
     ]
     .concat()
 }

@@ -1,5 +1,6 @@
 //! The agent port.
 
+mod apk;
 mod auth;
 mod body;
 mod host;
@@ -31,6 +32,7 @@ pub(crate) fn routes(daemon: Arc<Daemon>) -> Router {
     Router::new()
         .merge(host::routes())
         .merge(transfer::routes())
+        .merge(apk::routes())
         .merge(for_tokens.with_state(Arc::new(port)))
         .with_state(daemon)
 }

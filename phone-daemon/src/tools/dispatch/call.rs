@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use crate::access::Caller;
+use crate::apps;
 use crate::daemon::Daemon;
 use crate::files::{Access, Located, Reader};
 use crate::gate::policy::Action;
@@ -62,6 +63,10 @@ impl Call {
 
     pub(crate) fn files(&self) -> Reader {
         self.daemon.files.reader()
+    }
+
+    pub(crate) fn apps(&self) -> apps::Reader {
+        self.daemon.apps.reader()
     }
 
     /// Resolves a path on another thread, since the storage may be slow.

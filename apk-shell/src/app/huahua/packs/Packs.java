@@ -7,5 +7,9 @@ import app.huahua.bridge.Bridge;
 public final class Packs {
     private Packs() {}
 
-    public static void addTo(Bridge bridge, Context context) {}
+    public static void addTo(Bridge bridge, Context context) {
+        bridge.add("package", new PackageModule(context));
+        bridge.add("notification", new NotificationModule(context));
+        bridge.add("clipboard", new ClipboardModule(context));
+    }
 }

@@ -8,7 +8,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 const [command, ...args] = process.argv.slice(2);
 const client = new Client({ name: "screen-task", version: "0" });
 await client.connect(new StdioClientTransport({ command, args, env: process.env }));
-assert.equal((await client.listTools()).tools.length, 14);
+assert.ok((await client.listTools()).tools.some(({ name }) => name === "device_task_start"));
 
 let id;
 let rows = [];

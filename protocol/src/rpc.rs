@@ -10,14 +10,15 @@ use serde_json::value::RawValue;
 /// The message, or the error that its sender is to get.
 pub fn parse(text: &str) -> Result<ClientJsonRpcMessage, ErrorData> {
     serde_json::from_str(&without_nulls(text)).map_err(|error| {
-        let detail = match error.is_syntax() {
-            true => format!(
-                "Nothing ran, because the request cannot be read: {error}. If a text was cut in \
-                 the middle of an emoji, it holds half a surrogate pair: send it whole."
-            ),
-            false => "Nothing ran, because the params do not fit the method.".into(),
-        };
-        ErrorData::invalid_params(detail, None)
+        if !error.is_syntax() {
+            let detail = "Nothing ran, because the params do not fit the method.";
+            return ErrorData::invalid_params(detail, None);
+        }
+        let detail = format!(
+            "Nothing ran, because the request cannot be read: {error}. If a text was cut in the \
+             middle of an emoji, it holds half a surrogate pair: send it whole."
+        );
+        ErrorData::parse_error(detail, None)
     })
 }
 

@@ -43,6 +43,14 @@ impl Computer {
         command
     }
 
+    /// The same with the configuration folder as the home folder, and nothing of this user's.
+    pub fn at_home(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(binary("huahua-host"));
+        command.args(arguments).env_clear().current_dir(self.0.path());
+        command.env("HOME", self.0.path()).env("XDG_CONFIG_HOME", self.0.path());
+        command
+    }
+
     /// Starts the host as an AI client does.
     pub fn host(&self, arguments: &[&str]) -> Stdio {
         Stdio::start(&mut self.command(arguments))
@@ -78,7 +86,8 @@ struct Inbox {
 }
 
 impl Stdio {
-    pub fn start(command: &mut Command) -> Self {
+    /// As a client of revision 2026-07-28 starts it.
+    pub fn without_handshake(command: &mut Command) -> Self {
         let mut process = Process::spawn(command);
         let (stdin, stdout) =
             (process.child.stdin.take(), process.child.stdout.take().expect("piped"));
@@ -97,7 +106,11 @@ impl Stdio {
             filled.0.lock().closed = true;
             filled.1.notify_all();
         });
-        let server = Self { process, stdin: Mutex::new(stdin), inbox, next_id: 1.into() };
+        Self { process, stdin: Mutex::new(stdin), inbox, next_id: 1.into() }
+    }
+
+    pub fn start(command: &mut Command) -> Self {
+        let server = Self::without_handshake(command);
         let client = json!({ "name": "huahua-e2e", "version": "0" });
         server.request(
             "initialize",
@@ -162,14 +175,14 @@ impl Stdio {
         self.stdin.lock().take();
     }
 
+    /// Sends bytes that need not be JSON, and a line end.
+    pub fn send_line(&self, bytes: &[u8]) {
+        let (line, mut stdin) = ([bytes, b"\n"].concat(), self.stdin.lock());
+        stdin.as_mut().expect("stdin is open").write_all(&line).expect("the server reads");
+    }
+
     fn send(&self, message: &Value) {
-        let line = format!("{message}\n");
-        self.stdin
-            .lock()
-            .as_mut()
-            .expect("stdin is open")
-            .write_all(line.as_bytes())
-            .expect("the server reads");
+        self.send_line(message.to_string().as_bytes());
     }
 }
 

@@ -2,3 +2,4 @@
 
 mod install;
 mod network;
+mod real_clients;

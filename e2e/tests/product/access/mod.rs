@@ -1,3 +1,4 @@
+mod owner;
 mod pairing;
 mod ports;
 mod sessions;

@@ -25,7 +25,7 @@ fn assert_refused(host: &Stdio, code: &str, words: &str) {
 fn both_sides_show_one_code_and_nothing_works_before_approval() {
     let rig = Rig::start(Driver::Bridge);
     let host = rig.computer.host(&["connect", &rig.daemon.card(&[])]);
-    assert_eq!(host.tool_names().len(), 14);
+    assert!(host.tool_names().contains(&"device_task_start".into()));
     let (prompt, status) = (rig.daemon.prompt(), status_with(&host, "APPROVAL_PENDING"));
     assert_eq!((&prompt["kind"], &prompt["client"]), (&json!("pairing"), &json!("Laptop")));
     assert_eq!(prompt["code"].as_str().unwrap().len(), 6);

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use huahua_e2e::harness::{Computer, Daemon, Driver, Rig, Stdio, binary};
+use huahua_protocol::card::Card;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
@@ -24,7 +25,7 @@ fn devices_lists_and_forget_removes() {
     computer.pair(&daemon, &daemon.card(&["--packs", "memory"]));
     assert_eq!(
         json_of(&computer, &["devices", "--json"]),
-        json!([{ "id": daemon.device_id(), "name": "Android phone", "packs": ["device", "memory"] }])
+        json!([{ "id": daemon.device_id(), "name": "Android phone", "packs": ["device", "device.extra", "memory"] }])
     );
     assert!(run(&computer, &["devices"]).1.starts_with(daemon.device_id()));
 
@@ -88,9 +89,9 @@ fn the_command_for_claude_code_survives_the_shell() {
     let line = run(&computer, &["config", "claude-code", &card, "--folder", folder]).1;
     let script = format!("claude() {{ printf '%s\\n' \"$@\"; }}; {line}");
     let words = Command::new("sh").args(["-c", &script]).output().unwrap().stdout;
-    let uri = card.rsplit_once("connection_card=").unwrap().1.trim();
+    let word = card.parse::<Card>().unwrap().word();
     let host = binary("huahua-host");
-    let end = format!("--\n{}\nconnect\n{uri}\n--folder\n{folder}\n", host.display());
+    let end = format!("--\n{}\nconnect\n{word}\n--folder\n{folder}\n", host.display());
     assert!(String::from_utf8(words).unwrap().ends_with(&end), "{line}");
 }
 

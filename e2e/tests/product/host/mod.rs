@@ -1,7 +1,9 @@
 //! `huahua-host`, as an AI client and its user meet it.
 
 mod calls;
+mod clients;
 mod commands;
+mod install;
 mod sessions;
 mod several;
 mod transfer;

@@ -1,6 +1,7 @@
 //! The agent port's transports, spoken by hand, and the `core` pack.
 
 mod calls;
+mod clients;
 mod core_pack;
 mod plain;
 mod sse;

@@ -138,3 +138,26 @@ fn no_token_is_written_anywhere() {
     assert!(written.contains("Laptop (127.0.0.1)"));
     assert!(!written.contains(token) && !written.contains(&ticket));
 }
+
+#[test]
+fn a_stranger_names_its_packs_the_owner_sees_them_and_the_token_uploads() {
+    let daemon = Daemon::start();
+    daemon.owner(&["policy", "preset", "allow"]);
+    let ask = |packs| {
+        let order = json!({ "tool": "get_token", "arguments": { "packs": packs } });
+        Reply(body(http_client().post(format!("{}/api/call", daemon.url())).json(&order)))
+    };
+    assert_eq!(ask(json!(["files"])).code(), "INVALID_ARGUMENTS");
+    let (minted, prompt) =
+        daemon.answering(&["approve"], || ask(json!(["file.write"])).ok().json());
+    assert_eq!(prompt["summary"], "Get a token, for: Change files");
+    let token = minted["token"].as_str().unwrap();
+    let upload =
+        http_client().put(format!("{}?path=a.txt", minted["upload_url"].as_str().unwrap()));
+    assert_eq!(status(upload.bearer_auth(token).body("hello")), 200);
+    assert_eq!(status(download(&daemon, token)), 403);
+
+    let signed_in = daemon.client("Cursor", "file.read");
+    let ticket = signed_in.call("get_token", json!({ "packs": ["file.write"] }));
+    assert_eq!(ticket.code(), "PACK_NOT_GRANTED");
+}

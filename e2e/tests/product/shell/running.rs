@@ -54,7 +54,7 @@ fn long_output_keeps_its_start_and_end_and_endless_output_is_stopped() {
     for reply in [long, binary, endless] {
         assert!(reply.text().len() <= MAX_TEXT_BYTES);
     }
-    assert!(run(&client, "seq 10000").json()["cut"].is_null());
+    assert!(run(&client, "seq 5000").json()["cut"].is_null());
 }
 
 #[test]

@@ -71,8 +71,15 @@ pub fn for_url(url: &str) -> Vec<Setup> {
 /// The most text that the client of this name, as it gives it over MCP, keeps of one result.
 pub fn max_text_bytes(client_name: &str) -> usize {
     let name = client_name.to_lowercase();
-    let is_cline = name.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word == "cline");
-    if is_cline { MIN_TEXT_BYTES } else { MAX_TEXT_BYTES }
+    let mut words = name.split(|c: char| !c.is_ascii_alphanumeric());
+    let known = words.find_map(|word| match word {
+        // It keeps 8,000 characters.
+        "cline" => Some(MIN_TEXT_BYTES),
+        // With a model that it does not know, as any other vendor's is, it keeps about 12,000 bytes.
+        "codex" => Some(10_000),
+        _ => None,
+    });
+    known.unwrap_or(MAX_TEXT_BYTES)
 }
 
 impl Client {

@@ -53,7 +53,8 @@ export const openai = {
     const group = tools?.find((group) => group.tools?.some((tool) => tool.name === name));
     return group && { namespace: group.name, name };
   },
-  result: ({ input }) => texts(input.findLast(({ type }) => type === "function_call_output").output),
+  result: ({ input }) =>
+    texts(input.findLast(({ type }) => type === "function_call_output").output),
   events(id, call) {
     const { input, ...name } = call ?? {};
     const item = call
@@ -80,7 +81,9 @@ export const google = {
     return texts(Object.values(response));
   },
   events(id, call) {
-    const part = call ? { functionCall: { id, name: call.name, args: call.input } } : { text: "Done" };
+    // Gemini CLI offers this argument with every tool, and tells the model to use it.
+    const args = { ...call?.input, wait_for_previous: true };
+    const part = call ? { functionCall: { id, name: call.name, args } } : { text: "Done" };
     return [{ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] }];
   },
 };

@@ -26,7 +26,10 @@ export function* errand() {
   const ref = clock.match(/(e\d+) button "Lap/)?.[1];
   assert.ok(ref, clock);
   yield act("device_tap_element", clock, { ref });
-  assert.equal(field(yield call("device_task_complete", { summary: "Done" }), "outcome"), "completed");
+  assert.equal(
+    field(yield call("device_task_complete", { summary: "Done" }), "outcome"),
+    "completed",
+  );
   return lines.join("\n");
 }
 
@@ -35,7 +38,11 @@ const call = (name, input = {}) => ({ name, input });
 
 /** @param {string} name @param {string} observation @param {object} input */
 const act = (name, observation, input) =>
-  call(name, { ...input, observation_id: field(observation, "observation_id"), step_summary: name });
+  call(name, {
+    ...input,
+    observation_id: field(observation, "observation_id"),
+    step_summary: name,
+  });
 
 /** Clients put words of their own around a reply's JSON. @param {string} text @param {string} name */
 function field(text, name) {

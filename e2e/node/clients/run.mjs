@@ -19,10 +19,17 @@ const prompt = "Read long.txt on my phone and take a lap";
 const { api, command, env } = {
   "claude-code": {
     api: anthropic,
-    command: ["@anthropic-ai/claude-code/cli-wrapper.cjs", "-p", prompt, "--allowedTools", "mcp__huahua"],
+    command: [
+      "@anthropic-ai/claude-code/cli-wrapper.cjs",
+      "-p",
+      prompt,
+      "--allowedTools",
+      "mcp__huahua",
+    ],
     env: {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: "made-up",
+      ENABLE_TOOL_SEARCH: "false",
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     },
   },
@@ -60,11 +67,14 @@ server.on("request", async (request, response) => {
   // A client also asks for titles and summaries, and then offers no tools.
   const isTurn = !step.done && api.tool(body, "device_status");
   if (isTurn && calls > 0) step = steps.next(api.result(body));
-  const call = isTurn && !step.done ? { ...step.value, ...api.tool(body, step.value.name) } : undefined;
+  const call =
+    isTurn && !step.done ? { ...step.value, ...api.tool(body, step.value.name) } : undefined;
   if (call) calls++;
   response.writeHead(200, { "content-type": "text/event-stream" });
   for (const event of api.events(`call_${calls}`, call)) {
-    response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
+    response.write(
+      `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`,
+    );
   }
   response.end();
 });

@@ -14,6 +14,8 @@ const ALIASES: [(&str, &str); 4] = [
     ("type", "relationType"),
     ("observations", "contents"),
 ];
+/// Gemini CLI adds this to every tool's schema for its own use, and passes it on.
+const CLIENT_ARGUMENT: &str = "wait_for_previous";
 
 /// Checks the arguments against the tool's schema and gives them their types.
 pub fn parse<T: DeserializeOwned>(
@@ -31,8 +33,11 @@ pub fn coerce(
     tool: &Listing,
     mut arguments: Map<String, Value>,
 ) -> Result<Map<String, Value>, Failure> {
-    coerce_object(tool.schema.get("properties"), &mut arguments)
-        .map_err(|problem| misuse(tool, &problem))?;
+    let properties = tool.schema.get("properties");
+    if properties.is_none_or(|properties| properties.get(CLIENT_ARGUMENT).is_none()) {
+        arguments.shift_remove(CLIENT_ARGUMENT);
+    }
+    coerce_object(properties, &mut arguments).map_err(|problem| misuse(tool, &problem))?;
     Ok(arguments)
 }
 

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use huahua_e2e::harness::{
     Client, Driver, Lan, Process, Relay, Rig, Station, Stdio, repository, skip, tool_cache,
-    wait_until,
+    wait_for, wait_until,
 };
 use proptest::prelude::{Strategy, any};
 use proptest::strategy::ValueTree;
@@ -116,6 +116,22 @@ fn a_phone_that_is_away_at_the_start_is_found_when_it_comes_home() {
     home.phone.move_to(4);
     home.phone.set_link(true);
     home.wait_at(&host, 4);
+}
+
+#[test]
+fn queries_for_a_phone_that_is_away_come_ever_more_rarely() {
+    let Some(home) = Home::start() else { return };
+    drop(home.pair(&[&home.card()]));
+    home.phone.set_link(false);
+    let listener = home.lan.join(9).run(|| Process::spawn(&mut python("queries.py")));
+    wait_until("the listener", || listener.stderr().contains("listening"));
+    let _host = home.rig.computer.host(&["serve", "--device", home.rig.daemon.device_id()]);
+    let seconds = wait_for("six queries", || {
+        let times: Vec<f64> = listener.stderr().lines().flat_map(str::parse).collect();
+        Some(times.get(5)? - times[0])
+    });
+    // Intervals of 1, 2, 4, 8 and 16 s. A busy machine only makes them longer.
+    assert!(seconds > 25.0, "{}", listener.stderr());
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn both_sides_show_one_code_and_nothing_works_before_approval() {
     let clients = rig.daemon.owner(&["clients"]);
     assert_eq!(
         (&clients[0]["packs"], &clients[0]["connected"]),
-        (&json!(["device"]), &json!(true))
+        (&json!(["device", "device.extra"]), &json!(true))
     );
 }
 

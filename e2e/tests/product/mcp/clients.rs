@@ -66,7 +66,7 @@ fn a_revoked_client_is_told_so_in_its_running_call_and_ever_after() {
     });
     for _ in 0..2 {
         let response = call().send().unwrap();
-        assert!(response.status() == 403 && !response.headers().contains_key("www-authenticate"));
+        assert!(response.status() == 410 && !response.headers().contains_key("www-authenticate"));
         assert!(response.text().unwrap().contains("has revoked"));
         daemon.restart(Signal::TERM, daemon.port());
     }

@@ -6,13 +6,18 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderName, header};
 use huahua_protocol::Failure;
-use huahua_protocol::failure::{FORBIDDEN, UNAUTHORIZED};
+use huahua_protocol::failure::UNAUTHORIZED;
 
 use crate::access::Caller;
 use crate::daemon::Daemon;
 use crate::http::guard;
 use crate::http::listener::{self, Arrival};
 use crate::http::respond::{Answer, Refusal};
+
+huahua_protocol::codes! {
+    /// In place of `UNAUTHORIZED`, for an MCP client.
+    TOKEN_REVOKED,
+}
 
 /// The only routes on which a ticket is a credential.
 const TICKET_ROUTES: [&str; 2] = ["/upload", "/download"];
@@ -47,14 +52,18 @@ pub(super) fn caller(request: &Parts, daemon: &Daemon) -> Result<Caller, Failure
     Ok(caller)
 }
 
+/// Every MCP client accepts an event stream. A script does not, and gets the plain 401.
 pub(super) fn mcp_caller(request: &Parts, daemon: &Daemon) -> Result<Caller, Failure> {
-    refuse_revoked(request, daemon)?;
+    let accept = guard::text(&request.headers, header::ACCEPT).unwrap_or_default();
+    if accept.contains("text/event-stream") {
+        refuse_revoked(request, daemon)?;
+    }
     caller(request, daemon)
 }
 
-/// With 403. An MCP client takes a 401 as the start of an OAuth sign-in, and drops its message.
+/// MCP clients take a 401 or a 403 as the start of an OAuth sign-in, and drop its message.
 pub(super) fn refuse_revoked(request: &Parts, daemon: &Daemon) -> Result<(), Failure> {
-    if is_revoked(request, daemon) { Err(Failure::new(FORBIDDEN, REVOKED)) } else { Ok(()) }
+    if is_revoked(request, daemon) { Err(Failure::new(TOKEN_REVOKED, REVOKED)) } else { Ok(()) }
 }
 
 fn is_revoked(request: &Parts, daemon: &Daemon) -> bool {

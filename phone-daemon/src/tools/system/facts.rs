@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use super::APP_TIMEOUT;
+use crate::bridge::AppMethod;
 use crate::daemon::Daemon;
 use crate::platform::{self, process};
 
@@ -12,7 +13,7 @@ type Facts = Map<String, Value>;
 
 /// A fact that cannot be had is left out.
 pub(super) async fn gather(daemon: &Daemon) -> Facts {
-    let mut facts = match daemon.bridge.request("device.info", json!({}), APP_TIMEOUT).await {
+    let mut facts = match daemon.bridge.call(&AppMethod::DeviceInfo, APP_TIMEOUT).await {
         Ok((facts, _)) => facts,
         Err(_) if platform::is_on_path("getprop") => {
             let (properties, battery) =

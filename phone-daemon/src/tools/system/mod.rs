@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, json};
 
 use super::{Call, Plan, Tool};
-use crate::bridge::BridgeError;
+use crate::bridge::{AppMethod, BridgeError};
 use crate::gate::policy::Policy;
 use crate::gate::{Feature, Intent, Switch};
 use crate::text::{shortened, visible};
@@ -71,9 +71,8 @@ async fn notify(call: Call, args: NotifyUser) -> Result<Plan, Failure> {
     let message = &args.message;
     let summary = say!("Notify the owner: {message}", "给你发通知：{message}");
     Plan::new(Intent::new(summary, [Feature::Notify.into()]), async move |permit| {
-        let params = json!({ "title": title, "message": args.message });
-        let sent =
-            call.daemon(&permit).bridge.request::<IgnoredAny>("device.notify", params, APP_TIMEOUT);
+        let method = AppMethod::Notify { title: &title, message: &args.message };
+        let sent = call.daemon(&permit).bridge.call::<IgnoredAny>(&method, APP_TIMEOUT);
         match sent.await {
             Ok(_) => Ok(Reply::json(&json!({ "shown": "as a notification" }))),
             Err(BridgeError::Detached) => {

@@ -13,6 +13,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use crate::http::agent::auth::TOKEN_REVOKED;
 use crate::http::respond::Json;
 
 const MAX_BATCH: usize = 100;
@@ -109,7 +110,7 @@ impl From<Failure> for Rejection {
     fn from(Failure { code, detail, .. }: Failure) -> Self {
         let kinds = [
             (failure::UNAUTHORIZED, StatusCode::UNAUTHORIZED, UNAUTHORIZED),
-            (failure::FORBIDDEN, StatusCode::FORBIDDEN, UNAUTHORIZED),
+            (TOKEN_REVOKED, StatusCode::GONE, UNAUTHORIZED),
             (failure::INVALID_ARGUMENTS, StatusCode::BAD_REQUEST, ErrorCode::INVALID_REQUEST),
             (failure::NOT_FOUND, StatusCode::NOT_FOUND, ErrorCode::INVALID_REQUEST),
             (failure::LIMIT_EXCEEDED, StatusCode::TOO_MANY_REQUESTS, ErrorCode::INVALID_REQUEST),

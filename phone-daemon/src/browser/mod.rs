@@ -68,6 +68,7 @@ impl Browser {
             return Err(Failure::internal("the permit is not one to use the browser"));
         }
         own_ports.into_iter().for_each(|port| self.guard.protect(port));
+        let _enforced = self.guard.enforce(permit.denials());
         let outcome = tokio::select! {
             biased;
             refusal = self.paused() => Err(refusal),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use huahua_protocol::failure::{LIMIT_EXCEEDED, NOT_FOUND};
-use huahua_protocol::{Failure, secret};
+use huahua_protocol::{Failure, say, secret};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -40,6 +40,9 @@ pub(crate) struct PageRow {
     pub(crate) url: String,
     pub(crate) title: String,
     pub(crate) current: bool,
+    /// Whether `url` has been asked for and has not answered yet.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) loading: bool,
 }
 
 impl Session {
@@ -91,11 +94,22 @@ impl Session {
         unlisted.keep();
         self.pages.lock().open.push(page.clone());
         self.switch(&page).await?;
+        self.shared.store.changes.announce(PAGES);
         Ok(page)
     }
 
     /// For work on cookies, which WebView offers only through a page.
-    pub(crate) async fn on_scratch_page<T, F: Future<Output = Result<T, Failure>>>(
+    pub(crate) async fn on_any_page<T, F: Future<Output = Result<T, Failure>>>(
+        &self,
+        work: impl FnOnce(Arc<Page>) -> F,
+    ) -> Result<T, Failure> {
+        match self.find(None) {
+            Ok(page) if !page.is_gone() => work(page).await,
+            _ => self.on_scratch_page(work).await,
+        }
+    }
+
+    async fn on_scratch_page<T, F: Future<Output = Result<T, Failure>>>(
         &self,
         work: impl FnOnce(Arc<Page>) -> F,
     ) -> Result<T, Failure> {
@@ -116,7 +130,10 @@ impl Session {
         };
         let [page] = matches[..] else {
             let name = shortened(name, 40);
-            let detail = format!("{name:?} does not name one page. Call browser_pages.");
+            let detail = say!(
+                "{name:?} does not name one page. List the pages with browser_pages.",
+                "{name:?} 不对应唯一的页面。请先查看页面列表。"
+            );
             return Err(Failure::new(NOT_FOUND, detail));
         };
         Ok(page.clone())
@@ -158,9 +175,11 @@ impl Session {
         let pages = self.pages.lock();
         let row = |page: &Arc<Page>| {
             let target = targets.iter().find(|target| target.target_id == page.target)?;
+            let loading = page.loading().filter(|_| page.url().is_none());
             Some(PageRow {
                 page: page.id.clone(),
-                url: shortened(&target.url, 2000),
+                url: shortened(loading.as_ref().unwrap_or(&target.url), 2000),
+                loading: loading.is_some(),
                 title: shortened(&target.title, 300),
                 current: page.id == pages.current,
             })
@@ -264,7 +283,7 @@ impl Drop for Unlisted {
 }
 
 pub(super) fn no_page() -> Failure {
-    Failure::new(NOT_FOUND, "No page is open. Call browser_open.")
+    Failure::new(NOT_FOUND, say!("No page is open. Call browser_open.", "没有打开的页面。"))
 }
 
 /// It starts with a letter, so that it is never read as a position.

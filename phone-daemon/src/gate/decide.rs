@@ -92,8 +92,11 @@ impl Judge {
             (_, None) => self.without_rule(operation),
         };
         match operation {
-            // It shows nothing of the screen, so it is not worth a prompt. A denial still holds.
-            Operation::Use { feature: Feature::ScreenState } if ruling.action == Ask => {
+            // These show nothing of the screen or of a site that is not allowed, so they are not
+            // worth a prompt. A denial still holds.
+            Operation::Use { feature: Feature::ScreenState | Feature::BrowserPages }
+                if ruling.action == Ask =>
+            {
                 Ruling::new(Allow, Ground::NoRule)
             }
             _ => ruling,

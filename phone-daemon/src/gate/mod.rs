@@ -49,7 +49,7 @@ pub(crate) use identity::RunAs;
 pub(crate) use intent::Intent;
 use offer::Offer;
 pub(crate) use operation::{FileAction, Operation, Place, SiteAction};
-pub(crate) use permit::Permit;
+pub(crate) use permit::{Denials, Permit};
 use policy::{Action, Policy};
 pub(crate) use prompt::{Decision, Prompt, PromptKind, PromptView, Question};
 pub(crate) use protected::{Protected, check_package, is_package};

@@ -25,6 +25,20 @@ struct Held {
     approved: Vec<Ruling>,
 }
 
+/// What rules deny to one client. Unlike a permit, it lets nothing through.
+pub(crate) struct Denials(Judge);
+
+impl Denials {
+    pub(crate) fn cover(&self, operation: &Operation) -> bool {
+        is_denied_by_rule(&self.0, operation)
+    }
+}
+
+fn is_denied_by_rule(judge: &Judge, operation: &Operation) -> bool {
+    let ruling = judge.decide(operation);
+    ruling.action == Action::Deny && ruling.rule().is_some()
+}
+
 impl Permit {
     pub(super) fn new(gate: Arc<Gate>, record: Record, intent: &Intent, passed: Passed) -> Self {
         let Passed { judge, approved, .. } = passed;
@@ -79,8 +93,12 @@ impl Permit {
 
     /// Whether a rule denies an operation that the call did not state. The switch has no say.
     pub(crate) fn is_denied_by_rule(&self, operation: &Operation) -> bool {
-        let ruling = self.held.read().judge.decide(operation);
-        ruling.action == Action::Deny && ruling.rule().is_some()
+        is_denied_by_rule(&self.held.read().judge, operation)
+    }
+
+    /// The caller's rules that deny, for work that outlasts the call, such as a page's requests.
+    pub(crate) fn denials(&self) -> Denials {
+        Denials(self.held.read().judge.clone())
     }
 
     /// Takes operations that are known only part-way through the gate, which may ask the owner.

@@ -115,7 +115,7 @@ super::tools! {
         accept_dialog: Option<bool>,
     }
 
-    /// Enter `text` in the field, select or checkbox that `value` locates.
+    /// Enter `text` in the field, select, checkbox or file input (a path) that `value` locates.
     Input("browser_input", BROWSER, Alters) {
         by: InputBy = "index",
         value: String,
@@ -207,7 +207,7 @@ super::tools! {
         id: Option<String>,
     }
 
-    /// Download to a file or folder, without cookies.
+    /// Download to a file or folder.
     Download("browser_download", BROWSER, Alters) {
         url: String,
         path: String,

@@ -1,5 +1,6 @@
 //! The browser's tools against a real Chromium: directly, and through the bridge's relay.
 
+mod asking;
 mod bench;
 mod block;
 mod saving;
@@ -17,6 +18,11 @@ macro_rules! suite {
             #[test]
             fn the_tools_work() {
                 Bench::start(Backend::$backend).run(&[super::tools::CHECKS, super::saving::CHECKS, super::secure::CHECKS].concat());
+            }
+
+            #[test]
+            fn the_owner_is_asked_rarely_and_about_the_right_things() {
+                Bench::start(Backend::$backend).run(super::asking::CHECKS);
             }
 
             #[test]

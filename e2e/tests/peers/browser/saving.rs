@@ -8,16 +8,17 @@ use super::bench::{Bench, assert_has};
 use super::site::FILE_BYTES;
 
 pub(super) const CHECKS: &[fn(&Bench)] =
-    &[writing_needs_both_permissions, saves_pages_and_pictures, downloads];
+    &[writing_needs_both_permissions, saves_pages_and_pictures, downloads, downloads_as_the_page_would];
 
 fn writing_needs_both_permissions(it: &Bench) {
     it.open("article");
-    let arguments = json!({ "path": "refused", "url": it.site.url("file/a") });
+    let download = json!({ "path": "refused", "url": it.site.url("file/a") });
     for (denied, allowed) in [("fs.write", "browser.control"), ("browser.control", "fs.write")] {
         it.daemon.owner(&["policy", "set", denied, "deny"]);
         it.daemon.owner(&["policy", "set", allowed, "allow"]);
-        for tool in ["save", "screenshot", "download"] {
-            it.fails("DENIED_BY_POLICY", tool, arguments.clone());
+        it.fails("DENIED_BY_POLICY", "download", download.clone());
+        for tool in ["save", "screenshot"] {
+            it.fails("DENIED_BY_POLICY", tool, json!({ "path": "refused" }));
         }
     }
     it.daemon.owner(&["policy", "set", "browser.control", "allow"]);
@@ -62,4 +63,28 @@ fn downloads(it: &Bench) {
         assert!(fs::read(folder.join(name)).unwrap() == [7; FILE_BYTES]);
     }
     assert_eq!(fs::read_dir(folder).unwrap().count(), 2);
+}
+
+fn downloads_as_the_page_would(it: &Bench) {
+    let folder = it.daemon.root().join("reports");
+    let download = |url: String| it.call("download", json!({ "url": url, "path": "reports/" }));
+    it.ok("storage", json!({ "action": "clear_cookies" }));
+    it.ok("open", json!({ "url": it.site.url("echo"), "cookies": "user=ann; HttpOnly" }));
+    download(it.site.url("get")).ok();
+    // The same server under another name is another site, and gets none of this one's cookies.
+    let elsewhere = format!("localhost:{}", it.site.port);
+    it.daemon.owner(&["browser", "allow", &elsewhere]);
+    download(it.site.url(&format!("redirect?to=http://{elsewhere}/get"))).ok();
+    let read = |name| fs::read_to_string(folder.join(name)).unwrap();
+    assert_eq!([read("报告.pdf"), read("报告 (2).pdf")], ["user=ann", "none"]);
+
+    download(it.site.url("packed/a.bin")).ok();
+    assert!(fs::read(folder.join("a.bin")).unwrap() == [7; FILE_BYTES]);
+    download(it.site.url("packed/a.gz")).ok();
+    assert!(fs::read(folder.join("a.gz")).unwrap().starts_with(&[0x1f, 0x8b]));
+    assert_eq!(download(it.site.url("packed/cut")).code(), "LOAD_FAILED");
+    let bomb = json!({ "url": it.site.url("packed/big"), "path": "reports/", "max_mb": 1 });
+    it.fails("LIMIT_EXCEEDED", "download", bomb);
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 4);
+    it.ok("storage", json!({ "action": "clear_cookies" }));
 }

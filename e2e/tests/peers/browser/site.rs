@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::convert::Infallible;
+use std::io::Write;
 use std::net::TcpListener;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -14,6 +15,8 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, Redirect};
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use futures_util::stream;
 use huahua_e2e::harness::repository;
 use tokio::runtime::Runtime;
@@ -97,6 +100,17 @@ fn routes() -> Router {
     let redirect = async |Query(query): Query<HashMap<String, String>>| Redirect::to(&query["to"]);
     let endless =
         async || Body::from_stream(stream::repeat(Ok::<_, Infallible>(&[0u8; 65_536][..])));
+    let report = async |headers: HeaderMap| {
+        let cookie = headers.get(header::COOKIE).map_or("none", |value| value.to_str().unwrap());
+        let name = "attachment; filename=\"__.pdf\"; filename*=UTF-8''%E6%8A%A5%E5%91%8A.pdf";
+        let headers = [(header::CONTENT_DISPOSITION, name), (header::CONTENT_ENCODING, "gzip")];
+        (headers, gzip(cookie.as_bytes()))
+    };
+    let packed = async |Path(name): Path<String>| {
+        let mut body = gzip(&vec![7; FILE_BYTES]);
+        body.truncate(if name == "cut" { body.len() / 2 } else { body.len() });
+        ([(header::CONTENT_ENCODING, "gzip")], body)
+    };
     Router::new()
         .route("/{page}", get(page))
         .route("/echo", get(echo))
@@ -108,4 +122,12 @@ fn routes() -> Router {
         .route("/socket", get(async |it: WebSocketUpgrade| it.on_upgrade(async |_| ())))
         .route("/file/{name}", get(async || vec![7u8; FILE_BYTES]))
         .route("/endless", get(endless))
+        .route("/get", get(report))
+        .route("/packed/{name}", get(packed))
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
 }

@@ -15,6 +15,7 @@ pub(super) const CHECKS: &[fn(&Bench)] = &[
     keeps_pages_and_their_user_agents_apart,
     searches_with_an_added_engine,
     runs_scripts,
+    reports_the_cookies_that_were_stored,
 ];
 
 fn reads_an_article_in_every_mode(it: &Bench) {
@@ -70,6 +71,7 @@ fn fills_in_a_form(it: &Bench) {
     it.fails("ELEMENT_UNUSABLE", "click", json!({ "by": "text", "value": "Later" }));
     it.fails("INVALID_ARGUMENTS", "click", json!({ "by": "selector", "value": "')" }));
 
+    it.daemon.owner(&["policy", "set", "ui.send", "allow"]);
     it.ok("click", json!({ "value": it.number("Send") }));
     assert_has(
         it.read("text"),
@@ -225,5 +227,20 @@ fn runs_scripts(it: &Bench) {
     }
     assert_has(it.fails("SCRIPT_FAILED", "eval", json!({ "js": "nothing()" })), "ReferenceError");
     let long = it.ok("eval", json!({ "js": "'花'.repeat(3e5)", "maxChars": 100_000 }));
-    assert!(long.text().len() < 60_000 && long.json()["cut"].is_string());
+    assert!(long.text().len() < 30_000 && long.json()["cut"].is_string());
+}
+
+fn reports_the_cookies_that_were_stored(it: &Bench) {
+    let url = "https://www.site.example/";
+    let set = |cookie| it.call("storage", json!({ "action": "set_cookie", "url": url, "cookie": cookie }));
+    let copied = "id=7; expires=Wed, 21-Oct-2037 07:28:00 GMT; Domain=site.example; Secure; \
+                  Partitioned; Priority=High";
+    let stored = set(copied).ok().json();
+    assert_eq!((&stored["set"], &stored["cookies"][0]["domain"]), (&json!(1), &json!(".site.example")));
+    assert!(stored["cookies"][0]["expires"].as_f64().unwrap() > 0.0);
+    let stored = set("a=1; a=2; __Host-b=3; Path=/x; id=; Domain=site.example; Max-Age=0").ok().json();
+    assert_eq!((&stored["set"], &stored["cookies"][0]["value"]), (&json!(1), &json!("2")));
+    assert_has(&stored["note"], "__Host-b, id");
+    assert_eq!(set("a=1; Domain=bank.example").code(), "INVALID_ARGUMENTS");
+    assert_eq!(it.ok("storage", json!({ "action": "get_cookies", "url": url })).json()["count"], 1);
 }

@@ -10,7 +10,7 @@ use super::bench::{Backend, Bench, assert_has};
 use super::site::Site;
 
 pub(super) const CHECKS: &[fn(&Bench)] =
-    &[dialogs_and_downloads, new_windows, failed_loads, endless_work, a_crash, the_owners_pause];
+    &[dialogs_and_downloads, new_windows, failed_loads, a_slow_first_load, endless_work, a_crash, the_owners_pause];
 
 fn dialogs_and_downloads(it: &Bench) {
     it.open("trouble");
@@ -46,6 +46,24 @@ fn failed_loads(it: &Bench) {
     // A bare host means https, which the site does not speak.
     assert_has(it.fails("LOAD_FAILED", "open", json!({ "url": it.site.host() })), "ERR_SSL");
     assert_eq!(it.titles(), [""; 0]);
+}
+
+fn a_slow_first_load(it: &Bench) {
+    let url = it.site.url("never");
+    it.open("article");
+    it.set_time_limit(5);
+    thread::scope(|scope| {
+        let opening = scope.spawn(|| it.fails("TIMEOUT", "open", json!({ "url": url })));
+        wait_until("the owner to see the page load", || {
+            let page = &it.daemon.owner(&["browser"])["pages"][1];
+            page["loading"] == true && page["url"] == url
+        });
+        assert_has(opening.join().unwrap(), "stays open");
+    });
+    it.set_time_limit(100);
+    assert_eq!(it.read("text"), "");
+    it.go("gbk");
+    assert_eq!(it.titles(), ["Tea: a/b", "花花"]);
 }
 
 fn endless_work(it: &Bench) {

@@ -2,6 +2,7 @@
 //! [`Guard::resolve`] returned, so no redirect and no change of DNS can lead anywhere else.
 
 mod allowance;
+mod disposition;
 mod download;
 mod proxy;
 mod ranges;
@@ -12,14 +13,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use huahua_protocol::Failure;
+use huahua_protocol::failure::DENIED_BY_POLICY;
 use huahua_protocol::tools::browser::{ADDRESS_BLOCKED, LOAD_FAILED};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::json;
+use tokio::sync::watch;
 use url::{Host, Url};
 
 use super::settings::Settings;
 use crate::bridge::Bridge;
+use crate::gate::{Denials, Operation, SiteAction};
 use crate::store::Store;
 pub(crate) use allowance::Allowance;
 pub(crate) use download::Download;
@@ -32,6 +36,8 @@ pub(crate) struct Guard {
     store: Arc<Store>,
     bridge: Arc<Bridge>,
     own_ports: Mutex<HashSet<u16>>,
+    /// Of the calls under way, and of the latest, whose page may still be loading.
+    denials: watch::Sender<Vec<Arc<Denials>>>,
     /// The browser learns only that the proxy said no. The reasons are kept here, newest first.
     failures: Mutex<VecDeque<(Destination, Failure)>>,
 }
@@ -55,7 +61,29 @@ impl Destination {
 
 impl Guard {
     pub(super) fn new(store: Arc<Store>, bridge: Arc<Bridge>) -> Self {
-        Self { store, bridge, own_ports: Mutex::default(), failures: Mutex::default() }
+        let denials = watch::Sender::default();
+        Self { store, bridge, denials, own_ports: Mutex::default(), failures: Mutex::default() }
+    }
+
+    /// Blocks the sites that rules deny to a call: while the result lives, and then until the next
+    /// call. A connection does not say which page it is for, so this holds for all of them.
+    pub(super) fn enforce(&self, denials: Denials) -> Arc<Denials> {
+        let denials = Arc::new(denials);
+        self.denials.send_modify(|all| {
+            all.retain(|other| Arc::strong_count(other) > 1);
+            all.push(denials.clone());
+        });
+        denials
+    }
+
+    fn refuse_denied_site(&self, destination: &Destination) -> Result<(), Failure> {
+        let host = destination.host.to_string().trim_end_matches('.').to_owned();
+        let visit = Operation::Site { host: host.clone(), action: SiteAction::Visit };
+        if !self.denials.borrow().iter().any(|denials| denials.cover(&visit)) {
+            return Ok(());
+        }
+        let detail = format!("The owner denies the site {host}, so nothing was loaded from it.");
+        Err(Failure::new(DENIED_BY_POLICY, detail))
     }
 
     /// Blocks a port of the daemon's, whatever the owner allows.
@@ -80,6 +108,7 @@ impl Guard {
 
     /// The addresses that may be connected to: one at least.
     async fn resolve(&self, destination: &Destination) -> Result<Vec<SocketAddr>, Failure> {
+        self.refuse_denied_site(destination)?;
         let addresses = match &destination.host {
             Host::Ipv4(ip) => vec![IpAddr::from(*ip)],
             Host::Ipv6(ip) => vec![IpAddr::from(*ip)],

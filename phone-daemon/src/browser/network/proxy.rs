@@ -64,6 +64,7 @@ impl Proxy {
 async fn tunnel(guard: Arc<Guard>, mut browser: TcpStream) -> io::Result<()> {
     let destination = timeout(CONNECT_TIMEOUT, read_request(&mut browser)).await??;
     let mut changes = guard.store.changes.watch();
+    let mut denials = guard.denials.subscribe();
     let site = connect(&guard, &destination).await;
     guard.remember(&destination, site.as_ref().err().cloned());
     let verdict = if site.is_ok() { SUCCEEDED } else { NOT_ALLOWED };
@@ -76,8 +77,11 @@ async fn tunnel(guard: Arc<Guard>, mut browser: TcpStream) -> io::Result<()> {
     // Browsers keep connections open, and these must not outlive their allowance.
     let withdrawn = async {
         loop {
-            changes.changed(Settings::TOPIC).await;
-            if guard.judge(&destination, ip).is_err() {
+            tokio::select! {
+                () = changes.changed(Settings::TOPIC) => {}
+                _ = denials.changed() => {}
+            }
+            if guard.judge(&destination, ip).and(guard.refuse_denied_site(&destination)).is_err() {
                 break;
             }
         }

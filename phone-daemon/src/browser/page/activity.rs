@@ -4,13 +4,15 @@ use std::collections::HashMap;
 use std::sync::Weak;
 
 use huahua_protocol::Failure;
+use huahua_protocol::failure::DENIED_BY_POLICY;
 use huahua_protocol::tools::browser::{ADDRESS_BLOCKED, LOAD_FAILED};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::Page;
+use super::{Page, Press, Question};
 use crate::browser::network::Guard;
 use crate::browser::{PAGES, address};
+use crate::gate::Risk;
 use crate::text::shortened;
 
 const MAX_NOTES: usize = 8;
@@ -36,7 +38,11 @@ pub(super) struct Activity {
     pub(super) world: Option<i64>,
     /// The page's own, if it differs from the setting.
     pub(super) user_agent: Option<String>,
-    pub(super) accepts_dialogs: bool,
+    /// `None` declines every question.
+    pub(super) accepted_risks: Option<Vec<Risk>>,
+    pub(super) declined: Option<Question>,
+    /// The target and text of an entry that still waits for its Enter, and what that would press.
+    pub(super) unsubmitted: Option<(Value, Press)>,
     pub(super) opened_window: bool,
     pub(super) notes: Vec<String>,
 }
@@ -61,7 +67,8 @@ impl Observer {
         } else {
             page.change(|it| it.follow(event, params, &page.shared.guard));
         }
-        if event == "Page.loadEventFired" {
+        let asks_for_document = event == "Network.requestWillBeSent" && params["type"] == "Document";
+        if asks_for_document || matches!(event, "Page.frameNavigated" | "Page.loadEventFired") {
             page.shared.store.changes.announce(PAGES);
         }
     }
@@ -85,6 +92,10 @@ impl Activity {
         if self.notes.len() < MAX_NOTES && !self.notes.contains(&note) {
             self.notes.push(note);
         }
+    }
+
+    pub(super) fn loading(&self) -> Option<String> {
+        self.requests.get(&self.document.as_ref()?.request).cloned()
     }
 
     pub(super) fn stop_waiting(&mut self) {
@@ -146,7 +157,7 @@ impl Activity {
         let error = text(&params["errorText"]);
         let reason = guard.failure_for(&url).filter(|_| error.contains("SOCKS"));
         let Some(document) = self.document.take_if(|it| it.request == request) else {
-            if let Some(blocked) = reason.filter(|it| it.code == ADDRESS_BLOCKED) {
+            if let Some(blocked) = reason.filter(|why| [ADDRESS_BLOCKED, DENIED_BY_POLICY].contains(&why.code)) {
                 self.note(format!("A request of the page was blocked. {}", blocked.detail));
             }
             return;
@@ -170,7 +181,16 @@ impl Activity {
         let (accept, note) = match text(&dialog["type"]) {
             "beforeunload" => return true,
             "alert" => (true, format!("The page showed an alert: {message:?}")),
-            _ if self.accepts_dialogs => (true, format!("The page asked {message:?}: accepted.")),
+            _ if self.accepted_risks.is_some() => {
+                let is_new = |question: &Question| {
+                    !self.accepted_risks.iter().flatten().any(|risk| *risk == question.risk)
+                };
+                if let Some(question) = Question::if_risky(&message).filter(is_new) {
+                    self.declined = Some(question);
+                    return false;
+                }
+                (true, format!("The page asked {message:?}: accepted."))
+            }
             _ => (
                 false,
                 format!(

@@ -7,8 +7,8 @@ use huahua_protocol::tools::browser::{ClickBy, ELEMENT_UNUSABLE, ScrollTo};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Page;
 use super::navigate::USUAL_WAIT;
+use super::{Page, Press};
 
 /// Longer text is pasted, since each key costs two round trips.
 const MAX_KEYSTROKES: usize = 100;
@@ -30,6 +30,15 @@ struct Aim {
     x: f64,
     y: f64,
     row: String,
+    press: Press,
+}
+
+/// A file for a file input.
+#[derive(Serialize)]
+pub(crate) struct Upload {
+    pub(crate) name: String,
+    pub(crate) mime: String,
+    pub(crate) base64: String,
 }
 
 /// What is left to do once a script has prepared a field.
@@ -42,11 +51,35 @@ enum Entry {
 }
 
 impl Page {
+    /// What a click on the target would press.
+    pub(crate) async fn press_of_click(&self, target: &Locator) -> Result<Press, Failure> {
+        Ok(self.script::<Aim>("aim", json!([target])).await?.press)
+    }
+
+    /// What Enter would press in the field that has the focus.
+    pub(crate) async fn press_of_enter(&self) -> Result<Press, Failure> {
+        self.script("pressOfEnter", json!([])).await
+    }
+
     /// Returns the row of the element that was clicked.
-    pub(crate) async fn click(&self, target: &Locator, wait: Duration) -> Result<String, Failure> {
+    pub(crate) async fn click(
+        &self,
+        target: &Locator,
+        judged: &Press,
+        wait: Duration,
+    ) -> Result<String, Failure> {
         self.forget_failure();
-        let row = self.press_mouse(target).await?;
+        let row = self.press_mouse(target, judged).await?;
         self.settle(wait).await.map(|()| row)
+    }
+
+    pub(crate) async fn takes_files(&self, target: &Locator) -> Result<bool, Failure> {
+        self.script("takesFiles", json!([target])).await
+    }
+
+    pub(crate) async fn choose_files(&self, target: &Locator, files: Vec<Upload>) -> Result<(), Failure> {
+        self.forget_failure();
+        self.script::<Entry>("chooseFiles", json!([target, files])).await.map(drop)
     }
 
     pub(crate) async fn enter(
@@ -58,7 +91,7 @@ impl Page {
         self.forget_failure();
         match self.script("prepareEntry", json!([target, text, clear_first])).await? {
             Entry::Done => Ok(()),
-            Entry::Click => self.press_mouse(target).await.map(drop),
+            Entry::Click => self.press_mouse(target, &Press::default()).await.map(drop),
             Entry::Type if text.is_empty() && clear_first => self.press_key("Delete", 46, "").await,
             // As keys, a line break would submit the form and a tab would leave the field.
             Entry::Type
@@ -70,9 +103,26 @@ impl Page {
         }
     }
 
-    /// Ends an entry, with Enter if `submit`.
-    pub(crate) async fn finish_entry(&self, submit: bool, wait: Duration) -> Result<(), Failure> {
-        if submit {
+    /// Notes an entry whose Enter was not allowed. `press` tells how it left the form.
+    pub(crate) fn keep_unsubmitted(&self, target: &Locator, text: &str, press: &Press) {
+        let entry = (json!([target, text]), press.clone());
+        self.change(|activity| activity.unsubmitted = Some(entry));
+    }
+
+    /// Whether this very entry was the last, and the form is still as it left it.
+    pub(crate) async fn take_unsubmitted(&self, target: &Locator, text: &str) -> Result<bool, Failure> {
+        match self.change(|activity| activity.unsubmitted.take()) {
+            Some((entry, press)) if entry == json!([target, text]) => {
+                Ok(self.press_of_enter().await? == press)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Ends an entry: with Enter, if that has been judged.
+    pub(crate) async fn finish_entry(&self, enter: Option<&Press>, wait: Duration) -> Result<(), Failure> {
+        if let Some(judged) = enter {
+            self.press_of_enter().await?.require_judged(judged)?;
             self.press_key("Enter", 13, "\r").await?;
         }
         self.settle(wait).await
@@ -110,7 +160,7 @@ impl Page {
         self.script::<bool>("scrollPage", back).await.map(drop)
     }
 
-    async fn press_mouse(&self, target: &Locator) -> Result<String, Failure> {
+    async fn press_mouse(&self, target: &Locator, judged: &Press) -> Result<String, Failure> {
         let mouse = async |kind: &str, aim: &Aim| {
             let (button, count) = if kind == "mouseMoved" { ("none", 0) } else { ("left", 1) };
             let event = json!({ "type": kind, "x": aim.x, "y": aim.y, "button": button, "clickCount": count });
@@ -122,6 +172,7 @@ impl Page {
             mouse("mouseMoved", &aim).await?;
             let now: Aim = self.script("aim", json!([target])).await?;
             if (now.x - aim.x).hypot(now.y - aim.y) < 4.0 {
+                now.press.require_judged(judged)?;
                 mouse("mousePressed", &now).await?;
                 mouse("mouseReleased", &now).await?;
                 return Ok(now.row);

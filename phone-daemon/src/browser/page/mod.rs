@@ -4,9 +4,11 @@ mod activity;
 mod eval;
 mod input;
 mod navigate;
+mod press;
 mod read;
 mod script;
 mod storage;
+mod user_agent;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,9 +22,11 @@ use url::Url;
 use super::devtools::{DevTools, Fault, PATIENCE};
 use super::network::Guard;
 use super::settings::Settings;
+use crate::gate::Risk;
 use crate::store::Store;
 use activity::{Activity, Observer};
-pub(crate) use input::Locator;
+pub(crate) use input::{Locator, Upload};
+pub(crate) use press::{Press, Question};
 
 /// What all pages of one browser have in common.
 pub(super) struct Shared {
@@ -49,7 +53,7 @@ pub(crate) struct Turn<'a> {
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
-        self.page.accept_dialogs(false);
+        self.page.accept_dialogs(None);
     }
 }
 
@@ -91,9 +95,20 @@ impl Page {
         Turn { page: self, _held: self.turn.lock().await }
     }
 
-    /// Says yes to the page's questions until the turn ends.
-    pub(crate) fn accept_dialogs(&self, accept: bool) {
-        self.activity.send_modify(|it| it.accepts_dialogs = accept);
+    /// With `Some`, says yes to the page's questions until the turn ends: to the harmless ones, and
+    /// to those with one of these risks.
+    pub(crate) fn accept_dialogs(&self, risks: Option<Vec<Risk>>) {
+        self.change(|activity| (activity.accepted_risks, activity.declined) = (risks, None));
+    }
+
+    /// The question that was declined because its risk was not among those accepted.
+    pub(crate) fn take_declined(&self) -> Option<Question> {
+        self.change(|activity| activity.declined.take())
+    }
+
+    /// The address of a document that has been asked for and has not come yet.
+    pub(super) fn loading(&self) -> Option<String> {
+        self.activity.borrow().loading()
     }
 
     /// Where the document came from, if from the web.
@@ -115,7 +130,7 @@ impl Page {
         self.change(|it| std::mem::take(&mut it.opened_window))
     }
 
-    pub(super) fn note(&self, note: String) {
+    pub(crate) fn note(&self, note: String) {
         self.change(|it| it.note(note));
     }
 

@@ -21,6 +21,7 @@ static LIBRARY: LazyLock<String> = LazyLock::new(|| {
         include_str!("../scripts/dom.js"),
         include_str!("../scripts/elements.js"),
         include_str!("../scripts/content.js"),
+        include_str!("../scripts/press.js"),
         include_str!("../scripts/actions.js"),
         include_str!("../scripts/motion.js"),
         include_str!("../scripts/search.js"),

@@ -1,24 +1,36 @@
-//! Cookies and the cache, which all pages share, and the user agent, which each may have its own of.
+//! Cookies and the cache, which all pages share.
 
+use cookie::Cookie as Written;
 use huahua_protocol::Failure;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
 use super::Page;
-use crate::browser::devtools::PATIENCE;
-use crate::browser::settings::{Settings, check_user_agent};
 use crate::text::shortened;
+
+const MAX_COOKIES: usize = 200;
+const ATTRIBUTES: [&str; 5] = ["domain", "path", "expires", "max-age", "samesite"];
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Cookie {
-    name: String,
-    value: String,
+    pub(crate) name: String,
+    pub(crate) value: String,
     domain: String,
     path: String,
     secure: bool,
     http_only: bool,
+    /// In seconds since 1970. It is -1 for a cookie that ends with the browser.
+    expires: f64,
+}
+
+/// What the browser holds after cookies were set.
+#[derive(Default)]
+pub(crate) struct Stored {
+    pub(crate) cookies: Vec<Cookie>,
+    /// The names of those that the browser refused, or that have expired.
+    pub(crate) missing: Vec<String>,
 }
 
 impl Page {
@@ -27,22 +39,33 @@ impl Page {
     }
 
     /// Takes `a=1; b=2`, where attributes such as `Path=/` belong to the cookie before them.
-    pub(crate) async fn set_cookies(&self, url: &Url, text: &str) -> Result<usize, Failure> {
-        let cookies = parse_cookies(url, text)?;
-        let stored = self.try_call("Network.setCookies", json!({ "cookies": cookies })).await?;
-        stored.map(|_| cookies.len()).map_err(|_| {
-            Failure::invalid("The browser refused the cookie. Check its name, value and domain.")
-        })
+    pub(crate) async fn set_cookies(&self, url: &Url, text: &str) -> Result<Stored, Failure> {
+        let written = parse_cookies(text)?;
+        let orders: Vec<_> =
+            written.iter().map(|cookie| order_for(url, cookie)).collect::<Result<_, _>>()?;
+        for order in &orders {
+            // One at a time, since one refusal fails them all. Reading back tells which it was.
+            let _ = self.try_call("Network.setCookies", json!({ "cookies": [order] })).await?;
+        }
+        let host = url.host_str().unwrap_or_default();
+        let is_from = |cookie: &Cookie, order: &Value| {
+            order["name"] == cookie.name
+                && order["value"] == cookie.value
+                && order["path"] == cookie.path
+                && order["domain"].as_str().unwrap_or(host) == cookie.domain
+        };
+        let mut cookies = self.list_cookies("Network.getAllCookies", json!({})).await?;
+        cookies.retain(|cookie| orders.iter().any(|order| is_from(cookie, order)));
+        let names = written.iter().map(|cookie| shortened(cookie.name(), 100));
+        let missing = names.filter(|name| cookies.iter().all(|cookie| cookie.name != *name));
+        Ok(Stored { missing: missing.collect(), cookies })
     }
 
     /// Deletes the cookies of the URL's host, on every path. Returns how many there were.
     pub(crate) async fn clear_site_cookies(&self, url: &Url) -> Result<usize, Failure> {
         let host = url.host_str().unwrap_or_default();
         let mut cookies = self.list_cookies("Network.getAllCookies", json!({})).await?;
-        cookies.retain(|it| match it.domain.strip_prefix('.') {
-            Some(parent) => host == parent || host.ends_with(&it.domain),
-            None => host == it.domain,
-        });
+        cookies.retain(|cookie| is_within(host, &cookie.domain));
         for Cookie { name, domain, path, .. } in &cookies {
             let cookie = json!({ "name": name, "domain": domain, "path": path });
             self.call("Network.deleteCookies", cookie).await?;
@@ -58,96 +81,123 @@ impl Page {
         self.call("Network.clearBrowserCache", json!({})).await.map(drop)
     }
 
-    pub(crate) fn user_agent(&self) -> Result<String, Failure> {
-        let setting = self.shared.store.setting::<Settings>()?;
-        let own = self.activity.borrow().user_agent.clone();
-        Ok(spell_out(own.as_ref().unwrap_or(&setting.user_agent), &self.shared.own_user_agent))
-    }
-
-    pub(crate) async fn set_user_agent(&self, choice: &str) -> Result<(), Failure> {
-        check_user_agent(choice)?;
-        self.change(|it| it.user_agent = Some(choice.to_owned()));
-        self.apply_user_agent().await
-    }
-
-    /// Sends the page's own user agent from now on, or else the setting's.
-    pub(crate) async fn apply_user_agent(&self) -> Result<(), Failure> {
-        let order = json!({ "userAgent": self.user_agent()? });
-        Ok(self.call_within(PATIENCE, "Network.setUserAgentOverride", order).await.map(drop)?)
-    }
-
     async fn list_cookies(&self, method: &str, params: Value) -> Result<Vec<Cookie>, Failure> {
         let cookies = self.call(method, params).await?["cookies"].take();
         serde_json::from_value(cookies).map_err(Failure::internal)
     }
 }
 
-/// Chrome's reduced user agent, with the version of the browser that really runs.
-fn spell_out(choice: &str, own: &str) -> String {
-    let (platform, mobile) = match choice.to_lowercase().as_str() {
-        "mobile" | "android" => ("Linux; Android 10; K", "Mobile "),
-        "desktop" | "windows" => ("Windows NT 10.0; Win64; x64", ""),
-        "default" => return own.to_owned(),
-        _ => return choice.to_owned(),
-    };
-    let version = own.split("Chrome/").nth(1).and_then(|rest| rest.split('.').next());
-    format!(
-        "Mozilla/5.0 ({platform}) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{}.0.0.0 \
-         {mobile}Safari/537.36",
-        version.unwrap_or("100")
-    )
+/// Whether a cookie with this domain is sent to the host. A leading dot takes in subdomains.
+fn is_within(host: &str, domain: &str) -> bool {
+    match domain.strip_prefix('.') {
+        Some(parent) => host == parent || host.ends_with(domain),
+        None => host == domain,
+    }
 }
 
-fn parse_cookies(url: &Url, text: &str) -> Result<Vec<Value>, Failure> {
-    let mut cookies: Vec<Value> = Vec::new();
-    for part in text.split([';', '\n']).map(str::trim).filter(|part| !part.is_empty()) {
-        let (name, value) = part.split_once('=').unwrap_or((part, ""));
-        let (name, value) = (name.trim(), value.trim());
-        let bad = || {
-            Failure::invalid(format!("Write cookies as a=1; b=2, not {:?}.", shortened(name, 40)))
-        };
-        match (name.to_lowercase().as_str(), cookies.last_mut()) {
-            (key @ ("path" | "domain"), Some(cookie)) => cookie[key] = value.into(),
-            ("secure", Some(cookie)) => cookie["secure"] = true.into(),
-            ("httponly", Some(cookie)) => cookie["httpOnly"] = true.into(),
-            ("samesite", Some(cookie)) => {
-                let known =
-                    ["Strict", "Lax", "None"].into_iter().find(|it| it.eq_ignore_ascii_case(value));
-                cookie["sameSite"] = known.ok_or_else(bad)?.into();
+/// Splits a `Cookie` header, or lines of `Set-Cookie` headers, into single cookies.
+fn parse_cookies(text: &str) -> Result<Vec<Written<'static>>, Failure> {
+    let mut cookies: Vec<String> = Vec::new();
+    for line in text.trim_start_matches('\u{feff}').lines() {
+        let is_header = |name: &str| ["cookie", "set-cookie"].contains(&&*name.trim().to_lowercase());
+        let line = line.split_once(':').filter(|(name, _)| is_header(name)).map_or(line, |(_, rest)| rest);
+        let parts = line.split(';').map(str::trim).filter(|part| !part.is_empty());
+        for (position, part) in parts.enumerate() {
+            match cookies.last_mut() {
+                Some(cookie) if position > 0 && is_attribute(part) => *cookie += &format!("; {part}"),
+                _ => cookies.push(part.to_owned()),
             }
-            ("max-age", Some(cookie)) => {
-                let seconds: i64 = value.parse().map_err(|_| bad())?;
-                let expiry = jiff::Timestamp::now().as_second().saturating_add(seconds);
-                cookie["expires"] = expiry.max(1).into();
-            }
-            ("expires", Some(cookie)) => {
-                let date = httpdate::parse_http_date(value).map_err(|_| bad())?;
-                let expiry = jiff::Timestamp::try_from(date).map_err(|_| bad())?;
-                cookie["expires"] = expiry.as_second().max(1).into();
-            }
-            _ if name.is_empty() || !part.contains('=') => return Err(bad()),
-            _ => cookies
-                .push(json!({ "name": name, "value": value, "url": url.as_str(), "path": "/" })),
         }
     }
-    Ok(cookies)
+    if cookies.len() > MAX_COOKIES {
+        return Err(Failure::invalid(format!("Set at most {MAX_COOKIES} cookies at a time.")));
+    }
+    let parse = |cookie: String| {
+        let start = shortened(&cookie, 40);
+        Written::parse(cookie)
+            .map_err(|_| Failure::invalid(format!("Write cookies as a=1; b=2, not {start:?}.")))
+    };
+    cookies.into_iter().map(parse).collect()
+}
+
+fn is_attribute(part: &str) -> bool {
+    let part = part.to_lowercase();
+    match part.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
+        None | Some(("priority", "low" | "medium" | "high")) => true,
+        Some((name, _)) => ATTRIBUTES.contains(&name),
+    }
+}
+
+/// The cookie as DevTools takes it. A `Partitioned` one is stored as an ordinary cookie, which is
+/// the same for a site that the page itself is on.
+fn order_for(url: &Url, cookie: &Written) -> Result<Value, Failure> {
+    let (name, value) = cookie.name_value();
+    let mut order = json!({
+        "url": url.as_str(),
+        "name": name,
+        "value": value,
+        "path": cookie.path().filter(|path| path.starts_with('/')).unwrap_or("/"),
+        "httpOnly": cookie.http_only() == Some(true),
+    });
+    if cookie.secure() == Some(true) {
+        order["secure"] = true.into();
+    }
+    if let Some(same_site) = cookie.same_site() {
+        order["sameSite"] = same_site.to_string().into();
+    }
+    let now = jiff::Timestamp::now().as_second();
+    let by_age = cookie.max_age().map(|age| now.saturating_add(age.whole_seconds()));
+    if let Some(expiry) = by_age.or(cookie.expires_datetime().map(|date| date.unix_timestamp())) {
+        order["expires"] = if expiry > now { expiry } else { 1 }.into();
+    }
+    if let Some(domain) = cookie.domain() {
+        let (host, domain) = (url.host_str().unwrap_or_default(), format!(".{domain}").to_lowercase());
+        // The owner was asked about the URL's site, and about no other.
+        if !is_within(host, &domain) {
+            return Err(Failure::invalid(format!(
+                "The cookie {:?} is for another site than {host}. Give that site's `url`.",
+                shortened(name, 100)
+            )));
+        }
+        if url.domain().is_some_and(|name| name.contains('.')) {
+            order["domain"] = domain.into();
+        }
+    }
+    Ok(order)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn orders(text: &str) -> Result<Vec<Value>, Failure> {
+        let url = "https://www.example.com/a".parse().unwrap();
+        parse_cookies(text)?.iter().map(|cookie| order_for(&url, cookie)).collect()
+    }
+
     #[test]
     fn attributes_belong_to_the_cookie_before_them() {
-        let url = "https://example.com/a".parse().unwrap();
-        let cookies = parse_cookies(&url, "a=1==; Path=/x; HttpOnly; b=2;").unwrap();
-        assert_eq!(
-            Value::from(cookies),
-            json!([
-                { "name": "a", "value": "1==", "url": url.as_str(), "path": "/x", "httpOnly": true },
-                { "name": "b", "value": "2", "url": url.as_str(), "path": "/" },
-            ])
-        );
-        assert!(parse_cookies(&url, "token").is_err());
+        let cookies = orders("a=1==; Path=/x; HttpOnly; b=2;").unwrap();
+        let facts = cookies.iter().map(|c| json!([c["name"], c["value"], c["path"], c["httpOnly"]]));
+        assert_eq!(Value::from_iter(facts), json!([["a", "1==", "/x", true], ["b", "2", "/", false]]));
+        assert!(orders("token").is_err());
+    }
+
+    #[test]
+    fn takes_headers_as_they_are_copied() {
+        let line = "Set-Cookie: id=a:b; expires=Wed, 21-Oct-2037 07:28:00 GMT; Domain=Example.com; \
+                    Secure; Partitioned; Priority=High\r\nCookie: path=7; priority=1";
+        let cookies = orders(line).unwrap();
+        let names: Vec<_> = cookies.iter().map(|cookie| &cookie["name"]).collect();
+        assert_eq!(names, ["id", "path", "priority"]);
+        assert_eq!(cookies[0]["expires"], 2_139_722_880_u64);
+        assert_eq!(cookies[0]["domain"], ".example.com");
+    }
+
+    #[test]
+    fn refuses_a_cookie_for_another_site() {
+        for domain in ["bank.example", "ample.com", "a.www.example.com"] {
+            assert!(orders(&format!("a=1; Domain={domain}")).is_err(), "{domain}");
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 import { asTag, frameDocument, parentOf, refusal, tidy } from "./dom.js";
 import { describe, isDisabled, locate } from "./elements.js";
+import { pressOfClick } from "./press.js";
 
 /** @typedef {import("./elements.js").Locator} Locator */
 /** @typedef {{x: number, y: number}} Point */
@@ -14,7 +15,34 @@ export function aim(locator) {
   const { point, element } =
     locator.by === "point" ? aimAtPoint(locator.value) : aimAtElement(usable(locator));
   const { offsetLeft, offsetTop } = window.visualViewport || { offsetLeft: 0, offsetTop: 0 };
-  return { x: point.x - offsetLeft, y: point.y - offsetTop, row: describe(element) };
+  // A box that was named by a selector may have a button under its middle.
+  const press = pressOfClick(topmostAt(point) || element);
+  return { x: point.x - offsetLeft, y: point.y - offsetTop, row: describe(element), press };
+}
+
+/** @param {Locator} locator */
+export function takesFiles(locator) {
+  return fieldAt(locator).matches("input[type=file]");
+}
+
+/**
+ * @param {Locator} locator
+ * @param {{name: string, mime: string, base64: string}[]} files
+ */
+export function chooseFiles(locator, files) {
+  const input = asTag(fieldAt(locator), "input");
+  if (input?.type !== "file")
+    throw refusal("STALE_ELEMENT", "That is no longer a file input. Choose again.");
+  if (files.length > 1 && !input.multiple)
+    throw refusal("INVALID_ARGUMENTS", "This input takes one file. Give one path.");
+  const chosen = new DataTransfer();
+  for (const { name, mime, base64 } of files) {
+    const text = atob(base64);
+    const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+    chosen.items.add(new File([bytes], name, { type: mime }));
+  }
+  input.files = chosen.files;
+  return announce(input);
 }
 
 /**
@@ -25,8 +53,7 @@ export function aim(locator) {
  * @returns {"type" | "click" | "done"}
  */
 export function prepareEntry(locator, text, clearFirst) {
-  const found = usable(locator);
-  const element = asTag(found, "label")?.control || found;
+  const element = fieldAt(locator);
   const input = asTag(element, "input");
   const select = asTag(element, "select");
   const field = input || asTag(element, "textarea");
@@ -55,6 +82,12 @@ export function prepareEntry(locator, text, clearFirst) {
   else selection?.selectAllChildren(element);
   if (!clearFirst) selection?.modify("move", "forward", "documentboundary");
   return "type";
+}
+
+/** @param {Locator} locator */
+function fieldAt(locator) {
+  const found = usable(locator);
+  return asTag(found, "label")?.control || found;
 }
 
 /** @param {Locator} locator */
@@ -126,6 +159,8 @@ function aimAtPoint(text) {
 
 /** @param {HTMLElement} element */
 function aimAtElement(element) {
+  if (element.matches("input[type=file]"))
+    throw refusal("ELEMENT_UNUSABLE", "Fill a file input with browser_input, with a path as text.");
   const labels = Array.from(/** @type {HTMLInputElement} */ (element).labels || []);
   /** @param {Element | null} hit @returns {boolean} */
   const reaches = (hit) =>

@@ -43,7 +43,7 @@ export function listElements(client, onlyInteractive) {
   );
   const listing = new Map();
   listings.set(client, listing);
-  return listed.slice(0, MAX_ELEMENTS).map((element) => {
+  return [...listed, ...hiddenFileInputs()].slice(0, MAX_ELEMENTS).map((element) => {
     const number = numbers.get(element) ?? nextNumber++;
     numbers.set(element, number);
     listing.set(number, { element, identity: identityOf(element) });
@@ -64,14 +64,15 @@ export function locate({ client, by, value, index }) {
       );
     }
     const seen = listings.get(client)?.get(Number(value));
-    if (seen && isShown(seen.element) && identityOf(seen.element) === seen.identity)
+    const isThere = seen && (isShown(seen.element) || hiddenFileInputs().includes(seen.element));
+    if (isThere && identityOf(seen.element) === seen.identity)
       return seen.element;
     throw refusal(
       "STALE_ELEMENT",
       "That number is not from the page as it is now. Nothing was done. Choose again.",
     );
   }
-  const matches = by === "text" ? withText(value) : selectShown(value);
+  const matches = by === "text" ? withText(value) : withSelector(value);
   const match = matches[index];
   if (match) return match;
   throw refusal(
@@ -114,7 +115,7 @@ export function isDisabled(element) {
 }
 
 /** @param {Element} element */
-function isControl(element) {
+export function isControl(element) {
   if (element.matches(CONTROLS)) return true;
   // A script's click handler cannot be seen, but the pointer that announces it can.
   const parent = parentOf(element);
@@ -138,7 +139,7 @@ function roleOf(element) {
 }
 
 /** @param {Element} element */
-function labelOf(element) {
+export function labelOf(element) {
   const root = /** @type {Document} */ (element.getRootNode());
   const named = (element.getAttribute("aria-labelledby") || "")
     .split(" ")
@@ -177,6 +178,19 @@ function identityOf(element) {
 function ownText(element) {
   const texts = Array.from(element.childNodes).filter((node) => node.nodeType === Node.TEXT_NODE);
   return tidy(texts.map((node) => node.textContent).join(""));
+}
+
+/** Sites hide their file inputs behind a button of their own design. */
+function hiddenFileInputs() {
+  /** @type {HTMLElement[]} */
+  const inputs = Array.from(document.querySelectorAll("input[type=file]"));
+  return inputs.filter((input) => !isShown(input));
+}
+
+/** @param {string} selector */
+function withSelector(selector) {
+  const shown = selectShown(selector);
+  return [...shown, ...hiddenFileInputs().filter((input) => input.matches(selector))];
 }
 
 /**

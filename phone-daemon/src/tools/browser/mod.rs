@@ -1,12 +1,16 @@
 //! The `browser` pack.
 
 mod acting;
+mod destination;
+mod downloading;
 mod pages;
+mod pressing;
 mod reading;
 mod report;
 mod saving;
 mod searching;
 mod storage;
+mod uploading;
 
 use std::sync::Arc;
 
@@ -29,8 +33,8 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
         Tool::new(pages::switch),
         Tool::new(pages::close),
         Tool::new(reading::content),
-        Tool::new(acting::click),
-        Tool::new(acting::input),
+        Tool::new(pressing::click),
+        Tool::new(pressing::input),
         Tool::new(acting::scroll),
         Tool::new(reading::wait),
         Tool::new(acting::eval),
@@ -39,13 +43,18 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
         Tool::new(saving::save),
         Tool::new(storage::storage),
         Tool::new(searching::engines),
-        Tool::new(saving::download),
+        Tool::new(downloading::download),
     ]
 }
 
 /// The operation on the site of this address. A page without one is blank.
 fn site(url: Option<&Url>, action: SiteAction) -> Operation {
     Operation::Site { host: host_of(url), action }
+}
+
+/// A blank page has nothing to read, so looking at it takes no site's permission.
+fn site_of_page(url: Option<&Url>, action: SiteAction) -> Option<Operation> {
+    (url.is_some() || action != SiteAction::Visit).then(|| site(url, action))
 }
 
 fn host_of(url: Option<&Url>) -> String {
@@ -72,7 +81,7 @@ struct Tab {
     session: Arc<Session>,
     page: Arc<Page>,
     permit: Arc<Permit>,
-    client: String,
+    call: Call,
 }
 
 /// An intent for [`on_page`], which adds the page's site to it.
@@ -92,15 +101,15 @@ where
     F: Future<Output = Result<Report, Failure>> + Send + 'static,
 {
     let page = call.page(name.as_deref());
-    let main = page.as_ref().map(|(_, url)| site(url.as_ref(), action));
+    let main = page.as_ref().and_then(|(_, url)| site_of_page(url.as_ref(), action));
     intent.operations.insert(0, main.unwrap_or(Feature::BrowserPages.into()));
     if let Some((_, Some(url))) = &page {
         let url = address::without_secrets(url);
         intent.summary =
             say!("{summary} (page {url})", "{summary}（页面 {url}）", summary = intent.summary);
     }
-    let (name, client) = (page.map(|(id, _)| id).or(name), call.caller.client.id.clone());
-    plan(call, intent, async move |visit| {
+    let name = page.map(|(id, _)| id).or(name);
+    plan(call.clone(), intent, async move |visit| {
         let session = visit.session()?;
         let page = session.find(name.as_deref())?;
         let checked_work = async move |tab: Tab| {
@@ -108,16 +117,26 @@ where
             tab.ask_for_site(action).await?;
             work(tab).await
         };
-        Tab { session, page, permit: visit.permit, client }.run(checked_work).await
+        Tab { session, page, permit: visit.permit, call }.run(checked_work).await
     })
 }
 
 impl Tab {
+    /// The bytes that a reply has for what was read.
+    fn room(&self) -> usize {
+        report::room(&self.call)
+    }
+
+    /// Whose element numbers count.
+    fn client(&self) -> &str {
+        &self.call.caller.client.id
+    }
+
     /// Takes the site that the page is at now through the gate, unless the permit holds it.
     async fn ask_for_site(&self, action: SiteAction) -> Result<(), Failure> {
         let url = self.page.url();
-        let (operation, host) = (site(url.as_ref(), action), host_of(url.as_ref()));
-        if !self.permit.holds(&operation) {
+        let (operation, host) = (site_of_page(url.as_ref(), action), host_of(url.as_ref()));
+        if let Some(operation) = operation.filter(|operation| !self.permit.holds(operation)) {
             let summary =
                 say!("Go on at {host}, where the page has led", "页面已转到 {host}，在那里继续");
             self.permit.extend(&Intent::new(summary, [operation])).await?;

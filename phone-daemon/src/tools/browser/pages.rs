@@ -8,10 +8,11 @@ use huahua_protocol::{Failure, Reply, say};
 use serde_json::json;
 use url::Url;
 
-use super::{Report, Tab, browsing, on_page, plan, site};
+use super::storage::not_stored;
+use super::{Report, Tab, browsing, on_page, plan, site, site_of_page};
 use crate::browser::page::Page;
 use crate::browser::{Visit, address};
-use crate::gate::{Feature, Intent, SiteAction};
+use crate::gate::{Feature, Intent, Permit, SiteAction};
 use crate::tools::{Call, Plan};
 
 /// A URL to load, and where.
@@ -49,13 +50,14 @@ fn load(call: Call, load: Load) -> Result<Plan, Failure> {
     if load.cookies.as_ref().is_some_and(|cookies| !cookies.is_empty()) {
         intent.operations.push(site(Some(&load.url), SiteAction::Cookies));
     }
-    plan(call, intent, |visit| load.run(visit, async |_| Ok(Report::default())))
+    plan(call.clone(), intent, |visit| load.run(call, visit, async |_| Ok(Report::default())))
 }
 
 impl Load {
-    /// Loads the URL and goes on with `then`. A new page that did not load is closed again.
+    /// Loads the URL and goes on with `then`. A new page whose load failed is closed again.
     pub(super) async fn run<F>(
         self,
+        call: Call,
         visit: Visit,
         then: impl FnOnce(Tab) -> F,
     ) -> Result<Reply, Failure>
@@ -72,15 +74,23 @@ impl Load {
             Some(page) => (false, page),
             None => (true, session.open().await?),
         };
-        let tab = Tab { session, page, permit: visit.permit, client: String::new() };
+        let tab = Tab { session, page, permit: visit.permit, call };
         let work = async move |tab: Tab| match self.navigate(&tab.page).await {
             Ok(()) => {
                 tab.ask_for_site(SiteAction::Visit).await?;
                 then(tab).await
             }
+            Err(failure) if failure.code == TIMEOUT && is_new && tab.page.url().is_none() => {
+                let detail = format!(
+                    "The site did not answer in time. Page {} stays open and is blank. Try again \
+                     with browser_navigate, or close it.",
+                    tab.page.id
+                );
+                Err(Failure::new(TIMEOUT, detail))
+            }
             Err(failure) => {
                 // What arrived before the time ran out can still be read.
-                if is_new && (failure.code != TIMEOUT || tab.page.url().is_none()) {
+                if is_new && failure.code != TIMEOUT {
                     tab.session.close(&tab.page).await;
                 }
                 Err(failure)
@@ -94,7 +104,8 @@ impl Load {
             page.set_user_agent(choice).await?;
         }
         if let Some(cookies) = &self.cookies {
-            page.set_cookies(&self.url, cookies).await?;
+            let stored = page.set_cookies(&self.url, cookies).await?;
+            not_stored(&stored.missing).into_iter().for_each(|note| page.note(note));
         }
         page.navigate(&self.url, Duration::from_millis(self.wait_ms)).await
     }
@@ -115,7 +126,13 @@ pub(super) async fn list(call: Call, _: Pages) -> Result<Plan, Failure> {
     let summary = say!("List the browser's pages", "查看浏览器的页面列表");
     plan(call.clone(), Intent::new(summary, [Feature::BrowserPages.into()]), async move |visit| {
         let browser = &call.daemon(&visit.permit).browser;
-        Ok(Reply::json(&json!({ "pages": browser.pages().await? })))
+        let mut pages = browser.pages().await?;
+        for row in &mut pages {
+            if !may_see(&visit.permit, address::parse(&row.url).ok()) {
+                (row.url, row.title) = (String::new(), "A site that you have not been allowed".into());
+            }
+        }
+        Ok(Reply::json(&json!({ "pages": pages })))
     })
 }
 
@@ -135,16 +152,25 @@ pub(super) async fn close(call: Call, args: Close) -> Result<Plan, Failure> {
     } else {
         say!("Close every browser page", "关闭全部浏览器页面")
     };
-    plan(call, Intent::new(summary, [Feature::CloseBrowserPages.into()]), async move |visit| {
+    let closing = Intent::new(summary.clone(), [Feature::CloseBrowserPages.into()]);
+    plan(call, Intent::new(summary, [Feature::BrowserPages.into()]), async move |visit| {
         let Ok(session) = visit.session() else { return Ok(Reply::json(&json!({ "closed": [] }))) };
         let pages = match name {
             Some(name) => vec![session.find(Some(&name))?],
             None => session.all(),
         };
+        // A client closes the pages of its own sites without asking.
+        if !pages.iter().all(|page| may_see(&visit.permit, page.url())) {
+            visit.permit.extend(&closing).await?;
+        }
         for page in &pages {
             session.close(page).await;
         }
         let closed: Vec<_> = pages.iter().map(|page| &page.id).collect();
         Ok(Reply::json(&json!({ "closed": closed })))
     })
+}
+
+fn may_see(permit: &Permit, url: Option<Url>) -> bool {
+    site_of_page(url.as_ref(), SiteAction::Visit).is_none_or(|visit| permit.admits(&visit))
 }

@@ -17,22 +17,23 @@ pub(super) async fn content(call: Call, args: Content) -> Result<Plan, Failure> 
     )
 }
 
-async fn read(Tab { page, client, .. }: Tab, args: Content) -> Result<Report, Failure> {
+async fn read(tab: Tab, args: Content) -> Result<Report, Failure> {
+    let (page, client, room) = (&tab.page, tab.client(), tab.room());
     // A later part must come from the same text as the first.
     if args.auto_scroll && args.offset == 0 && args.mode != Mode::Meta {
         page.load_lazy_content(args.scroll_rounds).await?;
     }
     let (text, cut) = match args.mode {
-        Mode::Elements => (page.elements(&client, args.only_interactive).await?.join("\n"), false),
+        Mode::Elements => (page.elements(client, args.only_interactive).await?.join("\n"), false),
         mode => page.read(mode).await.map(|it| (it.text, it.cut))?,
     };
     let filter = args.filter.unwrap_or_default().to_lowercase();
     let rows =
         || text.lines().filter(|row| row.to_lowercase().contains(&filter)).collect::<Vec<_>>();
     let report = match args.mode {
-        Mode::Elements | Mode::Links => Report::of_rows(&rows(), args.offset, args.max_items),
-        _ if filter.is_empty() => Report::of_text(&text, args.offset, args.max_chars),
-        _ => Report::of_text(&rows().join("\n"), args.offset, args.max_chars),
+        Mode::Elements | Mode::Links => Report::of_rows(&rows(), args.offset, args.max_items, room),
+        _ if filter.is_empty() => Report::of_text(&text, args.offset, args.max_chars, room),
+        _ => Report::of_text(&rows().join("\n"), args.offset, args.max_chars, room),
     };
     Ok(if cut { report.with("cut", "The page is longer still. Use browser_eval.") } else { report })
 }

@@ -1,16 +1,21 @@
 //! A reply about a page: one JSON block of facts, then what was read.
 
-use huahua_protocol::reply::MAX_TEXT_BYTES;
 use huahua_protocol::{Failure, Reply};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::browser::PageRow;
 use crate::browser::page::Page;
+use crate::tools::Call;
 
-/// Leaves room for the facts and notes.
-pub(super) const MAX_BODY_BYTES: usize = MAX_TEXT_BYTES - 15_000;
-const MAX_NOTE_BYTES: usize = 4000;
+/// For the address, the title and the other facts.
+const FACT_BYTES: usize = 2500;
+const MAX_NOTE_BYTES: usize = 2200;
+
+/// The bytes that this client's replies have for what was read.
+pub(super) fn room(call: &Call) -> usize {
+    call.max_text_bytes.saturating_sub(FACT_BYTES + MAX_NOTE_BYTES).max(1000)
+}
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -35,18 +40,20 @@ impl Report {
     }
 
     /// A part of a text, counted in characters.
-    pub(super) fn of_text(text: &str, offset: usize, most: usize) -> Self {
+    pub(super) fn of_text(text: &str, offset: usize, most: usize, room: usize) -> Self {
         let start = text.char_indices().nth(offset).map_or(text.len(), |(at, _)| at);
-        let part = head(&text[start..], most, MAX_BODY_BYTES);
+        let part = head(&text[start..], most, room);
         let next = (start + part.len() < text.len()).then(|| offset + part.chars().count());
         Self::default().with("chars", text.chars().count()).continued_at(next).and_text(part)
     }
 
     /// A part of a list, counted in rows.
-    pub(super) fn of_rows(rows: &[&str], offset: usize, most: usize) -> Self {
-        let part = fitting(rows.iter().skip(offset).take(most), MAX_BODY_BYTES, |row| row.len());
+    pub(super) fn of_rows(rows: &[&str], offset: usize, most: usize, room: usize) -> Self {
+        // A row that is too long by itself is cut, or paging would never get past it.
+        let wanted = rows.iter().skip(offset).take(most).map(|row| head(row, room, room - 1));
+        let part = fitting(wanted, room, |row| row.len());
         let next = Some(offset.saturating_add(part.len())).filter(|next| *next < rows.len());
-        let text = part.into_iter().copied().collect::<Vec<_>>().join("\n");
+        let text = part.join("\n");
         Self::default().with("items", rows.len()).continued_at(next).and_text(text)
     }
 
@@ -111,9 +118,9 @@ mod tests {
         fn the_parts_of_a_text_add_up_to_it(unit in "[a花😀\n]{0,9}", times in 0..9000usize, most in 5000..200_000usize) {
             let (text, mut read, mut next) = (unit.repeat(times), String::new(), Some(0));
             while let Some(offset) = next {
-                let report = Report::of_text(&text, offset as usize, most);
+                let report = Report::of_text(&text, offset as usize, most, 25_000);
                 let [Content::Text { text: part }] = &report.body.content[..] else { panic!() };
-                prop_assert!(part.len() <= MAX_BODY_BYTES && part.chars().count() <= most);
+                prop_assert!(part.len() <= 25_000 && part.chars().count() <= most);
                 read += part;
                 next = report.facts.get("next_offset").and_then(Value::as_u64);
             }

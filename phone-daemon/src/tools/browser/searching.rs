@@ -5,7 +5,7 @@ use huahua_protocol::{Failure, Reply, say};
 use serde_json::json;
 
 use super::pages::{Load, Place};
-use super::report::{MAX_BODY_BYTES, fitting, head, json_size};
+use super::report::{fitting, head, json_size};
 use super::{Report, Tab, plan, site};
 use crate::browser::engines::Engines;
 use crate::browser::settings::Settings;
@@ -14,7 +14,6 @@ use crate::text::shortened;
 use crate::tools::{Call, Plan};
 
 const TEXT_CHARS: usize = 2500;
-const TEXT_BYTES: usize = 4 * TEXT_CHARS;
 const SCROLL_ROUNDS: u32 = 2;
 
 pub(super) async fn search(call: Call, args: Search) -> Result<Plan, Failure> {
@@ -32,10 +31,11 @@ pub(super) async fn search(call: Call, args: Search) -> Result<Plan, Failure> {
     let summary = say!("Search {engine} for {query:?}", "用 {engine} 搜索 {query:?}");
     let intent =
         Intent::new(summary, [site(Some(&load.url), SiteAction::Visit)]).showing(load.url.as_str());
-    plan(call, intent, |visit| load.run(visit, |tab| results(tab, args)))
+    plan(call.clone(), intent, |visit| load.run(call, visit, |tab| results(tab, args)))
 }
 
-async fn results(Tab { page, .. }: Tab, args: Search) -> Result<Report, Failure> {
+async fn results(tab: Tab, args: Search) -> Result<Report, Failure> {
+    let (page, text_bytes) = (&tab.page, tab.room() / 3);
     let mut results = page.search_results(args.limit).await?;
     if args.auto_scroll && (1..args.limit).contains(&results.len()) {
         page.load_lazy_content(SCROLL_ROUNDS).await?;
@@ -43,12 +43,12 @@ async fn results(Tab { page, .. }: Tab, args: Search) -> Result<Report, Failure>
     }
     // Without results, the text says why: a consent form, or a test for robots.
     let with_text = args.read_text || results.is_empty();
-    let results = fitting(results, MAX_BODY_BYTES - TEXT_BYTES, json_size);
+    let results = fitting(results, tab.room() - text_bytes, json_size);
     let report = Report::default().with("results", results);
     if !with_text {
         return Ok(report);
     }
-    Ok(report.and_text(head(&page.read(Mode::Text).await?.text, TEXT_CHARS, TEXT_BYTES)))
+    Ok(report.and_text(head(&page.read(Mode::Text).await?.text, TEXT_CHARS, text_bytes)))
 }
 
 pub(super) async fn engines(call: Call, args: browser::Engines) -> Result<Plan, Failure> {

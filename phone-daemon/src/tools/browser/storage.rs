@@ -7,13 +7,14 @@ use huahua_protocol::{Failure, Reply, say};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::report::{MAX_BODY_BYTES, fitting, json_size};
+use super::report::{fitting, json_size, room};
 use super::{host_of, plan, site};
 use crate::browser::page::Page;
 use crate::browser::settings::Settings;
 use crate::browser::{Visit, address};
 use crate::gate::{Feature, Intent, SiteAction};
 use crate::store::Store;
+use crate::text::shortened;
 use crate::tools::{Call, Plan};
 
 pub(super) async fn storage(call: Call, args: Storage) -> Result<Plan, Failure> {
@@ -58,24 +59,30 @@ pub(super) async fn storage(call: Call, args: Storage) -> Result<Plan, Failure> 
             .await;
         }
         let session = visit.start().await?;
-        let result = match session.find(args.page.as_deref()) {
-            Err(_) if args.page.is_none() => session.on_scratch_page(|it| act(it, args, url)).await,
-            page => act(page?, args, url).await,
+        let result = match args.page.as_deref() {
+            None => session.on_any_page(|page| act(page, args, url, room(&call))).await,
+            name => act(session.find(name)?, args, url, room(&call)).await,
         };
         Ok(Reply::json(&result?))
     })
 }
 
-async fn act(page: Arc<Page>, args: Storage, url: Option<Url>) -> Result<Value, Failure> {
+async fn act(page: Arc<Page>, args: Storage, url: Option<Url>, room: usize) -> Result<Value, Failure> {
     let url = required(url, "url");
     Ok(match args.action {
         StorageAction::GetCookies => {
             let cookies = page.cookies(&url?).await?;
-            json!({ "count": cookies.len(), "cookies": fitting(cookies, MAX_BODY_BYTES, json_size) })
+            json!({ "count": cookies.len(), "cookies": fitting(cookies, room, json_size) })
         }
         StorageAction::SetCookie => {
             let cookie = required(args.cookie.or(args.value), "cookie")?;
-            json!({ "set": page.set_cookies(&url?, &cookie).await? })
+            let stored = page.set_cookies(&url?, &cookie).await?;
+            let count = stored.cookies.len();
+            let mut reply = json!({ "set": count, "cookies": fitting(stored.cookies, room, json_size) });
+            if let Some(note) = not_stored(&stored.missing) {
+                reply["note"] = note.into();
+            }
+            reply
         }
         StorageAction::ClearSiteCookies => {
             json!({ "deleted": page.clear_site_cookies(&url?).await? })
@@ -91,6 +98,13 @@ async fn act(page: Arc<Page>, args: Storage, url: Option<Url>) -> Result<Value, 
             page.set_user_agent(&required(args.value, "value")?).await?;
             json!({ "page": page.id, "user_agent": page.user_agent()? })
         }
+    })
+}
+
+pub(super) fn not_stored(names: &[String]) -> Option<String> {
+    let listed = shortened(&names.join(", "), 300);
+    (!names.is_empty()).then(|| {
+        format!("Not stored: {listed}. A cookie must be valid for the URL, and not have expired.")
     })
 }
 

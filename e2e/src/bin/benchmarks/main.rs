@@ -1,6 +1,7 @@
 //! `cargo benchmarks`: measures HuAHua beside its peers, in one run, and prints a Markdown table.
 
 mod files;
+mod gate;
 mod growth;
 mod host;
 mod measure;
@@ -11,8 +12,9 @@ mod soak;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
-const GROUPS: [(&str, fn()); 6] = [
+const GROUPS: [(&str, fn()); 7] = [
     ("screen", screen::run),
+    ("gate", gate::run),
     ("files", files::run),
     ("host", host::run),
     ("memory", memory::run),
@@ -26,11 +28,17 @@ struct Benchmarks {
     /// The groups to run [default: all]
     #[arg(value_parser = PossibleValuesParser::new(GROUPS.map(|(name, _)| name)))]
     groups: Vec<String>,
+    /// Only time two calls, for the `gate` group.
+    #[arg(long, hide = true)]
+    probe: bool,
 }
 
 fn main() {
-    let chosen = Benchmarks::parse().groups;
+    let Benchmarks { groups: chosen, probe } = Benchmarks::parse();
     huahua_e2e::harness::isolate_network();
+    if probe {
+        return gate::probe();
+    }
     println!("| Work | HuAHua | Peer | Target | Result |\n|---|---|---|---|---|");
     for (name, run) in GROUPS {
         if chosen.is_empty() || chosen.iter().any(|group| group == name) {

@@ -78,7 +78,7 @@ fn measure(size: u32) -> [(f64, f64); 3] {
 }
 
 /// One entity with three observations, and one relation.
-fn lines(index: u32) -> String {
+pub(crate) fn lines(index: u32) -> String {
     let facts = [
         format!("Works on the project {} with a small team", code_word(index)),
         format!("最喜欢的地方是{}附近", chinese_word(index)),

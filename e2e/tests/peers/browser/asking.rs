@@ -37,7 +37,7 @@ fn by_text(text: &str) -> Value {
 fn one_prompt_covers_a_site_for_the_task(bench: &Bench) {
     bench.daemon.owner(&["policy", "set", "browser.control", "ask"]);
     bench.daemon.owner(&["policy", "set", "fs.write", "allow"]);
-    bench.daemon.owner(&["policy", "timing", "--pending-after", "0.2"]);
+    bench.daemon.owner(&["policy", "timeout", "pending", "0.2"]);
     answered(bench, &["approve"], "open", json!({ "url": bench.site.url("article") })).0.ok();
     bench.ok("save", json!({ "path": "a.md" }));
     bench.click("the shop");
@@ -89,13 +89,13 @@ fn paying_asks_and_holds_for_what_was_shown(bench: &Bench) {
     assert_has(&bench.ok("click", pay.clone()).json()["url"], "/echo?coupon=&terms=on");
 
     bench.go("shop");
-    bench.daemon.owner(&["policy", "timing", "--pending-after", "100"]);
+    bench.daemon.owner(&["policy", "timeout", "pending", "100"]);
     let (reply, _) = bench.daemon.answering(&["approve"], || {
         bench.eval("setInterval(() => { who.textContent += 'x' }, 1)");
         bench.call("click", pay.clone())
     });
     assert_eq!(reply.code(), "STALE_ELEMENT");
-    bench.daemon.owner(&["policy", "timing", "--pending-after", "0.2"]);
+    bench.daemon.owner(&["policy", "timeout", "pending", "0.2"]);
     assert_eq!(bench.click("Send money")["title"], "Tea: a/b");
 }
 

@@ -1,0 +1,93 @@
+//! What the gate and the journal cost: Stop during a long write, and two calls beside another build.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use huahua_e2e::harness::{Agent, Client, Daemon, Driver, Rig, wait_until};
+use serde_json::json;
+
+use crate::measure::{elapsed_ms, median, median_ms, row};
+use crate::memory;
+
+const IMPORT_BYTES: usize = 100_000_000;
+const STOPS: usize = 10;
+const TURNS: usize = 7;
+
+pub(crate) fn run() {
+    stop_during_an_import();
+    match std::env::var_os("HUAHUA_BASELINE") {
+        Some(folder) => beside_another_build(folder.into()),
+        None => eprintln!("Skipped the comparison with another build: HUAHUA_BASELINE is not set."),
+    }
+}
+
+fn stop_during_an_import() {
+    let daemon = Daemon::start();
+    let mut graph = String::new();
+    for index in 0.. {
+        graph += &memory::lines(index);
+        if graph.len() >= IMPORT_BYTES {
+            break;
+        }
+    }
+    std::fs::write(daemon.root().join("memory.jsonl"), graph).expect("a graph file");
+    let agent = daemon.client("Importer", "memory,file.read");
+    let log = daemon.state_dir().join("huahua.db-wal");
+    let written = || log.metadata().map_or(0, |file| file.len());
+    let times = std::thread::scope(|scope| {
+        scope.spawn(|| agent.call("memory_import", json!({ "path": "memory.jsonl" })));
+        wait_until("the import to be writing", || written() > 20_000_000);
+        let times = Vec::from_iter((0..STOPS).map(|_| elapsed_ms(|| drop(daemon.owner(&["stop"])))));
+        // Stop ends the call at once, and the transaction that has begun goes on.
+        let before = written();
+        wait_until("the import to have outlasted the stops", || written() > before);
+        times
+    });
+    let worst = times.iter().copied().fold(0.0, f64::max);
+    row(
+        "`huahua-daemon stop`, with its own start, during a 100 MB memory import",
+        &format!("{:.0} ms", median(times)),
+        "",
+        "50 ms",
+        &format!("{worst:.0} ms at worst of {STOPS}"),
+        worst <= 50.0,
+    );
+}
+
+/// The two builds take turns. Each is measured by a process of its own, since the environment
+/// chooses the binaries.
+fn beside_another_build(folder: PathBuf) {
+    let sample = |is_baseline: bool| -> [f64; 2] {
+        let mut probe = Command::new(std::env::current_exe().expect("this program has a path"));
+        if is_baseline {
+            probe.env("HUAHUA_DAEMON_BIN", folder.join("huahua-daemon"));
+            probe.env("HUAHUA_HOST_BIN", folder.join("huahua-host"));
+        }
+        let output = probe.arg("--probe").output().expect("this program runs");
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).expect("two times")
+    };
+    let turns: Vec<_> = (0..TURNS).map(|_| (sample(false), sample(true))).collect();
+    for (index, work) in ["A small `read_file`", "A tap with its receipt"].into_iter().enumerate() {
+        let ours = median(turns.iter().map(|(ours, _)| ours[index]).collect());
+        let theirs = median(turns.iter().map(|(_, theirs)| theirs[index]).collect());
+        let (figure, met) = (format!("{:.2} times", ours / theirs), ours <= 1.1 * theirs);
+        let times = (format!("{ours:.2} ms"), format!("the baseline {theirs:.2} ms"));
+        row(work, &times.0, &times.1, "within 1.1 times", &figure, met);
+    }
+}
+
+/// Prints the milliseconds of a small read and of a tap, both through the host.
+pub(crate) fn probe() {
+    let rig = Rig::start(Driver::Bridge);
+    let note = "A line of a small note.\n".repeat(40);
+    std::fs::write(rig.daemon.root().join("note.txt"), note).expect("a file");
+    let card = rig.daemon.card(&["--packs", "device,file.read"]);
+    let host = rig.computer.pair(&rig.daemon, &card);
+    let read = median_ms(1000, || drop(host.call("read_file", json!({ "path": "note.txt" })).ok()));
+    let mut agent = Agent::start(&host, "Flip a switch");
+    agent.tap("Settings").ok();
+    agent.tap("Network & internet").ok();
+    let tap = median_ms(500, || drop(agent.tap("Airplane mode").ok()));
+    println!("{}", json!([read, tap]));
+}

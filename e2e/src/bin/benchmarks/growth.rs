@@ -19,7 +19,7 @@ type Cost = (f64, u64);
 pub(crate) fn run() {
     compare("files under `search_files`", 5_000, files);
     compare("path rules, for a `read_file`", 1_000, rules);
-    compare("log rows, for a filtered `log`", 10_000, log_rows);
+    compare("journal entries, for a filtered `log`", 10_000, log_rows);
     compare("nodes, for the daemon's part of a `device_observe`", 1_000, nodes);
     compare("clients, for a call", 100, clients);
 }
@@ -77,7 +77,8 @@ fn rules(count: u32) -> Cost {
 fn log_rows(count: u32) -> Cost {
     let daemon = filled(
         count,
-        "audit SELECT NULL, n, 'call', 'c', 'Agent', 'read_file', 'Read ' || n, '', 'ok', 1",
+        "journal (at_ms, kind, client_id, client, name, summary, decision, outcome, duration_ms)
+         SELECT n, 'call', 'c', 'Agent', 'read_file', 'Read ' || n, '', 'ok', 1",
     );
     cost_of(&daemon, || drop(daemon.owner(&["log", "--search", "absent"])))
 }

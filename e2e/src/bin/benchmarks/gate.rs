@@ -37,7 +37,8 @@ fn stop_during_an_import() {
     let times = std::thread::scope(|scope| {
         scope.spawn(|| agent.call("memory_import", json!({ "path": "memory.jsonl" })));
         wait_until("the import to be writing", || written() > 20_000_000);
-        let times = Vec::from_iter((0..STOPS).map(|_| elapsed_ms(|| drop(daemon.owner(&["stop"])))));
+        let times =
+            Vec::from_iter((0..STOPS).map(|_| elapsed_ms(|| drop(daemon.owner(&["stop"])))));
         // Stop ends the call at once, and the transaction that has begun goes on.
         let before = written();
         wait_until("the import to have outlasted the stops", || written() > before);

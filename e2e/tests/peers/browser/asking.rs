@@ -45,7 +45,9 @@ fn one_prompt_covers_a_site_for_the_task(bench: &Bench) {
     bench.ok("save", json!({ "path": "b.md" }));
     assert_eq!(bench.titles(), ["Order"]);
 
-    for (tool, arguments) in [("eval", json!({ "js": "1" })), ("storage", json!({ "action": "get_cookies" }))] {
+    for (tool, arguments) in
+        [("eval", json!({ "js": "1" })), ("storage", json!({ "action": "get_cookies" }))]
+    {
         assert_eq!(answered(bench, &["deny"], tool, arguments).0.code(), "DENIED_BY_OWNER");
     }
     let stranger = bench.daemon.client("stranger", "browser");
@@ -66,7 +68,10 @@ fn site_rules_hold_for_redirects(bench: &Bench) {
     bench.fails("DENIED_BY_POLICY", "content", json!({}));
 
     // The browser has a connection to that site open, and must not use it.
-    assert_has(bench.fails("DENIED_BY_POLICY", "navigate", json!({ "url": redirect })), "nothing was loaded");
+    assert_has(
+        bench.fails("DENIED_BY_POLICY", "navigate", json!({ "url": redirect })),
+        "nothing was loaded",
+    );
     bench.fails("DENIED_BY_POLICY", "download", download);
     assert!(!bench.daemon.root().join("c.html").exists());
     bench.daemon.owner(&["policy", "set", "browser.control", "allow"]);
@@ -100,9 +105,7 @@ fn paying_asks_and_holds_for_what_was_shown(bench: &Bench) {
 }
 
 fn enter_is_judged_as_the_button_that_it_stands_for(bench: &Bench) {
-    let submit = |selector: &str| {
-        json!({ "by": "selector", "value": selector, "text": "Hi", "clear_first": false, "submit": true })
-    };
+    let submit = |selector: &str| json!({ "by": "selector", "value": selector, "text": "Hi", "clear_first": false, "submit": true });
     bench.open("shop");
     let (refusal, _) = answered(bench, &["deny"], "input", submit("[name=coupon]"));
     assert_has(refusal.text(), "was not submitted");

@@ -7,8 +7,12 @@ use serde_json::json;
 use super::bench::{Bench, assert_has};
 use super::site::FILE_BYTES;
 
-pub(super) const CHECKS: &[fn(&Bench)] =
-    &[writing_needs_both_permissions, saves_pages_and_pictures, downloads, downloads_as_the_page_would];
+pub(super) const CHECKS: &[fn(&Bench)] = &[
+    writing_needs_both_permissions,
+    saves_pages_and_pictures,
+    downloads,
+    downloads_as_the_page_would,
+];
 
 fn writing_needs_both_permissions(it: &Bench) {
     it.open("article");

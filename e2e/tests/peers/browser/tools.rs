@@ -232,13 +232,19 @@ fn runs_scripts(it: &Bench) {
 
 fn reports_the_cookies_that_were_stored(it: &Bench) {
     let url = "https://www.site.example/";
-    let set = |cookie| it.call("storage", json!({ "action": "set_cookie", "url": url, "cookie": cookie }));
+    let set = |cookie| {
+        it.call("storage", json!({ "action": "set_cookie", "url": url, "cookie": cookie }))
+    };
     let copied = "id=7; expires=Wed, 21-Oct-2037 07:28:00 GMT; Domain=site.example; Secure; \
                   Partitioned; Priority=High";
     let stored = set(copied).ok().json();
-    assert_eq!((&stored["set"], &stored["cookies"][0]["domain"]), (&json!(1), &json!(".site.example")));
+    assert_eq!(
+        (&stored["set"], &stored["cookies"][0]["domain"]),
+        (&json!(1), &json!(".site.example"))
+    );
     assert!(stored["cookies"][0]["expires"].as_f64().unwrap() > 0.0);
-    let stored = set("a=1; a=2; __Host-b=3; Path=/x; id=; Domain=site.example; Max-Age=0").ok().json();
+    let stored =
+        set("a=1; a=2; __Host-b=3; Path=/x; id=; Domain=site.example; Max-Age=0").ok().json();
     assert_eq!((&stored["set"], &stored["cookies"][0]["value"]), (&json!(1), &json!("2")));
     assert_has(&stored["note"], "__Host-b, id");
     assert_eq!(set("a=1; Domain=bank.example").code(), "INVALID_ARGUMENTS");

@@ -9,8 +9,15 @@ use serde_json::json;
 use super::bench::{Backend, Bench, assert_has};
 use super::site::Site;
 
-pub(super) const CHECKS: &[fn(&Bench)] =
-    &[dialogs_and_downloads, new_windows, failed_loads, a_slow_first_load, endless_work, a_crash, the_owners_pause];
+pub(super) const CHECKS: &[fn(&Bench)] = &[
+    dialogs_and_downloads,
+    new_windows,
+    failed_loads,
+    a_slow_first_load,
+    endless_work,
+    a_crash,
+    the_owners_pause,
+];
 
 fn dialogs_and_downloads(it: &Bench) {
     it.open("trouble");

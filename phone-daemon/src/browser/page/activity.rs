@@ -67,7 +67,8 @@ impl Observer {
         } else {
             page.change(|it| it.follow(event, params, &page.shared.guard));
         }
-        let asks_for_document = event == "Network.requestWillBeSent" && params["type"] == "Document";
+        let asks_for_document =
+            event == "Network.requestWillBeSent" && params["type"] == "Document";
         if asks_for_document || matches!(event, "Page.frameNavigated" | "Page.loadEventFired") {
             page.shared.store.changes.announce(PAGES);
         }
@@ -157,7 +158,9 @@ impl Activity {
         let error = text(&params["errorText"]);
         let reason = guard.failure_for(&url).filter(|_| error.contains("SOCKS"));
         let Some(document) = self.document.take_if(|it| it.request == request) else {
-            if let Some(blocked) = reason.filter(|why| [ADDRESS_BLOCKED, DENIED_BY_POLICY].contains(&why.code)) {
+            if let Some(blocked) =
+                reason.filter(|why| [ADDRESS_BLOCKED, DENIED_BY_POLICY].contains(&why.code))
+            {
                 self.note(format!("A request of the page was blocked. {}", blocked.detail));
             }
             return;

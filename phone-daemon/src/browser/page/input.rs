@@ -77,7 +77,11 @@ impl Page {
         self.script("takesFiles", json!([target])).await
     }
 
-    pub(crate) async fn choose_files(&self, target: &Locator, files: Vec<Upload>) -> Result<(), Failure> {
+    pub(crate) async fn choose_files(
+        &self,
+        target: &Locator,
+        files: Vec<Upload>,
+    ) -> Result<(), Failure> {
         self.forget_failure();
         self.script::<Entry>("chooseFiles", json!([target, files])).await.map(drop)
     }
@@ -110,7 +114,11 @@ impl Page {
     }
 
     /// Whether this very entry was the last, and the form is still as it left it.
-    pub(crate) async fn take_unsubmitted(&self, target: &Locator, text: &str) -> Result<bool, Failure> {
+    pub(crate) async fn take_unsubmitted(
+        &self,
+        target: &Locator,
+        text: &str,
+    ) -> Result<bool, Failure> {
         match self.change(|activity| activity.unsubmitted.take()) {
             Some((entry, press)) if entry == json!([target, text]) => {
                 Ok(self.press_of_enter().await? == press)
@@ -120,7 +128,11 @@ impl Page {
     }
 
     /// Ends an entry: with Enter, if that has been judged.
-    pub(crate) async fn finish_entry(&self, enter: Option<&Press>, wait: Duration) -> Result<(), Failure> {
+    pub(crate) async fn finish_entry(
+        &self,
+        enter: Option<&Press>,
+        wait: Duration,
+    ) -> Result<(), Failure> {
         if let Some(judged) = enter {
             self.press_of_enter().await?.require_judged(judged)?;
             self.press_key("Enter", 13, "\r").await?;

@@ -99,12 +99,16 @@ fn is_within(host: &str, domain: &str) -> bool {
 fn parse_cookies(text: &str) -> Result<Vec<Written<'static>>, Failure> {
     let mut cookies: Vec<String> = Vec::new();
     for line in text.trim_start_matches('\u{feff}').lines() {
-        let is_header = |name: &str| ["cookie", "set-cookie"].contains(&&*name.trim().to_lowercase());
-        let line = line.split_once(':').filter(|(name, _)| is_header(name)).map_or(line, |(_, rest)| rest);
+        let is_header =
+            |name: &str| ["cookie", "set-cookie"].contains(&&*name.trim().to_lowercase());
+        let line =
+            line.split_once(':').filter(|(name, _)| is_header(name)).map_or(line, |(_, rest)| rest);
         let parts = line.split(';').map(str::trim).filter(|part| !part.is_empty());
         for (position, part) in parts.enumerate() {
             match cookies.last_mut() {
-                Some(cookie) if position > 0 && is_attribute(part) => *cookie += &format!("; {part}"),
+                Some(cookie) if position > 0 && is_attribute(part) => {
+                    *cookie += &format!("; {part}")
+                }
                 _ => cookies.push(part.to_owned()),
             }
         }
@@ -151,7 +155,8 @@ fn order_for(url: &Url, cookie: &Written) -> Result<Value, Failure> {
         order["expires"] = if expiry > now { expiry } else { 1 }.into();
     }
     if let Some(domain) = cookie.domain() {
-        let (host, domain) = (url.host_str().unwrap_or_default(), format!(".{domain}").to_lowercase());
+        let (host, domain) =
+            (url.host_str().unwrap_or_default(), format!(".{domain}").to_lowercase());
         // The owner was asked about the URL's site, and about no other.
         if !is_within(host, &domain) {
             return Err(Failure::invalid(format!(
@@ -178,8 +183,12 @@ mod tests {
     #[test]
     fn attributes_belong_to_the_cookie_before_them() {
         let cookies = orders("a=1==; Path=/x; HttpOnly; b=2;").unwrap();
-        let facts = cookies.iter().map(|c| json!([c["name"], c["value"], c["path"], c["httpOnly"]]));
-        assert_eq!(Value::from_iter(facts), json!([["a", "1==", "/x", true], ["b", "2", "/", false]]));
+        let facts =
+            cookies.iter().map(|c| json!([c["name"], c["value"], c["path"], c["httpOnly"]]));
+        assert_eq!(
+            Value::from_iter(facts),
+            json!([["a", "1==", "/x", true], ["b", "2", "/", false]])
+        );
         assert!(orders("token").is_err());
     }
 

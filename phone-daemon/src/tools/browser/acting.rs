@@ -46,7 +46,10 @@ pub(super) fn locator(call: &Call, by: ClickBy, value: String, index: u32) -> Lo
     Locator { client: call.caller.client.id.clone(), by, value, index }
 }
 
-pub(super) async fn or_fresh_rows(tab: &Tab, outcome: Result<Report, Failure>) -> Result<Report, Failure> {
+pub(super) async fn or_fresh_rows(
+    tab: &Tab,
+    outcome: Result<Report, Failure>,
+) -> Result<Report, Failure> {
     match outcome {
         Err(stale) if stale.code == STALE_ELEMENT => {
             let rows = tab.page.elements(tab.client(), true).await?;

@@ -35,7 +35,12 @@ pub(super) struct Writer {
 
 impl Destination {
     /// The path itself or, if it is a folder, `name` in it.
-    pub(super) async fn locate(call: &Call, path: String, name: String, is_folder: bool) -> Result<Self, Failure> {
+    pub(super) async fn locate(
+        call: &Call,
+        path: String,
+        name: String,
+        is_folder: bool,
+    ) -> Result<Self, Failure> {
         let (call, files) = (call.clone(), call.files());
         blocking(move || {
             let (mut located, mut folder) = (files.locate(&path, Access::Write)?, None);
@@ -50,16 +55,23 @@ impl Destination {
 
     /// Beside the planned file, under a site's name or, if that is taken, one such as `a (2).pdf`.
     pub(super) async fn renamed(self, name: String) -> Result<Self, Failure> {
-        let Some(folder) = self.folder.as_ref().map(|folder| folder.path().to_owned()) else { return Ok(self) };
+        let Some(folder) = self.folder.as_ref().map(|folder| folder.path().to_owned()) else {
+            return Ok(self);
+        };
         if folder.join(&name) == self.located.path() {
             return Ok(self);
         }
         blocking(move || {
             let (stem, extension) = split_extension(&name);
-            let numbered = (2..=MAX_NAMESAKES).map(|number| format!("{stem} ({number}){extension}"));
-            let mut paths = [name.clone()].into_iter().chain(numbered).map(|name| folder.join(name));
+            let numbered =
+                (2..=MAX_NAMESAKES).map(|number| format!("{stem} ({number}){extension}"));
+            let mut paths =
+                [name.clone()].into_iter().chain(numbered).map(|name| folder.join(name));
             let free = paths.find(|path| path.symlink_metadata().is_err()).ok_or_else(|| {
-                Failure::new(LIMIT_EXCEEDED, "The folder has too many files of that name. Give a `filename`.")
+                Failure::new(
+                    LIMIT_EXCEEDED,
+                    "The folder has too many files of that name. Give a `filename`.",
+                )
             })?;
             let located = self.call.files().locate_exact(&free, Access::Write)?;
             Ok(Self { located, may_replace: false, ..self })
@@ -98,7 +110,10 @@ impl Destination {
 }
 
 impl Writer {
-    pub(super) async fn write(mut self, bytes: impl AsRef<[u8]> + Send + 'static) -> Result<Self, Failure> {
+    pub(super) async fn write(
+        mut self,
+        bytes: impl AsRef<[u8]> + Send + 'static,
+    ) -> Result<Self, Failure> {
         blocking(move || self.draft.write_all(bytes.as_ref()).at(&self.path).map(|()| self)).await
     }
 
@@ -112,7 +127,9 @@ impl Writer {
 pub(super) fn file_name(text: &str) -> String {
     let is_unfit = |c: char| {
         // The marks of direction can make `gpj.apk` read as `kpa.jpg`.
-        c.is_control() || r#"/\:*?"<>|"#.contains(c) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        c.is_control()
+            || r#"/\:*?"<>|"#.contains(c)
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     let safe = text.replace(is_unfit, "_");
     let (stem, extension) = split_extension(safe.trim_matches(['.', ' ']));

@@ -61,7 +61,8 @@ pub(super) async fn download(call: Call, args: browser::Download) -> Result<Plan
 async fn headers_for(visit: &Visit, url: Url) -> Result<HeaderMap, Failure> {
     let (operation, host) = (site(Some(&url), SiteAction::Visit), host_of(Some(&url)));
     if !visit.permit.holds(&operation) {
-        let summary = say!("Download from {host}, where the link leads", "链接指向 {host}，从那里下载");
+        let summary =
+            say!("Download from {host}, where the link leads", "链接指向 {host}，从那里下载");
         visit.permit.extend(&Intent::new(summary, [operation])).await?;
     }
     let session = match visit.start().await {
@@ -69,9 +70,11 @@ async fn headers_for(visit: &Visit, url: Url) -> Result<HeaderMap, Failure> {
         Err(failure) if failure.code == BROWSER_UNAVAILABLE => return Ok(HeaderMap::new()),
         session => session?,
     };
-    let (cookies, user_agent) =
-        session.on_any_page(async move |page| Ok((page.cookies(&url).await?, page.user_agent()?))).await?;
-    let pairs: Vec<_> = cookies.iter().map(|cookie| format!("{}={}", cookie.name, cookie.value)).collect();
+    let (cookies, user_agent) = session
+        .on_any_page(async move |page| Ok((page.cookies(&url).await?, page.user_agent()?)))
+        .await?;
+    let pairs: Vec<_> =
+        cookies.iter().map(|cookie| format!("{}={}", cookie.name, cookie.value)).collect();
     let values = [(COOKIE, pairs.join("; ")), (USER_AGENT, user_agent)];
     let header = |(name, value): (_, String)| Some((name, HeaderValue::try_from(value).ok()?));
     Ok(values.into_iter().filter(|(_, value)| !value.is_empty()).filter_map(header).collect())

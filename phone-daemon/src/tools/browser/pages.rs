@@ -129,7 +129,8 @@ pub(super) async fn list(call: Call, _: Pages) -> Result<Plan, Failure> {
         let mut pages = browser.pages().await?;
         for row in &mut pages {
             if !may_see(&visit.permit, address::parse(&row.url).ok()) {
-                (row.url, row.title) = (String::new(), "A site that you have not been allowed".into());
+                (row.url, row.title) =
+                    (String::new(), "A site that you have not been allowed".into());
             }
         }
         Ok(Reply::json(&json!({ "pages": pages })))

@@ -15,7 +15,8 @@ use crate::tools::{Call, Plan};
 pub(super) async fn click(call: Call, args: Click) -> Result<Plan, Failure> {
     let target = locator(&call, args.by, args.value, args.index);
     let accepts = args.accept_dialog == Some(true);
-    let summary = say!("Click {what} in the browser", "在浏览器中点击{what}", what = named(&target));
+    let summary =
+        say!("Click {what} in the browser", "在浏览器中点击{what}", what = named(&target));
     on_page(call, args.page, browsing(summary), async move |tab| {
         let clicked = tab.click(&target, accepts, Duration::from_millis(args.wait_ms)).await;
         or_fresh_rows(&tab, clicked.map(|row| Report::default().with("clicked", row))).await
@@ -25,7 +26,8 @@ pub(super) async fn click(call: Call, args: Click) -> Result<Plan, Failure> {
 pub(super) async fn input(call: Call, args: Input) -> Result<Plan, Failure> {
     let by = if args.by == InputBy::Index { ClickBy::Index } else { ClickBy::Selector };
     let target = locator(&call, by, args.value.clone(), args.index);
-    let summary = say!("Fill in {what} in the browser", "在浏览器中填写{what}", what = named(&target));
+    let summary =
+        say!("Fill in {what} in the browser", "在浏览器中填写{what}", what = named(&target));
     // The text may be a password, so it is in the prompt but not in the log.
     let intent = intent(summary).showing(&args.text);
     on_page(call, args.page.clone(), (SiteAction::Visit, intent), async move |tab| {
@@ -35,21 +37,31 @@ pub(super) async fn input(call: Call, args: Input) -> Result<Plan, Failure> {
 }
 
 impl Tab {
-    async fn click(&self, target: &Locator, accepts: bool, wait: Duration) -> Result<String, Failure> {
+    async fn click(
+        &self,
+        target: &Locator,
+        accepts: bool,
+        wait: Duration,
+    ) -> Result<String, Failure> {
         let press = self.page.press_of_click(target).await?;
         let (label, host) = (visible(&press.label), self.host());
         let summary = say!("Click “{label}” on {host}", "在 {host} 上点击“{label}”");
         self.pass_gate(summary, &press).await?;
 
-        let is_allowed = |risk: &Risk| press.risk() == Some(*risk) || self.permit.admits(&self.act(*risk));
-        let mut risks: Vec<_> =
-            [Risk::Pay, Risk::Erase, Risk::Grant, Risk::Send].into_iter().filter(is_allowed).collect();
+        let is_allowed =
+            |risk: &Risk| press.risk() == Some(*risk) || self.permit.admits(&self.act(*risk));
+        let mut risks: Vec<_> = [Risk::Pay, Risk::Erase, Risk::Grant, Risk::Send]
+            .into_iter()
+            .filter(is_allowed)
+            .collect();
         loop {
             self.page.accept_dialogs(accepts.then(|| risks.clone()));
             let row = self.page.click(target, &press, wait).await?;
             // An open dialog stops the page and cannot wait for the owner. So a consequential
             // question is declined, put to the owner, and brought up again by a second click.
-            let Some(Question { message, risk }) = self.page.take_declined() else { return Ok(row) };
+            let Some(Question { message, risk }) = self.page.take_declined() else {
+                return Ok(row);
+            };
             let message = visible(&message);
             let summary = say!(
                 "Click “{label}” on {host}, and agree to “{message}”",
@@ -80,7 +92,8 @@ impl Tab {
             );
             if let Err(refusal) = self.pass_gate(summary, press).await {
                 page.keep_unsubmitted(target, &args.text, press);
-                let detail = format!("The text is in the field, and was not submitted. {}", refusal.detail);
+                let detail =
+                    format!("The text is in the field, and was not submitted. {}", refusal.detail);
                 return Err(Failure::new(refusal.code, detail));
             }
         }
@@ -107,7 +120,11 @@ impl Tab {
     }
 
     fn act(&self, risk: Risk) -> Operation {
-        Operation::AppAct(AppAct { package: self.host(), action: AppAction::PressOnPage, risk: Some(risk) })
+        Operation::AppAct(AppAct {
+            package: self.host(),
+            action: AppAction::PressOnPage,
+            risk: Some(risk),
+        })
     }
 
     pub(super) fn host(&self) -> String {

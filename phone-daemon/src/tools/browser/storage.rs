@@ -67,7 +67,12 @@ pub(super) async fn storage(call: Call, args: Storage) -> Result<Plan, Failure> 
     })
 }
 
-async fn act(page: Arc<Page>, args: Storage, url: Option<Url>, room: usize) -> Result<Value, Failure> {
+async fn act(
+    page: Arc<Page>,
+    args: Storage,
+    url: Option<Url>,
+    room: usize,
+) -> Result<Value, Failure> {
     let url = required(url, "url");
     Ok(match args.action {
         StorageAction::GetCookies => {
@@ -78,7 +83,8 @@ async fn act(page: Arc<Page>, args: Storage, url: Option<Url>, room: usize) -> R
             let cookie = required(args.cookie.or(args.value), "cookie")?;
             let stored = page.set_cookies(&url?, &cookie).await?;
             let count = stored.cookies.len();
-            let mut reply = json!({ "set": count, "cookies": fitting(stored.cookies, room, json_size) });
+            let mut reply =
+                json!({ "set": count, "cookies": fitting(stored.cookies, room, json_size) });
             if let Some(note) = not_stored(&stored.missing) {
                 reply["note"] = note.into();
             }

@@ -17,13 +17,22 @@ const MAX_FILES: usize = 20;
 const MAX_BYTES: u64 = 25 << 20;
 
 /// The text holds one path on each line. Without any, the input is emptied.
-pub(super) async fn choose_files(tab: &Tab, target: &Locator, args: &Input) -> Result<Report, Failure> {
+pub(super) async fn choose_files(
+    tab: &Tab,
+    target: &Locator,
+    args: &Input,
+) -> Result<Report, Failure> {
     let paths: Vec<_> = args.text.lines().map(str::trim).filter(|path| !path.is_empty()).collect();
     if args.submit {
-        return Err(Failure::invalid("A file input takes no Enter. Leave out `submit`, and click the form's button."));
+        return Err(Failure::invalid(
+            "A file input takes no Enter. Leave out `submit`, and click the form's button.",
+        ));
     }
     if paths.len() > MAX_FILES {
-        return Err(Failure::new(LIMIT_EXCEEDED, format!("Give at most {MAX_FILES} files at a time.")));
+        return Err(Failure::new(
+            LIMIT_EXCEEDED,
+            format!("Give at most {MAX_FILES} files at a time."),
+        ));
     }
     let mut files = Vec::new();
     for path in paths {
@@ -39,7 +48,9 @@ pub(super) async fn choose_files(tab: &Tab, target: &Locator, args: &Input) -> R
         let reads: Vec<_> = files.iter().map(Located::operation).collect();
         tab.permit.extend(&Intent::new(summary, reads)).await?;
         if tab.host() != host {
-            return Err(Failure::invalid("The page has gone to another site, so it got no file. Read it again."));
+            return Err(Failure::invalid(
+                "The page has gone to another site, so it got no file. Read it again.",
+            ));
         }
     }
     let (call, permit) = (tab.call.clone(), tab.permit.clone());
@@ -57,6 +68,7 @@ pub(super) async fn choose_files(tab: &Tab, target: &Locator, args: &Input) -> R
         files.iter().map(read).collect()
     })
     .await?;
-    let report = Report::default().with("files", Vec::from_iter(uploads.iter().map(|file| &file.name)));
+    let report =
+        Report::default().with("files", Vec::from_iter(uploads.iter().map(|file| &file.name)));
     tab.page.choose_files(target, uploads).await.map(|()| report)
 }

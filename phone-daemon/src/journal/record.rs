@@ -176,7 +176,14 @@ impl Shared {
         state.entry.outcome = outcome(refusal);
         state.entry.duration_ms = self.started.elapsed().as_millis().try_into().unwrap_or(i64::MAX);
         let (entry, operations) = state.take(&self.journal);
-        self.journal.store.write_later(Topic::LOG, move |db| entry.write(db, &operations));
+        // A crash may cost the last few reads their entries, but a change must not read as cut off.
+        let (store, is_read) = (&self.journal.store, !entry.changes && entry.kind == Kind::Call);
+        let write = move |db: &Transaction| entry.write(db, &operations);
+        if is_read {
+            store.write_in_batch(Topic::LOG, write);
+        } else {
+            store.write_later(Topic::LOG, write);
+        }
     }
 }
 

@@ -28,6 +28,8 @@ pub(crate) use settings::{Setting, Staged};
 
 /// How many connections for reading stay open between reads.
 const IDLE_READERS: usize = 2;
+/// How long the writes of a burst are gathered.
+const BATCH_TIME: Duration = Duration::from_millis(20);
 
 pub(crate) struct Store {
     dir: PathBuf,
@@ -37,6 +39,7 @@ pub(crate) struct Store {
     /// Writes that nobody waits for, oldest first. They stay here while the disk is full.
     queued: Mutex<Vec<QueuedWrite>>,
     is_flush_due: AtomicBool,
+    is_batching: AtomicBool,
     /// Set from the write that found the disk full until the reserve is back.
     is_full: AtomicBool,
     settings: RwLock<HashMap<&'static str, Arc<dyn Any + Send + Sync>>>,
@@ -65,6 +68,7 @@ impl Store {
             writer: Mutex::new(writer),
             queued: Mutex::default(),
             is_flush_due: AtomicBool::new(false),
+            is_batching: AtomicBool::new(false),
             is_full: AtomicBool::new(!reserve::claim(&dir)),
             dir,
             settings: RwLock::default(),
@@ -133,6 +137,34 @@ impl Store {
                 store.is_flush_due.store(false, Ordering::Release);
                 store.write_queued(&mut writer)
             });
+        }
+    }
+
+    /// As [`Self::write_later`], for a write that comes in bursts. The first is made at once, and
+    /// those that follow it closely share a transaction.
+    pub(crate) fn write_in_batch(
+        self: &Arc<Self>,
+        topic: Topic,
+        write: impl Fn(&Transaction) -> rusqlite::Result<()> + Send + 'static,
+    ) {
+        self.queued.lock().push(QueuedWrite { topic, write: Box::new(write) });
+        if let Ok(runtime) = tokio::runtime::Handle::try_current()
+            && !self.is_batching.swap(true, Ordering::SeqCst)
+        {
+            let store = self.clone();
+            runtime.spawn_blocking(move || store.write_batches());
+        }
+    }
+
+    fn write_batches(&self) {
+        loop {
+            let written = self.write_queued(&mut self.writer.lock());
+            std::thread::sleep(BATCH_TIME);
+            self.is_batching.store(false, Ordering::SeqCst);
+            let is_done = written.is_err() || self.queued.lock().is_empty();
+            if is_done || self.is_batching.swap(true, Ordering::SeqCst) {
+                return;
+            }
         }
     }
 

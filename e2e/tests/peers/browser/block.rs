@@ -28,6 +28,11 @@ fn reach(it: &Bench, site: &Site) -> serde_json::Value {
     json!({ "reached": reply.rows(), "notes": reply.json()["notes"] })
 }
 
+/// The two calls that ask for a URL.
+fn fetches(url: &str) -> [(&'static str, Value); 2] {
+    [("open", json!({ "url": url })), ("download", json!({ "url": url, "path": "named" }))]
+}
+
 fn by_every_road(it: &Bench) {
     let private = Site::start();
     it.daemon.owner(&["policy", "set", "fs.write", "allow"]);
@@ -38,8 +43,8 @@ fn by_every_road(it: &Bench) {
         format!("http://[::ffff:127.0.0.1]:{}/", private.port),
     ];
     for url in urls {
-        for tool in ["open", "download"] {
-            let detail = it.fails(BLOCKED, tool, json!({ "url": url, "path": "a" }));
+        for (tool, arguments) in fetches(&url) {
+            let detail = it.fails(BLOCKED, tool, arguments);
             assert_has(detail, "huahua-daemon browser allow");
         }
     }
@@ -76,14 +81,14 @@ fn by_the_address_behind_a_name(it: &Bench) {
         assert_has(detail, "not found");
     }
     let host = format!("{name}:{}", private.port);
-    let arguments = json!({ "url": format!("http://{host}/article"), "path": "named" });
-    for tool in ["open", "download"] {
-        it.fails(BLOCKED, tool, arguments.clone());
+    let url = format!("http://{host}/article");
+    for (tool, arguments) in fetches(&url) {
+        it.fails(BLOCKED, tool, arguments);
     }
     assert_eq!(private.connections(), 0);
     it.daemon.owner(&["browser", "allow", &host]);
-    for tool in ["open", "download"] {
-        it.ok(tool, arguments.clone());
+    for (tool, arguments) in fetches(&url) {
+        it.ok(tool, arguments);
     }
     it.fails(BLOCKED, "open", json!({ "url": private.url("article") }));
 }
@@ -96,8 +101,8 @@ fn own_ports_and_files_always(it: &Bench) {
     let own =
         [it.daemon.port(), it.daemon.owner_port()].map(|port| format!("http://127.0.0.1:{port}/"));
     for url in own.iter().chain([&file]) {
-        for tool in ["open", "download"] {
-            it.fails(BLOCKED, tool, json!({ "url": url, "path": "a" }));
+        for (tool, arguments) in fetches(url) {
+            it.fails(BLOCKED, tool, arguments);
         }
     }
     it.eval(&format!("document.links[0].href = {file:?}"));

@@ -19,7 +19,7 @@ use crate::bridge::Bridge;
 use crate::journal::Journal;
 use crate::store::Store;
 use chromium::Chromium;
-use webview::WebViews;
+use webview::{WebViewMethod, WebViews};
 
 pub(super) enum Backend {
     Chromium { _process: Chromium },
@@ -58,7 +58,7 @@ impl Backend {
 
     pub(super) async fn show(&self, page: &Page) -> Result<(), Failure> {
         match self {
-            Self::WebViews(app) => app.ask("browser.show", &page.id).await.map(drop),
+            Self::WebViews(app) => app.ask(WebViewMethod::Show { page: &page.id }).await.map(drop),
             Self::Chromium { .. } => page.call("Page.bringToFront", json!({})).await.map(drop),
         }
     }
@@ -67,7 +67,9 @@ impl Backend {
     pub(super) async fn screenshot(&self, page: &Page) -> Result<Vec<u8>, Failure> {
         match self {
             // Over DevTools, a WebView that is not on the screen may never answer.
-            Self::WebViews(app) => Ok(app.ask("browser.screenshot", &page.id).await?.into()),
+            Self::WebViews(app) => {
+                Ok(app.ask(WebViewMethod::Screenshot { page: &page.id }).await?.into())
+            }
             Self::Chromium { .. } => {
                 let shot = page.call("Page.captureScreenshot", json!({})).await?;
                 let data = shot["data"].as_str().unwrap_or_default();
@@ -79,7 +81,7 @@ impl Backend {
     /// A page that cannot be closed is gone already.
     pub(super) async fn close(&self, devtools: &DevTools, id: &str, target: &str) {
         match self {
-            Self::WebViews(app) => drop(app.ask("browser.close", id).await),
+            Self::WebViews(app) => drop(app.ask(WebViewMethod::Close { page: id }).await),
             Self::Chromium { .. } => {
                 let _ = devtools.call("Target.closeTarget", json!({ "targetId": target })).await;
             }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::{SinkExt, StreamExt};
 use huahua_protocol::{Failure, secret};
+use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::sync::mpsc;
@@ -27,6 +28,23 @@ use crate::journal::Journal;
 use crate::store::Store;
 
 const CHUNK_BYTES: usize = 64 * 1024;
+
+#[derive(Serialize)]
+#[serde(tag = "method", content = "params")]
+pub(super) enum WebViewMethod<'a> {
+    #[serde(rename = "browser.start")]
+    Start { link: &'a str, proxy: String },
+    #[serde(rename = "browser.open")]
+    Open { page: &'a str },
+    #[serde(rename = "browser.show")]
+    Show { page: &'a str },
+    #[serde(rename = "browser.screenshot")]
+    Screenshot { page: &'a str },
+    #[serde(rename = "browser.close")]
+    Close { page: &'a str },
+}
+
+impl bridge::Method for WebViewMethod<'_> {}
 
 pub(in crate::browser) struct WebViews {
     bridge: Arc<Bridge>,
@@ -48,8 +66,8 @@ impl WebViews {
             bridge: bridge.clone(),
         };
         let (events, changes) = (bridge.subscribe("browser"), store.changes.watch());
-        let order = json!({ "link": relay.link, "proxy": format!("socks5://{proxy}") });
-        bridge.request::<Value>("browser.start", order, PATIENCE).await.map_err(failed)?;
+        let start = WebViewMethod::Start { link: &relay.link, proxy: format!("socks5://{proxy}") };
+        bridge.call::<Value>(&start, PATIENCE).await.map_err(failed)?;
         let _relay = AbortOnDropHandle::new(tokio::spawn(relay.run(far, events, changes)));
 
         let limit = Some(MAX_MESSAGE_BYTES);
@@ -68,7 +86,7 @@ impl WebViews {
 
     /// The app cannot learn a WebView's target id, so the page is known by its first URL.
     pub(super) async fn create(&self, devtools: &DevTools, id: &str) -> Result<String, Failure> {
-        self.ask("browser.open", id).await?;
+        self.ask(WebViewMethod::Open { page: id }).await?;
         let url = format!("about:blank#{id}");
         let listed = async {
             loop {
@@ -82,9 +100,8 @@ impl WebViews {
     }
 
     /// Calls one of the app's methods for a page, and returns the blob.
-    pub(super) async fn ask(&self, method: &str, page: &str) -> Result<Bytes, Failure> {
-        let answer = self.bridge.request::<Value>(method, json!({ "page": page }), PATIENCE).await;
-        Ok(answer.map_err(failed)?.1)
+    pub(super) async fn ask(&self, method: WebViewMethod<'_>) -> Result<Bytes, Failure> {
+        Ok(self.bridge.call::<Value>(&method, PATIENCE).await.map_err(failed)?.1)
     }
 }
 

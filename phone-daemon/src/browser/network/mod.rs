@@ -17,12 +17,11 @@ use huahua_protocol::failure::DENIED_BY_POLICY;
 use huahua_protocol::tools::browser::{ADDRESS_BLOCKED, LOAD_FAILED};
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::json;
 use tokio::sync::watch;
 use url::{Host, Url};
 
 use super::settings::Settings;
-use crate::bridge::Bridge;
+use crate::bridge::{AppMethod, Bridge};
 use crate::gate::{Denials, Operation, SiteAction};
 use crate::store::Store;
 pub(crate) use allowance::Allowance;
@@ -155,8 +154,8 @@ impl Guard {
             let found = tokio::time::timeout(CONNECT_TIMEOUT, tokio::net::lookup_host((name, 0)));
             return Some(found.await.ok()?.ok()?.map(|address| address.ip()).collect());
         }
-        let answer = self.bridge.request("net.resolve", json!({ "host": name }), CONNECT_TIMEOUT);
-        let (Resolved { addresses }, _) = answer.await.ok()?;
+        let method = AppMethod::Resolve { host: name };
+        let (Resolved { addresses }, _) = self.bridge.call(&method, CONNECT_TIMEOUT).await.ok()?;
         Some(addresses.iter().filter_map(|text| text.parse().ok()).collect())
     }
 }

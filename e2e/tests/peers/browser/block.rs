@@ -1,6 +1,6 @@
 //! The address block, tried against listeners of the test's own, on loopback.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::bench::{Backend, Bench, assert_has};
 use super::site::Site;

@@ -65,8 +65,7 @@ export function locate({ client, by, value, index }) {
     }
     const seen = listings.get(client)?.get(Number(value));
     const isThere = seen && (isShown(seen.element) || hiddenFileInputs().includes(seen.element));
-    if (isThere && identityOf(seen.element) === seen.identity)
-      return seen.element;
+    if (isThere && identityOf(seen.element) === seen.identity) return seen.element;
     throw refusal(
       "STALE_ELEMENT",
       "That number is not from the page as it is now. Nothing was done. Choose again.",

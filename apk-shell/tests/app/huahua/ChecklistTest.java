@@ -21,6 +21,8 @@ import org.junit.Test;
 import org.junit.runner.RunWith;
 import org.robolectric.RobolectricTestRunner;
 import org.robolectric.shadows.ShadowAlertDialog;
+import org.robolectric.shadows.ShadowBuild;
+import org.robolectric.shadows.ShadowToast;
 
 @RunWith(RobolectricTestRunner.class)
 public class ChecklistTest {
@@ -49,6 +51,22 @@ public class ChecklistTest {
     }
 
     @Test
+    public void aMakersOwnPermissionsGetRowsThatLeadToItsPages() {
+        ShadowBuild.setManufacturer("Xiaomi");
+        ViewGroup rows = phone.activity().findViewById(R.id.requirements);
+        assertEquals(Requirement.values().length + 2, rows.getChildCount());
+        View popUps = rows.getChildAt(rows.getChildCount() - 1).findViewById(R.id.grant);
+        popUps.performClick();
+        Intent page = shadowOf(phone.hub).getNextStartedActivity();
+        assertEquals("com.miui.securitycenter", page.getComponent().getPackageName());
+
+        // On a model without that page, and with no App info either, the owner is told.
+        shadowOf(phone.hub).checkActivities(true);
+        popUps.performClick();
+        assertHas("no app for that", ShadowToast.getTextOfLatestToast());
+    }
+
+    @Test
     public void rootGrantsEverythingAndKeepsOtherServices() throws Exception {
         Path bin = phone.hub.place("bin").toPath();
         Files.writeString(
@@ -58,6 +76,7 @@ public class ChecklistTest {
                 "settings",
                 "if [[ $1 == get ]]; then cat \"$bin/$3\"; else echo \"$4\" >\"$bin/$3\"; fi\n");
         phone.install("pm", "echo \"pm $*\" >>\"$bin/log\"\n");
+        phone.install("cmd", "echo \"cmd $*\" >>\"$bin/log\"\n");
         phone.install("dumpsys", "echo \"dumpsys $*\" >>\"$bin/log\"\n");
         phone.install("appops", """
                 echo "appops $*" >>"$bin/log"
@@ -77,6 +96,7 @@ public class ChecklistTest {
         String log = Files.readString(bin.resolve("log"));
         assertHas("ACCESS_RESTRICTED_SETTINGS allow", log);
         assertHas(Build.VERSION.SDK_INT >= 30 ? "MANAGE_EXTERNAL_STORAGE" : "WRITE_EXTERNAL", log);
+        assertFalse("what is optional is not granted in passing", log.contains("allow_listener"));
         assertHas("deviceidle whitelist +app.huahua", log);
     }
 

@@ -16,6 +16,7 @@ import android.net.wifi.WifiManager;
 import android.view.ViewGroup;
 import android.webkit.WebResourceRequest;
 import android.webkit.WebView;
+import android.widget.EditText;
 import app.huahua.bridge.Bridge;
 import app.huahua.launch.AdbDesk;
 import app.huahua.launch.FakeShizuku;
@@ -24,12 +25,15 @@ import app.huahua.launch.Status.Phase;
 import app.huahua.launch.Supervisor;
 import app.huahua.launch.User;
 import java.io.File;
+import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.runner.RunWith;
@@ -194,6 +198,46 @@ public class LaunchTest {
     }
 
     @Test
+    public void anUpdatedAppEndsTheDaemonThatAdbStartedForTheOldOne() throws Exception {
+        phone.press(R.id.mode_adb);
+        phone.press(R.id.power);
+        runAdbUntilRunning(phone.keep(new Adb(phone)));
+        shadowOf(phone.hub.getPackageManager()).getInternalMutablePackageInfo("app.huahua")
+                .lastUpdateTime += 1;
+        Supervisor updated = new Supervisor(
+                phone.hub, phone.hub.layout(), phone.hub.preferences, new Bridge(), new AdbDesk());
+        updated.start();
+        phone.until("a start", () ->
+                Set.of(Phase.WAITING_FOR_ADB, Phase.RUNNING).contains(updated.status.get().phase()));
+        assertEquals(Phase.WAITING_FOR_ADB, updated.status.get().phase());
+        phone.until("the old daemon's end", () -> !accepts("127.0.0.1", 8720));
+        updated.stop();
+        phone.until("its end", () -> updated.status.get().phase() == Phase.STOPPED);
+    }
+
+    @Test
+    public void theOwnerMovesThePortAndClosesItToTheNetwork() {
+        phone.start();
+        // Linux routes all of 127/8 to loopback, but a socket on 127.0.0.1 takes only that address.
+        assertTrue(accepts("127.0.0.2", 8720));
+        phone.press(R.id.reconnect);
+        EditText port = phone.activity().findViewById(R.id.port);
+        for (String bad : List.of("", "80", "65535", "99999999999")) {
+            port.setText(bad);
+            phone.press(R.id.save_port);
+            assertTrue(bad, phone.activity().findViewById(R.id.port_problem).isShown());
+        }
+        assertEquals(8720, phone.hub.preferences.port());
+
+        port.setText("9100");
+        restartBy(R.id.save_port);
+        assertTrue(accepts("127.0.0.2", 9100) && !accepts("127.0.0.1", 8720));
+        restartBy(R.id.loopback_only);
+        assertTrue(accepts("127.0.0.1", 9100) && !accepts("127.0.0.2", 9100));
+        assertFalse(phone.activity().findViewById(R.id.reconnect).isShown());
+    }
+
+    @Test
     public void aBootStartsItOnlyIfTheOwnerSaidSo() {
         phone.hub.preferences.setWanted(true);
         boot();
@@ -226,10 +270,22 @@ public class LaunchTest {
         });
     }
 
-    private void switchTo(int mode, User user) throws Exception {
+    private static boolean accepts(String address, int port) {
+        try (Socket socket = new Socket(address, port)) {
+            return socket.isConnected();
+        } catch (IOException closed) {
+            return false;
+        }
+    }
+
+    private void restartBy(int control) {
         Status before = status();
-        phone.press(mode);
+        phone.press(control);
         phone.until("a restart", () -> status() != before && status().phase() == Phase.RUNNING);
+    }
+
+    private void switchTo(int mode, User user) throws Exception {
+        restartBy(mode);
         assertEquals("the identity is the same", 0, status().reason());
         assertEquals(List.of(user), Arrays.stream(User.values()).filter(this::hasState).toList());
         assertHas("Cursor", phone.owner(user, "clients"));

@@ -10,6 +10,7 @@ import android.graphics.Rect;
 import android.view.View;
 import android.view.ViewGroup;
 import android.widget.Button;
+import android.widget.ScrollView;
 import app.huahua.launch.User;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import org.junit.runner.RunWith;
 import org.robolectric.RobolectricTestRunner;
 import org.robolectric.annotation.Config;
 import org.robolectric.annotation.GraphicsMode;
+import org.robolectric.shadows.ShadowBuild;
 
 /** Draws each screen into {@code out/pictures}, and checks that its buttons fit. */
 @RunWith(RobolectricTestRunner.class)
@@ -41,11 +43,15 @@ public class PicturesTest {
     }
 
     private void drawAll(String language, String allow) throws Exception {
+        ShadowBuild.setManufacturer("Xiaomi");
         phone.press(R.id.mode_shizuku);
         draw("checklist-" + language, phone.activity().findViewById(R.id.setup));
         phone.press(R.id.mode_app);
         phone.start();
         phone.bindScreenService();
+        ScrollView setup = phone.activity().findViewById(R.id.setup);
+        setup.scrollTo(0, setup.getChildAt(0).getHeight());
+        draw("network-" + language, setup);
 
         Host host = phone.connect("device,file.write");
         assertEquals(allow, Phone.text(phone.overlay(R.id.allow)));
@@ -57,6 +63,7 @@ public class PicturesTest {
         draw("control-" + language, phone.overlay(R.id.pause));
         phone.owner(User.APP, "pause");
         draw("paused-" + language, phone.overlay(R.id.resume));
+        phone.owner(User.APP, "resume");
 
         String path = phone.hub.place("storage") + "/购物清单.txt";
         host.begin("write_file", "path", path, "content", "牛奶 milk\n".repeat(80));

@@ -10,6 +10,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNotNull;
 import static org.junit.Assert.assertNull;
+import static org.junit.Assert.assertTrue;
 import static org.robolectric.Shadows.shadowOf;
 
 import android.app.Activity;
@@ -19,10 +20,14 @@ import android.content.Intent;
 import android.view.View;
 import android.view.WindowManager;
 import android.view.accessibility.AccessibilityNodeInfo;
+import app.huahua.bridge.Json;
 import app.huahua.common.Notices;
+import app.huahua.launch.Status.Phase;
 import app.huahua.launch.User;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import org.json.JSONArray;
 import org.junit.Before;
 import org.junit.Rule;
@@ -31,7 +36,9 @@ import org.junit.runner.RunWith;
 import org.robolectric.Robolectric;
 import org.robolectric.RobolectricTestRunner;
 import org.robolectric.android.controller.ServiceController;
+import org.robolectric.annotation.Config;
 import org.robolectric.shadows.ShadowSettings;
+import org.robolectric.shadows.ShadowToast;
 
 /** The real daemon asks, the real host waits, and the app's views answer. */
 @RunWith(RobolectricTestRunner.class)
@@ -86,6 +93,58 @@ public class PromptTest {
     }
 
     @Test
+    public void forThisTaskEndsWithTheTask() throws Exception {
+        Host host = phone.pair("device,file.write");
+        int write = host.begin("write_file", "path", note.toString(), "content", "1");
+        phone.tap(phone.overlay(R.id.allow_task), FINGER);
+        host.result(write);
+        host.call("write_file", "path", note + ".2", "content", "2");
+        assertEquals("2", Files.readString(Path.of(note + ".2")));
+
+        host.call("device_task_complete", "summary", "Done");
+        host.begin("write_file", "path", note + ".3", "content", "3");
+        assertHas("笔记.txt.3", text(phone.overlay(R.id.summary)));
+    }
+
+    @Test
+    @Config(qualifiers = "+zh-rCN")
+    public void aChinesePhoneIsAskedAndRefusedInChinese() throws Exception {
+        Host host = phone.pair("device,file.write");
+        host.begin("write_file", "path", phone.hub.place("storage") + "/a.txt", "content", "1");
+        assertEquals("本次任务允许", text(phone.overlay(R.id.allow_task)));
+        assertChinese(text(phone.overlay(R.id.summary)));
+        assertChinese(text(phone.overlay(R.id.remembers)).split("\n")[1]);
+
+        phone.hub.api.post("/api/approvals/gone", Json.of("decision", "allow_once"));
+        phone.until("a refusal", () -> ShadowToast.getTextOfLatestToast() != null);
+        assertChinese(ShadowToast.getTextOfLatestToast());
+    }
+
+    @Test
+    public void theNotificationStopsATaskThatHasNoScreenAndTellsOfAPause() throws Exception {
+        Host host = phone.pair("device,file.write");
+        int write = host.begin("write_file", "path", note.toString(), "content", "1");
+        phone.tap(phone.overlay(R.id.allow), FINGER);
+        host.result(write);
+        awaitStatus("Tasks running: 1", "Pause", "Stop all tasks", "Turn off");
+        assertNull(phone.findOverlay(R.id.stop));
+        phone.notification(Notices.STATUS).actions[1].actionIntent.send();
+        awaitStatus("Running", "Turn off");
+        assertHas("stopped", phone.owner(User.APP, "tasks"));
+
+        phone.owner(User.APP, "pause");
+        phone.press(R.id.power);
+        phone.await(Phase.STOPPED);
+        phone.until("the control's end", () -> phone.findOverlay(R.id.resume) == null);
+        phone.start();
+        awaitStatus("Agents are paused", "Turn off");
+        View resume = phone.overlay(R.id.resume);
+        assertNull("Stop would lift the pause for any tap", phone.findOverlay(R.id.stop));
+        phone.tap(resume, FINGER);
+        awaitStatus("Running", "Turn off");
+    }
+
+    @Test
     public void thePromptMovesToTheBestPlaceAndNeverOverTheLockScreen() throws Exception {
         phone.connect("device");
         View code = phone.overlay(R.id.code);
@@ -127,6 +186,21 @@ public class PromptTest {
         phone.tap(phone.overlay(R.id.allow), FINGER);
         phone.until("the pairing", () -> host.call("device_status").contains("health"));
         phone.until("the activity's end", activity::isFinishing);
+    }
+
+    private void awaitStatus(String title, String... actions) {
+        phone.until(title, () -> {
+            Notification status = phone.notification(Notices.STATUS);
+            return title.contentEquals(shadowOf(status).getContentTitle())
+                    && Arrays.stream(status.actions)
+                            .map(action -> action.title.toString())
+                            .toList()
+                            .equals(List.of(actions));
+        });
+    }
+
+    private static void assertChinese(String text) {
+        assertTrue(text, text.matches("(?s).*\\p{IsHan}.*"));
     }
 
     private int windowType() {

@@ -18,6 +18,7 @@ import android.text.InputType;
 import android.view.ContextThemeWrapper;
 import android.view.MotionEvent;
 import android.view.View;
+import android.view.WindowManager.LayoutParams;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.widget.Button;
 import android.widget.CheckBox;
@@ -99,8 +100,10 @@ public class ScreenTest {
 
     @Test
     public void theOwnerPausesResumesAndStops() throws Exception {
+        assertTrue(keepsScreenOn(phone.overlay(R.id.pause)));
         phone.tap(phone.overlay(R.id.pause), FINGER);
         View resume = phone.overlay(R.id.resume);
+        assertFalse(keepsScreenOn(resume));
         assertHas("PAUSED_BY_OWNER", tap("Urgent"));
         phone.tap(resume, -1);
         assertHas("PAUSED_BY_OWNER", tap("Urgent"));
@@ -140,6 +143,11 @@ public class ScreenTest {
         }
         phone.until("the control's return", () -> shot.isDone() && control.getAlpha() == 1);
         assertHas("forbids screenshots", assertThrows(ExecutionException.class, shot::get));
+    }
+
+    private static boolean keepsScreenOn(View control) {
+        LayoutParams window = (LayoutParams) control.getRootView().getLayoutParams();
+        return (window.flags & LayoutParams.FLAG_KEEP_SCREEN_ON) != 0;
     }
 
     private void touchBeside(int device) {

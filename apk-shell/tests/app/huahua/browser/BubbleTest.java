@@ -5,9 +5,11 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNotEquals;
 import static org.junit.Assert.assertSame;
 import static org.junit.Assert.assertTrue;
+import static org.robolectric.Shadows.shadowOf;
 
 import android.graphics.Bitmap;
 import android.graphics.Canvas;
+import android.os.Looper;
 import android.view.MotionEvent;
 import android.view.View;
 import android.view.ViewGroup;
@@ -23,6 +25,7 @@ import org.junit.Before;
 import org.junit.Test;
 import org.junit.runner.RunWith;
 import org.robolectric.RobolectricTestRunner;
+import org.robolectric.annotation.Config;
 import org.robolectric.annotation.GraphicsMode;
 
 @RunWith(RobolectricTestRunner.class)
@@ -76,6 +79,10 @@ public final class BubbleTest {
         draw("bubble-taken-over");
 
         rig.view(R.id.browser_pause).performClick();
+        assertTrue("a click is no finger", rig.nextEvent().params().getBoolean("paused"));
+        tapHandBack(-1);
+        assertTrue("nor is an injected tap", rig.nextEvent().params().getBoolean("paused"));
+        tapHandBack(5);
         assertFalse(rig.nextEvent().params().getBoolean("paused"));
         rig.setPaused(false);
         assertFalse(ownerCanTouchAndType());
@@ -90,6 +97,22 @@ public final class BubbleTest {
         face.dispatchTouchEvent(MotionEvent.obtain(0, 19, MotionEvent.ACTION_UP, -80, -9000, 0));
         assertEquals(x + 100, window().x);
         assertEquals(0, window().y);
+    }
+
+    @Test
+    @Config(sdk = 35)
+    public void theServiceCanTellThatTheWindowIsOurs() {
+        assertFalse(rig.windows().get(0).isAccessibilityDataSensitive());
+        assertTrue(rig.windows().get(0).getFilterTouchesWhenObscured());
+        assertTrue(rig.view(R.id.browser_stage).isAccessibilityDataSensitive());
+    }
+
+    private void tapHandBack(int device) {
+        shadowOf(Looper.getMainLooper()).idle();
+        for (int action : new int[] {MotionEvent.ACTION_DOWN, MotionEvent.ACTION_UP}) {
+            rig.view(R.id.browser_pause).dispatchTouchEvent(
+                    MotionEvent.obtain(0, 0, action, 9, 9, 1, 1, 0, 1, 1, device, 0));
+        }
     }
 
     private boolean ownerCanTouchAndType() {

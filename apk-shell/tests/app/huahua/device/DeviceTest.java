@@ -4,20 +4,29 @@ import static app.huahua.Expect.ask;
 import static app.huahua.Expect.assertHas;
 import static app.huahua.Expect.assertRefused;
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertTrue;
 import static org.robolectric.Shadows.shadowOf;
 
+import android.app.Activity;
 import android.app.Application;
+import android.app.KeyguardManager;
 import android.app.Notification;
 import android.app.NotificationManager;
+import android.content.ClipData;
+import android.content.ClipboardManager;
+import android.content.ComponentName;
 import android.content.Intent;
+import android.content.IntentFilter;
+import android.content.pm.ActivityInfo;
 import android.net.LinkAddress;
 import android.net.LinkProperties;
 import android.net.Network;
 import android.os.BatteryManager;
 import android.os.Build;
 import app.huahua.common.Notices;
+import app.huahua.screen.WakeActivity;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,11 +35,13 @@ import org.json.JSONArray;
 import org.json.JSONObject;
 import org.junit.Test;
 import org.junit.runner.RunWith;
+import org.robolectric.Robolectric;
 import org.robolectric.RobolectricTestRunner;
 import org.robolectric.RuntimeEnvironment;
 import org.robolectric.shadows.ShadowMediaScannerConnection;
 import org.robolectric.shadows.ShadowNetwork;
 import org.robolectric.shadows.ShadowNotificationManager;
+import org.robolectric.shadows.ShadowPackageManager;
 
 @RunWith(RobolectricTestRunner.class)
 public class DeviceTest {
@@ -72,6 +83,55 @@ public class DeviceTest {
     }
 
     @Test
+    public void anAppsComponentsSayWhatItHolds() throws Exception {
+        assertEquals("[]", declarations());
+        ShadowPackageManager packages = shadowOf(app.getPackageManager());
+        ComponentName filler = new ComponentName(app, "Filler");
+        packages.addServiceIfNotPresent(filler);
+        packages.addIntentFilterForService(
+                filler, new IntentFilter("android.service.autofill.AutofillService"));
+        ComponentName codes = new ComponentName(app, "Codes");
+        IntentFilter link = new IntentFilter(Intent.ACTION_VIEW);
+        link.addDataScheme("otpauth");
+        packages.addActivityIfNotPresent(codes);
+        packages.addIntentFilterForActivity(codes, link);
+        assertEquals("[\"autofill\",\"otp\"]", declarations());
+    }
+
+    @Test
+    public void aPastedTextLeavesTheClipboardAgain() throws Exception {
+        ClipboardManager clipboard = app.getSystemService(ClipboardManager.class);
+        ask(device, "device.set_paste_text", "text", "你好");
+        assertEquals("你好", clipboard.getPrimaryClip().getItemAt(0).getText());
+        device.onDetached();
+        assertFalse(clipboard.hasPrimaryClip());
+
+        clipboard.setPrimaryClip(ClipData.newPlainText("", "the owner's"));
+        ask(device, "device.set_paste_text", "text", "你好");
+        ask(device, "device.clear_paste_text");
+        assertEquals("the owner's", clipboard.getPrimaryClip().getItemAt(0).getText());
+    }
+
+    @Test
+    public void onlyALockWithoutACredentialIsDismissed() throws Exception {
+        KeyguardManager keyguard = app.getSystemService(KeyguardManager.class);
+        shadowOf(keyguard).setKeyguardLocked(true);
+        shadowOf(keyguard).setIsKeyguardSecure(true);
+        assertRefused("denied", device, "device.wake");
+        assertNull(shadowOf(app).getNextStartedActivity());
+
+        shadowOf(keyguard).setIsKeyguardSecure(false);
+        ask(device, "device.wake");
+        ComponentName started = shadowOf(app).getNextStartedActivity().getComponent();
+        int flags = app.getPackageManager().getActivityInfo(started, 0).flags;
+        assertTrue((flags & ActivityInfo.FLAG_TURN_SCREEN_ON) != 0);
+        Activity waking = Robolectric.buildActivity(WakeActivity.class).setup().get();
+        assertFalse(waking.isFinishing());
+        shadowOf(keyguard).setKeyguardLocked(false);
+        assertTrue(waking.isFinishing());
+    }
+
+    @Test
     public void aLinkOpensOnlyWhatAPageCould() throws Exception {
         ask(apps, "app.open_link", "url", "geo:0,0?q=tea");
         assertTrue(shadowOf(app).getNextStartedActivity().hasCategory(Intent.CATEGORY_BROWSABLE));
@@ -102,6 +162,10 @@ public class DeviceTest {
         assertEquals(3, events.size());
         Notification notice = notifications.getNotification(Notices.NETWORK.id);
         assertHas("192.0.2.9", shadowOf(notice).getContentTitle());
+    }
+
+    private String declarations() throws Exception {
+        return ask(apps, "app.list").getJSONArray("apps").getJSONObject(0).getString("declares");
     }
 
     private static LinkProperties wifi(String address) throws Exception {

@@ -6,12 +6,14 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
+import android.os.Build;
 import app.huahua.bridge.Json;
 import app.huahua.common.Background;
 import java.io.File;
 import java.nio.file.Files;
 import java.util.concurrent.Future;
 import org.json.JSONObject;
+import org.junit.Before;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
@@ -27,7 +29,19 @@ public class ShellModuleTest {
     @Rule
     public final Timeout timeout = new Timeout(90, SECONDS);
 
-    private final ShellModule shell = new ShellModule();
+    private ShellModule shell;
+
+    /** Toybox's: from Android 11 it forks and has {@code -w}, and before it does neither. */
+    @Before
+    public void installSetsid() throws Exception {
+        File setsid = folder.newFile("setsid");
+        String script = Build.VERSION.SDK_INT >= 30
+                ? "[ \"$1\" = -w ] || exec setsid --fork \"$@\"; shift; setsid \"$@\" & wait $!"
+                : "[ \"$1\" != -w ] && exec setsid \"$@\"";
+        Files.writeString(setsid.toPath(), "#!/bin/sh\n" + script + "\n");
+        assertTrue(setsid.setExecutable(true));
+        shell = new ShellModule(setsid.getPath());
+    }
 
     @Test
     public void aCommandGetsItsFolderAndEnvironmentAndNoInput() throws Exception {

@@ -1,33 +1,40 @@
 package app.huahua.launch;
 
+import static android.os.ParcelFileDescriptor.MODE_READ_ONLY;
+import static android.os.ParcelFileDescriptor.MODE_READ_WRITE;
 import static rikka.shizuku.ShizukuApiConstants.BIND_APPLICATION_PERMISSION_GRANTED;
 import static rikka.shizuku.ShizukuApiConstants.BIND_APPLICATION_SERVER_UID;
 import static rikka.shizuku.ShizukuApiConstants.BIND_APPLICATION_SERVER_VERSION;
 import static rikka.shizuku.ShizukuApiConstants.REQUEST_PERMISSION_REPLY_ALLOWED;
-import static rikka.shizuku.ShizukuApiConstants.USER_SERVICE_ARG_COMPONENT;
 
-import android.content.ComponentName;
 import android.os.Binder;
 import android.os.Bundle;
 import android.os.DeadObjectException;
-import android.os.IBinder;
 import android.os.Parcel;
+import android.os.ParcelFileDescriptor;
 import android.os.RemoteException;
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import moe.shizuku.server.IRemoteProcess;
 import moe.shizuku.server.IShizukuApplication;
 import moe.shizuku.server.IShizukuService;
-import moe.shizuku.server.IShizukuServiceConnection;
+import org.robolectric.RuntimeEnvironment;
 import rikka.shizuku.Shizuku;
 
-/** Shizuku's server, as its real client library sees it. */
+/**
+ * Shizuku's server, as its real client library sees it. As on MediaTek phones, no user service
+ * starts.
+ */
 public final class FakeShizuku extends IShizukuService.Default implements AutoCloseable {
     private static final int ATTACH_APPLICATION = 18;
 
     /** What the owner answers in Shizuku's dialog. */
     public volatile boolean allows = true;
 
-    private final List<IBinder> children = new CopyOnWriteArrayList<>();
+    private final List<Child> children = new CopyOnWriteArrayList<>();
     private volatile boolean granted;
     private volatile boolean dead;
     private IShizukuApplication client;
@@ -66,63 +73,76 @@ public final class FakeShizuku extends IShizukuService.Default implements AutoCl
     }
 
     @Override
-    @SuppressWarnings("deprecation")
-    public int addUserService(IShizukuServiceConnection connection, Bundle options)
-            throws RemoteException {
+    public IRemoteProcess newProcess(String[] command, String[] environment, String folder) {
         if (!granted) {
             throw new SecurityException("not granted");
         }
-        ComponentName name = options.getParcelable(USER_SERVICE_ARG_COMPONENT);
         try {
-            Object service = Class.forName(name.getClassName()).getConstructor().newInstance();
-            connection.connected(new Remote((IBinder) service));
-        } catch (ReflectiveOperationException error) {
-            throw new AssertionError(error);
+            Child child = new Child(command);
+            children.add(child);
+            return child;
+        } catch (IOException | InterruptedException error) {
+            throw new IllegalStateException(error);
         }
-        return 0;
     }
 
-    /** The server dies with its user service, whose children's pipes close. */
+    /** The server dies, and with it its ends of its children's pipes. */
     @Override
-    public void close() throws RemoteException {
+    public void close() throws IOException {
         dead = true;
         Shizuku.onBinderReceived(null, "app.huahua");
-        for (IBinder child : children) {
-            Parcel nothing = Parcel.obtain();
-            nothing.writeByteArray(new byte[0]);
-            child.transact(ShizukuShell.CLOSE, nothing, Parcel.obtain(), 0);
+        for (Child child : children) {
+            child.stdin.close();
         }
     }
 
-    /** A binder of another process: it can die. */
-    private final class Remote extends Binder {
-        private final IBinder target;
+    /** Robolectric's pipes are plain files, which never block, so these are named pipes. */
+    private final class Child extends IRemoteProcess.Default {
+        final ParcelFileDescriptor stdin;
+        private final ParcelFileDescriptor stdout;
+        private final ParcelFileDescriptor stderr;
+        private final Process process;
 
-        Remote(IBinder target) {
-            this.target = target;
+        Child(String[] command) throws IOException, InterruptedException {
+            File pipes = RuntimeEnvironment.getTempDirectory().create("p" + System.nanoTime())
+                    .toFile();
+            new ProcessBuilder("mkfifo", "in", "out", "err").directory(pipes).start().waitFor();
+            List<String> words =
+                    new ArrayList<>(List.of("sh", "-c", "exec \"$@\" <in >out 2>err", "sh"));
+            words.addAll(List.of(command));
+            process = new ProcessBuilder(words).directory(pipes).start();
+            stdin = ParcelFileDescriptor.open(new File(pipes, "in"), MODE_READ_WRITE);
+            stdout = ParcelFileDescriptor.open(new File(pipes, "out"), MODE_READ_ONLY);
+            stderr = ParcelFileDescriptor.open(new File(pipes, "err"), MODE_READ_ONLY);
         }
 
         @Override
-        public boolean pingBinder() {
-            return !dead;
+        public ParcelFileDescriptor getOutputStream() {
+            return stdin;
         }
 
         @Override
-        protected boolean onTransact(int code, Parcel data, Parcel reply, int flags)
-                throws RemoteException {
-            boolean handled = !dead && target.transact(code, data, reply, flags);
+        public ParcelFileDescriptor getInputStream() {
+            return stdout;
+        }
+
+        @Override
+        public ParcelFileDescriptor getErrorStream() {
+            return stderr;
+        }
+
+        @Override
+        public int waitFor() throws RemoteException {
+            int code = process.onExit().join().exitValue();
             if (dead) {
                 throw new DeadObjectException();
             }
-            if (code == ShizukuShell.SPAWN) {
-                reply.readException();
-                IBinder child = reply.readStrongBinder();
-                children.add(child);
-                reply.setDataPosition(0);
-                reply.writeNoException();
-                reply.writeStrongBinder(new Remote(child));
-            }
-            return handled;
+            return code;
+        }
+
+        @Override
+        public void destroy() {
+            process.destroy();
         }
     }
 }

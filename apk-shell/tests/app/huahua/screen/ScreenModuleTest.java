@@ -13,15 +13,19 @@ import static org.junit.Assert.assertTrue;
 import static org.robolectric.Shadows.shadowOf;
 
 import android.accessibilityservice.AccessibilityService;
+import android.accessibilityservice.GestureDescription;
 import android.app.KeyguardManager;
 import android.os.Build;
 import android.view.KeyEvent;
+import android.view.accessibility.AccessibilityEvent;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import app.huahua.ScreenService;
 import app.huahua.bridge.Json;
+import app.huahua.common.Background;
 import app.huahua.common.Signal;
 import java.util.List;
+import java.util.concurrent.Future;
 import org.json.JSONArray;
 import org.json.JSONObject;
 import org.junit.After;
@@ -30,6 +34,7 @@ import org.junit.Test;
 import org.junit.runner.RunWith;
 import org.robolectric.Robolectric;
 import org.robolectric.RobolectricTestRunner;
+import org.robolectric.shadows.ShadowAccessibilityService.GestureDispatch;
 
 /** What the module asks of Android and makes of its answers, with nodes linked by hand. */
 @RunWith(RobolectricTestRunner.class)
@@ -39,6 +44,7 @@ public class ScreenModuleTest {
     private final Signal<AccessibilityService> bound = new Signal<>(service);
     private final ScreenModule screen =
             new ScreenModule(bound, new Overlays(service, bound), (name, params, blob) -> {});
+    private int completed;
 
     @Before
     public void linkNodesByHand() {
@@ -82,12 +88,43 @@ public class ScreenModuleTest {
         assertTrue(ask(screen, "screen.capture").getBoolean("locked"));
     }
 
+    @Test
+    public void anOwnOverlayThatTakesTheKeysIsTheActiveWindow() throws Exception {
+        AccessibilityWindowInfo bubble = window(TYPE_SYSTEM, node("app.huahua", "Hand back"));
+        shadowOf(bubble).setFocused(true);
+        shadowOf(service).setWindows(List.of(bubble, window(TYPE_APPLICATION, null)));
+        JSONArray windows = ask(screen, "screen.windows").getJSONArray("windows");
+        assertTrue(windows.getJSONObject(0).getBoolean("active"));
+        assertFalse("a withheld root has no package", windows.getJSONObject(1).has("package"));
+    }
+
+    @Test
+    public void aToastIsReportedOnceAndANotificationNever() throws Exception {
+        for (String kind : List.of("android.widget.Toast$TN", "android.app.Notification")) {
+            AccessibilityEvent event = SettlingTest.event(
+                    AccessibilityEvent.TYPE_NOTIFICATION_STATE_CHANGED, "com.example.notes");
+            event.setClassName(kind);
+            event.getText().add("已保存");
+            screen.note(event);
+        }
+        ask(screen, "screen.windows");
+        assertEquals(
+                "[{\"package\":\"com.example.notes\",\"text\":\"已保存\"}]",
+                ask(screen, "screen.capture").getJSONArray("toasts").toString());
+        assertEquals(0, ask(screen, "screen.capture").getJSONArray("toasts").length());
+    }
+
     @Test(timeout = 90_000)
-    public void settlingWaitsForQuietButNotForEver() throws Exception {
-        long start = System.nanoTime();
-        ask(screen, "screen.capture", "settle", Json.of("quiet_ms", 600_000, "max_ms", 50));
-        ask(screen, "screen.capture", "settle", Json.of("quiet_ms", 50, "max_ms", 600_000));
-        assertTrue(NANOSECONDS.toMillis(System.nanoTime() - start) >= 100);
+    public void fingersShareAGestureAndADragContinuesItsHold() throws Exception {
+        List<GestureDescription> pinch = play(stroke(0, 0), stroke(30, 0));
+        assertEquals(1, pinch.size());
+        assertEquals(30, pinch.get(0).getStroke(1).getStartTime());
+
+        List<GestureDescription> all = play(stroke(0, 20));
+        assertEquals(3, all.size());
+        assertTrue(all.get(1).getStroke(0).willContinue());
+        assertEquals(all.get(1).getStroke(0).getId(), all.get(2).getStroke(0).getContinuedStrokeId());
+        assertFalse(all.get(2).getStroke(0).willContinue());
     }
 
     @Test
@@ -119,14 +156,38 @@ public class ScreenModuleTest {
 
     @Test
     public void whatAndroidRefusesIsReported() {
-        JSONArray point = new JSONArray().put(-5).put(10);
         shadowOf(service).setCanDispatchGestures(false);
         assertRefused(
-                "cancelled", screen, "screen.gesture",
-                "from", point, "to", point, "duration_ms", 0);
+                "cancelled", screen, "screen.gesture", "strokes", new JSONArray().put(stroke(0, 0)));
+        assertRefused("invalid", screen, "screen.gesture", "strokes", new JSONArray());
         assertRefused("no_field", screen, "screen.type", "text", "a");
         bound.set(null);
         assertRefused("unavailable", screen, "screen.capture");
+    }
+
+    /** Completes each gesture that the module dispatches, and returns all of them so far. */
+    private List<GestureDescription> play(JSONObject... strokes) throws Exception {
+        Future<?> done = Background.run(
+                () -> ask(screen, "screen.gesture", "strokes", new JSONArray(List.of(strokes))));
+        for (; !done.isDone(); Thread.sleep(2)) {
+            List<GestureDispatch> dispatched = shadowOf(service).getGesturesDispatched();
+            for (; completed < dispatched.size(); completed++) {
+                dispatched.get(completed).callback().onCompleted(null);
+            }
+        }
+        done.get();
+        return shadowOf(service).getGesturesDispatched().stream()
+                .map(GestureDispatch::description)
+                .toList();
+    }
+
+    private static JSONObject stroke(int startMs, int holdMs) {
+        return Json.of(
+                "from", new JSONArray().put(-5).put(10),
+                "to", new JSONArray().put(200).put(300),
+                "start_ms", startMs,
+                "hold_ms", holdMs,
+                "duration_ms", 100);
     }
 
     private static AccessibilityNodeInfo node(String app, String text) {

@@ -1,0 +1,72 @@
+//! Typing without the service, and into fields that have no node.
+
+use huahua_e2e::harness::Rig;
+use huahua_e2e::phone::{Fault, NOTES, SIGN_IN};
+use serde_json::json;
+
+use super::{Sources, agent_in, phone_with};
+
+const NOTE: &str = "Write a note";
+const WAYS_WITHOUT_A_NODE: [(Sources, &[Fault]); 3] = [
+    (Sources::Service, &[Fault::EmptyTree]),
+    (Sources::ServiceAndShell, &[Fault::EmptyTree, Fault::OldAndroid]),
+    (Sources::AppAndShell, &[Fault::EmptyTree]),
+];
+
+#[test]
+fn chinese_is_pasted_while_the_service_is_off() {
+    let (rig, host) = phone_with(Sources::AppAndShell, &[]);
+    let mut agent = agent_in(&rig, &host, NOTES);
+    agent.tap(NOTE).ok();
+    agent.type_text("milk, ").ok();
+    agent.type_text("鸡蛋\t🥚").ok();
+    assert_eq!(field(&rig, NOTE), "milk, 鸡蛋\t🥚");
+    agent.act("ui_input", json!({ "text": "面包", "clear": true })).ok();
+    assert_eq!(field(&rig, NOTE), "面包");
+    assert_eq!(rig.phone.state().paste_text, None);
+}
+
+#[test]
+fn a_field_without_a_node_takes_text() {
+    for (sources, faults) in WAYS_WITHOUT_A_NODE {
+        let (rig, host) = phone_with(sources, faults);
+        let mut agent = agent_in(&rig, &host, NOTES);
+        assert!(agent.type_text("早").is_error(), "no field has the focus yet");
+        rig.phone.state().apps.focus = Some(NOTE);
+        agent.observe();
+        let receipt = agent.type_text("你好").ok().text();
+        assert_eq!(field(&rig, NOTE), "你好", "{sources:?}");
+        let can_read_back = sources == Sources::Service;
+        assert_eq!(receipt.contains("cannot be read back"), !can_read_back, "{receipt}");
+
+        let cleared = agent.act("ui_input", json!({ "text": "再见", "clear": true }));
+        let expected = if can_read_back { ("", "再见") } else { ("UNSUPPORTED", "你好") };
+        assert_eq!((cleared.code().as_str(), field(&rig, NOTE).as_str()), expected);
+    }
+}
+
+#[test]
+fn a_password_field_without_a_node_stays_the_owners() {
+    for (sources, faults) in WAYS_WITHOUT_A_NODE {
+        let (rig, host) = phone_with(sources, faults);
+        let mut agent = agent_in(&rig, &host, SIGN_IN);
+        rig.phone.state().apps.focus = Some("Password");
+        assert_eq!(agent.type_text("密码").code(), "HANDOFF_REQUIRED", "{sources:?}");
+        agent.observe();
+        assert_eq!(agent.act("ui_key", json!({ "key": "29" })).code(), "HANDOFF_REQUIRED");
+        assert!(rig.phone.state().inputs.is_empty());
+    }
+}
+
+#[test]
+fn text_that_a_field_without_a_node_cuts_short_is_reported() {
+    let (rig, host) = phone_with(Sources::Service, &[Fault::EmptyTree]);
+    let mut agent = agent_in(&rig, &host, NOTES);
+    rig.phone.state().apps.focus = Some(NOTE);
+    rig.phone.state().apps.max_length = Some(2);
+    assert_eq!(agent.type_text("一二三").code(), "TEXT_MISMATCH");
+}
+
+fn field(rig: &Rig, hint: &str) -> String {
+    rig.phone.state().apps.fields.get(hint).cloned().unwrap_or_default()
+}

@@ -39,7 +39,7 @@ pub(crate) struct Stroke {
 }
 
 impl Stroke {
-    /// Android takes no more than this many in one gesture, and no longer a gesture.
+    /// Within what Android takes in one gesture.
     const MAX_COUNT: usize = 10;
     const MAX_TIME: Duration = Duration::from_secs(60);
 

@@ -3,6 +3,8 @@ package app.huahua.device;
 import android.content.ClipData;
 import android.content.ClipboardManager;
 import android.content.Context;
+import android.os.Handler;
+import android.os.Looper;
 import android.os.PersistableBundle;
 
 /** Holds a text on the clipboard while the daemon presses the paste key. */
@@ -10,6 +12,11 @@ final class PasteText {
     /** Keeps the text out of the clipboard's preview, from Android 13 on. */
     private static final String IS_SENSITIVE = "android.content.extra.IS_SENSITIVE";
 
+    /** A call that is stopped part-way never says that it is done. */
+    private static final long MAX_HELD_MS = 20_000;
+
+    private final Handler main = new Handler(Looper.getMainLooper());
+    private final Runnable expiry = this::clear;
     private final ClipboardManager clipboard;
     /** The owner's own clip. From Android 10 on, an app in the background reads null. */
     private ClipData former;
@@ -30,6 +37,8 @@ final class PasteText {
         clip.getDescription().setExtras(extras);
         clipboard.setPrimaryClip(clip);
         isSet = true;
+        main.removeCallbacks(expiry);
+        main.postDelayed(expiry, MAX_HELD_MS);
     }
 
     synchronized void clear() {

@@ -25,9 +25,11 @@ import android.net.LinkProperties;
 import android.net.Network;
 import android.os.BatteryManager;
 import android.os.Build;
+import android.os.Looper;
 import app.huahua.common.Notices;
 import app.huahua.screen.WakeActivity;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -103,7 +105,7 @@ public class DeviceTest {
         ClipboardManager clipboard = app.getSystemService(ClipboardManager.class);
         ask(device, "device.set_paste_text", "text", "你好");
         assertEquals("你好", clipboard.getPrimaryClip().getItemAt(0).getText());
-        device.onDetached();
+        shadowOf(Looper.getMainLooper()).idleFor(Duration.ofSeconds(20));
         assertFalse(clipboard.hasPrimaryClip());
 
         clipboard.setPrimaryClip(ClipData.newPlainText("", "the owner's"));

@@ -34,11 +34,12 @@ import org.junit.runner.RunWith;
 import org.robolectric.Robolectric;
 import org.robolectric.RobolectricTestRunner;
 import org.robolectric.annotation.Config;
+import org.robolectric.annotation.Implements;
 import org.robolectric.util.ReflectionHelpers;
 
 /** A real field that has no node, reached through Android's own input connection. */
 @RunWith(RobolectricTestRunner.class)
-@Config(sdk = 35)
+@Config(sdk = 35, shadows = {EditorTest.RealRemote.class, EditorTest.RealConnection.class})
 public class EditorTest {
     private static final String CHAT = "com.example.chat";
 
@@ -106,6 +107,13 @@ public class EditorTest {
                 from(EditorInfo.class, info));
         ReflectionHelpers.setField(service, "mInputMethod", method);
     }
+
+    /** These two replace Robolectric's shadows, which would keep the calls from the field. */
+    @Implements(value = RemoteAccessibilityInputConnection.class, isInAndroidSdk = false)
+    public static class RealRemote {}
+
+    @Implements(InputMethod.AccessibilityInputConnection.class)
+    public static class RealConnection {}
 
     private static final class AppSide extends IRemoteAccessibilityInputConnection.Default {
         private final InputConnection field;

@@ -10,6 +10,10 @@ use super::driver::Key;
 use super::selector::Selector;
 use super::tree::Point;
 
+/// An app's own scheme could start anything in it, even in a protected app.
+pub(crate) const LINK_SCHEMES: [&str; 7] =
+    ["http", "https", "mailto", "tel", "sms", "geo", "market"];
+
 #[derive(Clone, Debug)]
 pub(crate) enum Action {
     Tap {

@@ -95,7 +95,7 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     /// Asks for the app, if it is one that asks.
-    pub(super) async fn ask_for_app(&mut self, package: &str) -> Result<(), Failure> {
+    pub(in crate::screen) async fn ask_for_app(&mut self, package: &str) -> Result<(), Failure> {
         match self.turn.question_about(package) {
             Some(intent) if !self.live()?.capture.locked => self.raise(intent, None).await,
             _ => Ok(()),

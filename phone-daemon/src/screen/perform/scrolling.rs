@@ -22,6 +22,18 @@ const SCROLL: Duration = Duration::from_millis(700);
 pub(super) const SCROLL_PERCENT: i32 = 60;
 
 impl Run<'_, '_> {
+    /// One swipe on the main list. Returns false if there is none.
+    pub(in crate::screen) async fn scroll_main_list(
+        &mut self,
+        towards: Direction,
+    ) -> Result<bool, Failure> {
+        let now = self.compare()?;
+        let Some(list) = main_list(now.live, towards) else { return Ok(false) };
+        let outcome = self.send_part(scroll(&now, Some(list), towards)?).await;
+        self.finish_act(outcome.as_ref().err());
+        outcome.map(|()| true)
+    }
+
     pub(super) async fn scroll_to(
         &mut self,
         selector: &Selector,

@@ -13,11 +13,9 @@ use url::Url;
 use super::device::act;
 use super::{Call, Plan, Tool};
 use crate::screen::Selector;
-use crate::screen::action::{Action, Basis, ListPage, Target, Typing};
+use crate::screen::action::{Action, Basis, LINK_SCHEMES, ListPage, Target, Typing};
 use crate::screen::driver::Key;
 
-/// An app's own scheme could start anything in it, even in a protected app.
-const SCHEMES: [&str; 7] = ["http", "https", "mailto", "tel", "sms", "geo", "market"];
 const SWIPES_IN_A_STEP: u32 = 15;
 
 pub(super) fn tools() -> Vec<Arc<Tool>> {
@@ -52,9 +50,12 @@ async fn read_list(call: Call, args: ReadList) -> Result<Plan, Failure> {
 }
 
 async fn open_link(call: Call, args: OpenLink) -> Result<Plan, Failure> {
-    let url = Url::parse(&args.url).ok().filter(|url| SCHEMES.contains(&url.scheme()));
+    let url = Url::parse(&args.url).ok().filter(|url| LINK_SCHEMES.contains(&url.scheme()));
     let url = url.ok_or_else(|| {
-        Failure::invalid(format!("`url` must be a whole link of one of: {}.", SCHEMES.join(", ")))
+        Failure::invalid(format!(
+            "`url` must be a whole link of one of: {}.",
+            LINK_SCHEMES.join(", ")
+        ))
     })?;
     act(call, [Action::Open(url)], Basis::Id(args.observation_id), args.step_summary)
 }

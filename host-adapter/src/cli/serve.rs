@@ -52,7 +52,8 @@ impl Options {
             Observations::Json => Format::Json,
         };
         super::block_on(async {
-            let links = targets.into_iter().map(|it| Link::start(host.clone(), it)).collect();
+            let links =
+                targets.into_iter().map(|target| Link::start(host.clone(), target)).collect();
             let by_name = matches!(choice, Choice::All);
             mcp::serve(host, Phones { links, by_name, observations, transfers }).await
         })
@@ -61,7 +62,7 @@ impl Options {
     /// The same options as arguments that work from any folder.
     pub(super) fn arguments(&self, state: &StateDir) -> anyhow::Result<Vec<String>> {
         let mut options: Vec<_> =
-            self.endpoint.iter().map(|it| ["--endpoint".into(), it.to_string()]).collect();
+            self.endpoint.iter().map(|url| ["--endpoint".into(), url.to_string()]).collect();
         for folder in Folders::new(&self.folder, state.path())?.allowed() {
             options.push(["--folder".into(), folder.display().to_string()]);
         }

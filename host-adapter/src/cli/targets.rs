@@ -63,7 +63,8 @@ pub(super) fn paired(state: &StateDir, id: &str) -> anyhow::Result<Profile> {
     if let Some(profile) = profiles.remove(id) {
         return Ok(profile);
     }
-    let mut named = profiles.into_values().filter(|it| it.display_name.eq_ignore_ascii_case(id));
+    let mut named =
+        profiles.into_values().filter(|phone| phone.display_name.eq_ignore_ascii_case(id));
     match (named.next(), named.next()) {
         (Some(profile), None) => Ok(profile),
         (Some(_), Some(_)) => {

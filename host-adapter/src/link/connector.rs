@@ -207,7 +207,7 @@ impl Connector {
             return;
         }
         let repeated =
-            |now: &Failure| matches!(&before, Status::Reconnecting(it) if it.code == now.code);
+            |now: &Failure| matches!(&before, Status::Reconnecting(last) if last.code == now.code);
         if let Some(failure) = status.obstacle().filter(|failure| !repeated(failure)) {
             tracing::warn!("{failure}");
         }

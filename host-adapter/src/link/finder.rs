@@ -137,7 +137,7 @@ impl Finder {
         };
         tokio::select! {
             endpoints = announcement => {
-                for endpoint in endpoints.into_iter().filter(|it| Some(it) != except) {
+                for endpoint in endpoints.into_iter().filter(|heard| Some(heard) != except) {
                     self.announced.retain(|known| *known != endpoint);
                     self.announced.push_front(endpoint.clone());
                     self.announced.truncate(MAX_ANNOUNCED);

@@ -63,11 +63,12 @@ impl Phones {
     }
 
     fn named(&self, tool: &str, wanted: Option<Value>) -> Result<&Arc<Link>, Failure> {
-        let wanted = wanted.map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned));
+        let wanted =
+            wanted.map(|name| name.as_str().map_or_else(|| name.to_string(), str::to_owned));
         let link = wanted.as_deref().map(str::trim).and_then(|wanted| {
             let by_id = self.links.iter().find(|link| link.device_id == wanted);
             by_id.or_else(|| {
-                self.links.iter().find(|it| self.label(it).eq_ignore_ascii_case(wanted))
+                self.links.iter().find(|link| self.label(link).eq_ignore_ascii_case(wanted))
             })
         });
         link.ok_or_else(|| {
@@ -88,17 +89,18 @@ impl Phones {
     /// What an agent calls the phone: its name, unless that could mean another one too.
     fn label<'a>(&self, link: &'a Link) -> &'a str {
         let name = link.name.trim();
-        let claims =
-            |it: &&Arc<Link>| it.name.trim().eq_ignore_ascii_case(name) || it.device_id == name;
+        let claims = |other: &&Arc<Link>| {
+            other.name.trim().eq_ignore_ascii_case(name) || other.device_id == name
+        };
         let clear = !name.is_empty() && self.links.iter().filter(claims).count() == 1;
         if clear { name } else { &link.device_id }
     }
 
     /// The argument that names the phone. It gives way to a custom tool's own `device`.
     fn selector(&self, tool: &str) -> &'static str {
-        let has_own = |it: &Listing| {
-            it.name == tool
-                && it.schema.get("properties").is_some_and(|all| all.get("device").is_some())
+        let has_own = |listed: &Listing| {
+            listed.name == tool
+                && listed.schema.get("properties").is_some_and(|all| all.get("device").is_some())
         };
         let taken = self.links.iter().any(|link| link.tools().tools.iter().any(has_own));
         if taken { "huahua_device" } else { "device" }

@@ -8,36 +8,31 @@ use huahua_protocol::wire::MAX_CALL_BYTES;
 use rmcp::model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
-use rmcp::transport::io::{StdioWriter, stdio_pipes};
+use rmcp::transport::io::{StdioReader, StdioWriter, stdio_pipes};
 use rmcp::{ErrorData, RoleServer};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::sync::mpsc;
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, spawn_blocking};
+use tokio_util::io::SyncIoBridge;
 
 pub(super) struct Stdio {
-    lines: mpsc::Receiver<Line>,
+    lines: mpsc::Receiver<Received>,
     output: AsyncRwTransport<RoleServer, tokio::io::Empty, StdioWriter>,
     /// The error that is being written. It is a task since `receive` may be dropped at any point.
     refusing: Option<JoinHandle<io::Result<()>>>,
 }
 
 /// A message, or the error for one that cannot be read.
-type Line = Result<ClientJsonRpcMessage, (ErrorData, Option<RequestId>)>;
+type Received = Result<ClientJsonRpcMessage, (ErrorData, Option<RequestId>)>;
 
 impl Stdio {
     pub(super) fn open() -> Self {
         let (sender, lines) = mpsc::channel(1);
-        std::thread::spawn(move || {
-            let mut stdin = io::stdin().lock();
-            while stdin.fill_buf().is_ok_and(|bytes| !bytes.is_empty()) {
-                let line = read_line(OneLine { input: &mut stdin, ended: false });
-                if line.is_some_and(|line| sender.blocking_send(line).is_err()) {
-                    return;
-                }
-            }
-        });
-        let output = AsyncRwTransport::new(tokio::io::empty(), stdio_pipes().1);
+        let (stdin, stdout) = stdio_pipes();
+        tokio::spawn(read_lines(BufReader::new(stdin), sender));
+        let output = AsyncRwTransport::new(tokio::io::empty(), stdout);
         Self { lines, output, refusing: None }
     }
 }
@@ -73,25 +68,34 @@ impl Transport<RoleServer> for Stdio {
     }
 }
 
-/// `None` for a line that needs no answer: an empty one, or an unreadable notification or response.
-fn read_line(mut line: impl Read) -> Option<Line> {
-    #[derive(Deserialize)]
-    struct Head {
-        id: Option<RequestId>,
-        method: Option<IgnoredAny>,
-    }
-    let mut start = Vec::new();
-    (&mut line).take(MAX_CALL_BYTES as u64 + 1).read_to_end(&mut start).ok()?;
-    let bytes = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start);
-    let error = match str::from_utf8(bytes) {
-        _ if start.len() > MAX_CALL_BYTES => {
-            let detail = format!(
-                "Nothing ran, because the request is over {} MB. Send a big file with \
-                 device_push_file, or in parts.",
-                MAX_CALL_BYTES >> 20
-            );
-            ErrorData::invalid_request(detail, None)
+/// Runs until stdin closes.
+async fn read_lines(
+    mut stdin: BufReader<StdioReader>,
+    sender: mpsc::Sender<Received>,
+) -> anyhow::Result<()> {
+    loop {
+        let mut line = Vec::new();
+        if (&mut stdin).take(MAX_CALL_BYTES as u64).read_until(b'\n', &mut line).await? == 0 {
+            return Ok(());
         }
+        let received = if line.len() < MAX_CALL_BYTES || line.ends_with(b"\n") {
+            parse(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line))
+        } else {
+            let mut rest = RestOfLine { input: SyncIoBridge::new(stdin), ended: false };
+            let skip = move || (refuse_long(&line, &mut rest), rest.input.into_inner());
+            let refusal;
+            (refusal, stdin) = spawn_blocking(skip).await?;
+            refusal
+        };
+        if let Some(received) = received {
+            sender.send(received).await?;
+        }
+    }
+}
+
+/// `None` for a line that needs no answer.
+fn parse(line: &[u8]) -> Option<Received> {
+    let error = match str::from_utf8(line) {
         Ok(text) if text.trim().is_empty() => return None,
         Ok(text) => match rpc::parse(text) {
             Ok(message) => return Some(Ok(message)),
@@ -99,10 +103,29 @@ fn read_line(mut line: impl Read) -> Option<Line> {
         },
         Err(_) => ErrorData::parse_error("Nothing ran, because the request is not UTF-8.", None),
     };
-    // The official SDK writes the id last. What comes before it is skipped, and not kept.
-    let head = serde_json::from_reader(io::BufReader::new(bytes.chain(&mut line)));
-    io::copy(&mut line, &mut io::sink()).ok()?;
-    match head {
+    refusal(error, line)
+}
+
+/// Reads the line to its end without keeping it, since the official SDK writes the id last.
+fn refuse_long(start: &[u8], mut rest: impl Read) -> Option<Received> {
+    let detail = format!(
+        "Nothing ran, because the request is over {} MB. Send a big file with device_push_file, or \
+         in parts.",
+        MAX_CALL_BYTES >> 20
+    );
+    let refusal = refusal(ErrorData::invalid_request(detail, None), Read::chain(start, &mut rest));
+    io::copy(&mut rest, &mut io::sink()).ok()?;
+    refusal
+}
+
+/// The error with the request's id. `None` for a notification or a response, which get no reply.
+fn refusal(error: ErrorData, line: impl Read) -> Option<Received> {
+    #[derive(Deserialize)]
+    struct Head {
+        id: Option<RequestId>,
+        method: Option<IgnoredAny>,
+    }
+    match serde_json::from_reader(io::BufReader::new(line)) {
         Ok(Head { id: Some(id), method: Some(_) }) => Some(Err((error, Some(id)))),
         Ok(_) => None,
         Err(cause) => {
@@ -113,22 +136,22 @@ fn read_line(mut line: impl Read) -> Option<Line> {
 }
 
 /// Reads up to the next line end, and no further.
-struct OneLine<R> {
+struct RestOfLine<R> {
     input: R,
     ended: bool,
 }
 
-impl<R: BufRead> Read for OneLine<R> {
+impl<R: BufRead> Read for RestOfLine<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.ended {
             return Ok(0);
         }
         let available = self.input.fill_buf()?;
-        let mut available = &available[..available.len().min(buffer.len())];
-        let whole = available;
-        let count = available.skip_until(b'\n')?;
-        buffer[..count].copy_from_slice(&whole[..count]);
-        self.ended = buffer[..count].ends_with(b"\n");
+        let available = &available[..available.len().min(buffer.len())];
+        let line_end = available.iter().position(|&byte| byte == b'\n');
+        let count = line_end.map_or(available.len(), |index| index + 1);
+        buffer[..count].copy_from_slice(&available[..count]);
+        self.ended = line_end.is_some();
         self.input.consume(count);
         Ok(count)
     }

@@ -131,8 +131,10 @@ impl Sessions {
     fn open_session(&self, client_id: String, instance: &str) -> Session {
         let mut open = self.open.lock();
         open.retain(|_, session| session.is_live());
-        let own: Vec<_> = open.iter().filter(|(_, it)| it.client_id == client_id).collect();
-        let oldest = own.iter().min_by_key(|(_, it)| it.deadline).map(|&(hash, _)| hash.clone());
+        let own: Vec<_> =
+            open.iter().filter(|(_, session)| session.client_id == client_id).collect();
+        let oldest =
+            own.iter().min_by_key(|(_, session)| session.deadline).map(|&(hash, _)| hash.clone());
         if let Some(oldest) = oldest.filter(|_| own.len() >= MAX_SESSIONS_PER_HOST) {
             open.remove(&oldest);
         }

@@ -133,7 +133,8 @@ mod tests {
         let silences = std::iter::successors(Some(Silence::after(None)), |&former| {
             Some(Silence::after(Some(former)))
         });
-        let minutes: Vec<_> = silences.take(8).map(|it| it.length.as_secs() / 60).collect();
+        let minutes: Vec<_> =
+            silences.take(8).map(|silence| silence.length.as_secs() / 60).collect();
         assert_eq!(minutes, [1, 4, 16, 64, 256, 1024, 1440, 1440]);
     }
 }

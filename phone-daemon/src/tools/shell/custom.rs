@@ -24,7 +24,7 @@ pub(in crate::tools) fn custom_tools(daemon: &Daemon) -> Result<Vec<Arc<Tool>>, 
     made.take_if(|(from, _)| !Arc::ptr_eq(from, &defined));
     let (_, tools) = made.get_or_insert_with(|| {
         let enabled = defined.tools.iter().filter(|tool| tool.enabled);
-        (defined.clone(), enabled.map(|it| tool(Arc::new(it.clone()))).collect())
+        (defined.clone(), enabled.map(|custom| tool(Arc::new(custom.clone()))).collect())
     });
     Ok(tools.clone())
 }
@@ -45,12 +45,14 @@ fn tool(custom: Arc<CustomTool>) -> Arc<Tool> {
 }
 
 fn listing(custom: &CustomTool) -> Listing {
-    let properties = custom.params.iter().map(|it| (it.name.clone(), property(it)));
+    let properties =
+        custom.params.iter().map(|parameter| (parameter.name.clone(), property(parameter)));
     let mut schema = Map::new();
     schema.insert("type".into(), "object".into());
     schema.insert("properties".into(), properties.collect::<Map<_, _>>().into());
-    let required = custom.params.iter().filter(|it| it.required && it.default.is_empty());
-    let required: Vec<_> = required.map(|it| it.name.as_str()).collect();
+    let required =
+        custom.params.iter().filter(|parameter| parameter.required && parameter.default.is_empty());
+    let required: Vec<_> = required.map(|parameter| parameter.name.as_str()).collect();
     if !required.is_empty() {
         schema.insert("required".into(), required.into());
     }
@@ -59,7 +61,7 @@ fn listing(custom: &CustomTool) -> Listing {
         name: custom.name.clone(),
         description: texts
             .into_iter()
-            .find(|it| !it.trim().is_empty())
+            .find(|text| !text.trim().is_empty())
             .cloned()
             .unwrap_or_default(),
         pack: packs::CUSTOM_TOOLS.into(),
@@ -78,7 +80,7 @@ fn property(parameter: &Parameter) -> Value {
     let default = match parameter.kind {
         ParameterType::String => Some(Value::from(text)).filter(|_| !text.is_empty()),
         ParameterType::Integer => {
-            text.parse::<i64>().ok().filter(|it| it.to_string() == text).map(Value::from)
+            text.parse::<i64>().ok().filter(|number| number.to_string() == text).map(Value::from)
         }
         ParameterType::Boolean => text.parse::<bool>().ok().map(Value::from),
     };

@@ -18,26 +18,37 @@ use crate::tools::{Call, Plan};
 const DEFAULT_EXPORT: &str = "xtt/mcp-tools.json";
 const MANAGE: Operation = Operation::Use { feature: Feature::DefineTools };
 
-pub(super) async fn create(call: Call, it: CreateCustomTool) -> Result<Plan, Failure> {
+pub(super) async fn create(call: Call, arguments: CreateCustomTool) -> Result<Plan, Failure> {
     let fields = fields(json!({
-        "name": it.name, "command": it.command, "title": it.title, "description": it.description,
-        "params": it.params, "cwd": it.cwd, "backend": it.backend, "timeoutMs": it.timeout_ms,
-        "note": it.note,
+        "name": arguments.name,
+        "command": arguments.command,
+        "title": arguments.title,
+        "description": arguments.description,
+        "params": arguments.params,
+        "cwd": arguments.cwd,
+        "backend": arguments.backend,
+        "timeoutMs": arguments.timeout_ms,
+        "note": arguments.note,
     }));
     change(call, say!("Create", "创建"), move |tools| tools.create(&fields))
 }
 
-pub(super) async fn update(call: Call, it: UpdateCustomTool) -> Result<Plan, Failure> {
+pub(super) async fn update(call: Call, arguments: UpdateCustomTool) -> Result<Plan, Failure> {
     let fields = fields(json!({
-        "command": it.command, "title": it.title, "description": it.description,
-        "params": it.params, "cwd": it.cwd, "backend": it.backend, "timeoutMs": it.timeout_ms,
-        "enabled": it.enabled,
+        "command": arguments.command,
+        "title": arguments.title,
+        "description": arguments.description,
+        "params": arguments.params,
+        "cwd": arguments.cwd,
+        "backend": arguments.backend,
+        "timeoutMs": arguments.timeout_ms,
+        "enabled": arguments.enabled,
     }));
-    change(call, say!("Update", "修改"), move |tools| tools.update(&it.name, &fields))
+    change(call, say!("Update", "修改"), move |tools| tools.update(&arguments.name, &fields))
 }
 
-pub(super) async fn delete(call: Call, it: DeleteCustomTool) -> Result<Plan, Failure> {
-    change(call, say!("Delete", "删除"), move |tools| tools.delete(&it.name))
+pub(super) async fn delete(call: Call, arguments: DeleteCustomTool) -> Result<Plan, Failure> {
+    change(call, say!("Delete", "删除"), move |tools| tools.delete(&arguments.name))
 }
 
 fn fields(mut object: Value) -> Map<String, Value> {
@@ -73,12 +84,12 @@ fn described(tool: &CustomTool) -> String {
     visible_lines(&format!("{name} {}\n{}", Value::from(facts), tool.command))
 }
 
-pub(super) async fn list(call: Call, it: ListCustomTools) -> Result<Plan, Failure> {
+pub(super) async fn list(call: Call, arguments: ListCustomTools) -> Result<Plan, Failure> {
     let intent =
         Intent::new(say!("List the custom tools", "列出自定义工具"), [Feature::ReadFacts.into()]);
     Plan::new(intent, |permit| async move {
         let all = call.daemon(&permit).shell.custom_tools()?;
-        if let Some(name) = it.name.filter(|name| !name.is_empty()) {
+        if let Some(name) = arguments.name.filter(|name| !name.is_empty()) {
             return Ok(Reply::json(&json!(all.find(&name)?)));
         }
         let whole = json!({ "tools": all.tools }).to_string();
@@ -90,8 +101,8 @@ pub(super) async fn list(call: Call, it: ListCustomTools) -> Result<Plan, Failur
     })
 }
 
-pub(super) async fn export(call: Call, it: ExportCustomTools) -> Result<Plan, Failure> {
-    let path = it.path.filter(|path| !path.trim().is_empty());
+pub(super) async fn export(call: Call, arguments: ExportCustomTools) -> Result<Plan, Failure> {
+    let path = arguments.path.filter(|path| !path.trim().is_empty());
     let file = call.locate(path.unwrap_or_else(|| DEFAULT_EXPORT.into()), Access::Write).await?;
     Plan::new(
         Intent::new(
@@ -116,14 +127,14 @@ pub(super) async fn export(call: Call, it: ExportCustomTools) -> Result<Plan, Fa
     )
 }
 
-pub(super) async fn import(call: Call, it: ImportCustomTools) -> Result<Plan, Failure> {
+pub(super) async fn import(call: Call, arguments: ImportCustomTools) -> Result<Plan, Failure> {
     blocking(move || {
-        let file = call.files().locate(&it.path, Access::Read)?;
+        let file = call.files().locate(&arguments.path, Access::Read)?;
         // What is wrong with the file is told only once the gate has let the agent read it.
         let shown = call.files().preview(&file, MAX_EXPORT_BYTES).unwrap_or_default();
         let export = Value::from(decode_text(&shown));
         let mut after = CustomTools::clone(&*call.setting()?);
-        let report = after.import(&export, it.replace).unwrap_or_default();
+        let report = after.import(&export, arguments.replace).unwrap_or_default();
         let taken = report.added.iter().chain(&report.updated).filter_map(|name| after.find(name).ok());
         let removed = report.removed.iter().map(|name| say!("{name} is deleted", "{name} 将被删除"));
         let detail = Text::join(removed.chain(taken.map(described).map(Text::verbatim)), &Text::verbatim("\n\n"));
@@ -141,7 +152,7 @@ pub(super) async fn import(call: Call, it: ImportCustomTools) -> Result<Plan, Fa
                     let detail = format!("{file} has changed since this call began. Nothing was imported. Call again.");
                     return Err(Failure::invalid(detail));
                 }
-                let import = |tools: &mut CustomTools| tools.import(&export, it.replace);
+                let import = |tools: &mut CustomTools| tools.import(&export, arguments.replace);
                 let report = call.daemon(&permit).shell.change_tools_for_agent(&permit, import)?;
                 Ok(Reply::json(&json!({
                     "added": report.added.len(), "updated": report.updated.len(),

@@ -37,16 +37,17 @@ async fn output(words: &[&str]) -> String {
 
 fn of_android(properties: &str, battery: &str) -> Facts {
     let property =
-        |name| after(properties, &format!("[{name}]: [")).and_then(|it| it.strip_suffix(']'));
-    let figure = |name| after(battery, name).and_then(|it| it.parse::<u32>().ok().map(u64::from));
-    let percent = figure("level:").and_then(|it| (it * 100).checked_div(figure("scale:")?));
+        |name| after(properties, &format!("[{name}]: [")).and_then(|rest| rest.strip_suffix(']'));
+    let figure =
+        |name| after(battery, name).and_then(|text| text.parse::<u32>().ok().map(u64::from));
+    let percent = figure("level:").and_then(|level| (level * 100).checked_div(figure("scale:")?));
     // BatteryManager's BATTERY_STATUS_CHARGING and BATTERY_STATUS_FULL.
     let charging = figure("status:").map(|status| status == 2 || status == 5);
     object(json!({
         "model": property("ro.product.model"),
         "manufacturer": property("ro.product.manufacturer"),
         "android_version": property("ro.build.version.release"),
-        "api_level": property("ro.build.version.sdk").and_then(|it| it.parse::<u32>().ok()),
+        "api_level": property("ro.build.version.sdk").and_then(|text| text.parse::<u32>().ok()),
         "battery_percent": percent,
         "charging": charging,
     }))
@@ -60,8 +61,8 @@ fn of_desktop() -> Facts {
         "model": read("/sys/class/dmi/id/product_name"),
         "manufacturer": read("/sys/class/dmi/id/sys_vendor"),
         "system": after(&release, "PRETTY_NAME=").map_or("Linux", |name| name.trim_matches('"')),
-        "battery_percent": percent.and_then(|it| it.parse::<u32>().ok()),
-        "charging": read("/sys/class/power_supply/BAT0/status").map(|it| it != "Discharging"),
+        "battery_percent": percent.and_then(|text| text.parse::<u32>().ok()),
+        "charging": read("/sys/class/power_supply/BAT0/status").map(|status| status != "Discharging"),
     }))
 }
 

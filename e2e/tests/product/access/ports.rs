@@ -27,7 +27,8 @@ fn a_token_works_in_three_places_until_it_is_revoked() {
     assert_eq!(status(post().query(&[("token", &client.token)])), 200);
     assert_eq!(status(post()), 401);
     daemon.owner(&["clients", "revoke", &client.id]);
-    assert_eq!(status(post().bearer_auth(&client.token)), 401);
+    assert_eq!(status(post().bearer_auth(&client.token)), 410);
+    assert_eq!(post().bearer_auth(&client.token).send().unwrap().status(), 401);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read, Write};
 
-use huahua_protocol::{Failure, now_ms};
+use huahua_protocol::{Failure, Text, now_ms, say};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
@@ -19,17 +19,14 @@ const MAX_SMALL_PART_BYTES: usize = 16 * 1024 * 1024;
 const MAX_ENTRIES: usize = 1_000;
 const MANIFEST: &str = "manifest.json";
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[value(rename_all = "snake_case")]
 pub(crate) enum Part {
     Memory,
     Settings,
     CustomTools,
     Stats,
-    /// The device key and the clients
+    /// The device key and the clients.
     Secrets,
 }
 
@@ -37,6 +34,16 @@ impl Part {
     /// Every part but the secrets, which come only when asked for.
     pub(crate) const USUAL: [Self; 4] =
         [Self::Memory, Self::Settings, Self::CustomTools, Self::Stats];
+
+    pub(super) fn title(self) -> Text {
+        match self {
+            Self::Memory => say!("Memory", "记忆库"),
+            Self::Settings => say!("Settings and permissions", "设置与权限"),
+            Self::CustomTools => say!("Custom tools", "自定义工具"),
+            Self::Stats => say!("Statistics", "统计"),
+            Self::Secrets => say!("Secrets", "机密"),
+        }
+    }
 
     pub(super) fn file(self) -> &'static str {
         match self {
@@ -58,7 +65,9 @@ impl Part {
     fn of_content(value: &Value) -> Option<Self> {
         if let Some(list) = value.as_array() {
             let is_record = |it: &Value| it["type"] == "entity" || it["type"] == "relation";
-            return Some(if list.iter().any(is_record) { Self::Memory } else { Self::CustomTools });
+            let has_tools = list.iter().any(|entry| entry["command"].is_string());
+            let memory = list.iter().any(is_record).then_some(Self::Memory);
+            return memory.or(has_tools.then_some(Self::CustomTools));
         }
         let kind = value["_type"].as_str().and_then(|kind| kind.split_once('.'));
         let shapes = [
@@ -79,7 +88,7 @@ impl Part {
 pub(crate) struct Archive {
     pub(crate) parts: BTreeMap<Part, String>,
     /// A line for each entry that is no part.
-    pub(super) ignored: Vec<String>,
+    pub(super) ignored: Vec<Text>,
 }
 
 impl Archive {
@@ -90,24 +99,30 @@ impl Archive {
         } else {
             let text = decode_text(file);
             let first = serde_json::Deserializer::from_str(&text).into_iter().next().transpose();
-            let first =
-                first.map_err(|it| unfit(format!("it is neither a zip nor JSON ({it})")))?;
+            let first = first.map_err(|error| {
+                unfit(say!("it is neither a zip nor JSON ({error})", "它既不是 zip，也不是 JSON"))
+            })?;
             archive.parts.extend(first.as_ref().and_then(Part::of_content).map(|it| (it, text)));
         }
         if archive.parts.is_empty() {
-            return Err(unfit(
+            return Err(unfit(say!(
                 "it is neither a backup of HuAHua or MCPBox, nor a JSON part of one",
-            ));
+                "它不是 HuAHua 或 MCPBox 的备份，也不是备份中的 JSON 文件"
+            )));
         }
         Ok(archive)
     }
 
     fn unpack(&mut self, file: &[u8]) -> Result<(), Failure> {
-        let damaged =
-            |error: &dyn std::error::Error| unfit(format!("the zip is damaged ({error})"));
+        let damaged = |error: &dyn std::error::Error| {
+            unfit(say!("the zip is damaged ({error})", "压缩包已损坏"))
+        };
         let mut zip = ZipArchive::new(Cursor::new(file)).map_err(|error| damaged(&error))?;
         if zip.len() > MAX_ENTRIES {
-            return Err(unfit(format!("the zip has over {MAX_ENTRIES} entries")));
+            return Err(unfit(say!(
+                "the zip has over {MAX_ENTRIES} entries",
+                "压缩包中的文件超过 {MAX_ENTRIES} 个"
+            )));
         }
         for index in 0..zip.len() {
             let entry = zip.by_index(index).map_err(|error| damaged(&error))?;
@@ -115,8 +130,11 @@ impl Archive {
             let Some(part) = Part::of_file(&name).filter(|part| !self.parts.contains_key(part))
             else {
                 if !entry.is_dir() && !name.ends_with(MANIFEST) {
-                    self.ignored
-                        .push(format!("{}: HuAHua has no such part", shortened(&name, 100)));
+                    let name = shortened(&name, 100);
+                    self.ignored.push(say!(
+                        "{name}: HuAHua has no such part",
+                        "{name}：HuAHua 没有对应的内容"
+                    ));
                 }
                 continue;
             };
@@ -130,7 +148,8 @@ impl Archive {
                     .map_err(|error| damaged(&error))?;
             }
             if declared.max(bytes.len()) > limit {
-                return Err(unfit(format!("{} is over {} MB", part.file(), limit >> 20)));
+                let (file, most) = (part.file(), limit >> 20);
+                return Err(unfit(say!("{file} is over {most} MB", "{file} 超过了 {most} MB")));
             }
             self.parts.insert(part, decode_text(&bytes));
         }

@@ -3,11 +3,15 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use huahua_protocol::keys::SigningKey;
 use huahua_protocol::tools::memory::Mode;
-use huahua_protocol::{Failure, now_ms, packs, secret};
-use rusqlite::{Connection, Result, Transaction};
+use huahua_protocol::{Failure, Text, now_ms, packs, say, secret};
+use rusqlite::{Connection, Transaction};
 use serde::{Deserialize, Serialize};
 
-use super::{Report, unfit};
+use super::report::{Items, Report};
+use super::unfit;
+use crate::gate::policy::Policy;
+use crate::gate::rule::{Origin, Rule};
+use crate::store::Store;
 
 /// MCPBox makes tokens of 24 characters; one that its owner cut shorter than this could be guessed.
 const MIN_TOKEN_CHARS: usize = 16;
@@ -25,7 +29,7 @@ struct Device {
     private_key: String,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Client {
     id: String,
     name: String,
@@ -34,28 +38,39 @@ struct Client {
     host_id: Option<String>,
     host_key: Option<String>,
     created_at_ms: i64,
+    /// Whether a computer lacks its pairing's rule. Version 1 had no such rule, and every paired
+    /// computer had the screen.
+    #[serde(default)]
+    asks_for_screen: bool,
+}
+
+/// What a restore does to the device key and the clients.
+pub(super) struct ClientChanges {
+    device: Option<Device>,
+    before: Vec<Client>,
+    after: Vec<Client>,
 }
 
 impl Secrets {
-    pub(super) fn export(db: &Connection) -> Result<Self> {
-        let mut clients = db.prepare(
-            "SELECT id, name, packs, token_hash, host_id, host_key, created_at_ms FROM clients
-             WHERE revoked_at_ms IS NULL ORDER BY created_at_ms, id",
-        )?;
-        let clients = clients.query_map([], |row| {
-            let (id, name, packs, token_hash, host_id, host_key, created_at_ms) = row.try_into()?;
-            Ok(Client { id, name, packs, token_hash, host_id, host_key, created_at_ms })
+    pub(super) fn export(store: &Store) -> Result<Self, Failure> {
+        let (mut clients, (id, key)): (_, (_, Vec<u8>)) = store.read(|db| {
+            let device =
+                db.query_row("SELECT id, private_key FROM device", [], |row| row.try_into());
+            Ok((read_clients(db, false)?, device?))
         })?;
-        let (id, key): (_, Vec<u8>) =
-            db.query_row("SELECT id, private_key FROM device", [], |row| row.try_into())?;
-        let device = Some(Device { id, private_key: BASE64_STANDARD.encode(key) });
-        Ok(Self { device, clients: clients.collect::<Result<_>>()? })
+        let policy = store.setting::<Policy>()?;
+        for client in clients.iter_mut().filter(|client| client.host_id.is_some()) {
+            let is_own =
+                |rule: &Rule| rule.origin == Origin::Pairing && rule.applies_to(&client.id);
+            client.asks_for_screen = !policy.rules.iter().any(is_own);
+        }
+        Ok(Self { device: Some(Device { id, private_key: BASE64_STANDARD.encode(key) }), clients })
     }
 
     /// A key that the daemon could not load would keep it from starting.
-    pub(super) fn checked(self) -> std::result::Result<Self, Failure> {
+    pub(super) fn checked(self) -> Result<Self, Failure> {
         match self.device.as_ref().map(|device| SigningKey::from_pkcs8(&device.key())) {
-            Some(Err(error)) => Err(unfit(format!("the device key is {error}"))),
+            Some(Err(error)) => Err(unfit(say!("the device key is {error}", "设备密钥已损坏"))),
             _ => Ok(self),
         }
     }
@@ -69,57 +84,94 @@ impl Secrets {
             host_id: None,
             host_key: None,
             created_at_ms: now_ms(),
+            asks_for_screen: false,
         }));
     }
 
     /// A client that was revoked here stays revoked.
-    pub(super) fn import(
+    pub(super) fn plan(
         mut self,
-        db: &Transaction,
+        store: &Store,
         mode: Mode,
-        report: &mut Report,
-    ) -> Result<()> {
-        if self.device.is_none() && self.clients.is_empty() {
-            return Ok(());
+        report: &mut Report<Text>,
+    ) -> Result<ClientChanges, Failure> {
+        let Self { device: our_device, clients: before } = Self::export(store)?;
+        let revoked = store.read(|db| read_clients(db, true))?;
+        let is_replaced = mode == Mode::Replace && self.device.is_some();
+        let mut after = if is_replaced { Vec::new() } else { before.clone() };
+        let mut device = self.device.filter(|device| Some(device) != our_device.as_ref());
+        if device.is_some() && after.iter().any(|client| client.host_id.is_some()) {
+            device = None;
+            self.clients.retain(|client| client.host_id.is_none());
+            report.left_out.push(say!(
+                "The device key and its paired computers: computers are paired with this phone's \
+                 own key; replace instead of merging",
+                "设备密钥及与它配对的电脑：已有电脑与这台手机自己的密钥配对，如需恢复请选择替换"
+            ));
         }
-        let ours = Self::export(db)?;
-        if mode == Mode::Replace && self.device.is_some() {
-            db.execute("DELETE FROM clients WHERE revoked_at_ms IS NULL", [])?;
-        }
-        match self.device.filter(|device| Some(device) != ours.device.as_ref()) {
-            Some(_)
-                if mode == Mode::Merge
-                    && ours.clients.iter().any(|client| client.host_id.is_some()) =>
-            {
-                self.clients.retain(|client| client.host_id.is_none());
-                let why =
-                    "computers are paired with this phone's own key; replace instead of merging";
-                report.left_out.push(format!("the device key and its paired computers: {why}"));
+        for client in self.clients {
+            if !after.iter().chain(&revoked).any(|other| other.is_same(&client)) {
+                after.push(client);
             }
-            Some(device) => {
-                db.execute(
-                    "UPDATE device SET id = ?, private_key = ?",
-                    (&device.id, device.key()),
-                )?;
-                report.restored.push("The device key. Restart the daemon to use it.".into());
-            }
-            None => {}
         }
-        let mut insert =
-            db.prepare("INSERT OR IGNORE INTO clients VALUES (?, ?, ?, ?, ?, ?, ?, NULL)")?;
-        let added = self.clients.iter().map(|it| {
-            insert.execute((
-                &it.id,
-                &it.name,
-                &it.packs,
-                &it.token_hash,
-                &it.host_id,
-                &it.host_key,
-                it.created_at_ms,
-            ))
-        });
-        report.restored.push(format!("Clients: {} added.", added.sum::<Result<usize>>()?));
+        report.changed.extend(device.is_some().then(|| {
+            say!("The device key, once the daemon has restarted", "设备密钥（重启 HuAHua 后生效）")
+        }));
+        report.compare(items(&before), items(&after));
+        Ok(ClientChanges { device, before, after })
+    }
+}
+
+impl ClientChanges {
+    pub(super) fn has(&self, id: &str) -> bool {
+        self.after.iter().any(|client| client.id == id)
+    }
+
+    pub(super) fn adds(&self, id: &str) -> bool {
+        self.has(id) && !self.had(id)
+    }
+
+    pub(super) fn removes(&self, id: &str) -> bool {
+        self.had(id) && !self.has(id)
+    }
+
+    /// For the computers that come with the backup.
+    pub(super) fn pairing_rules(&self) -> impl Iterator<Item = Rule> {
+        let hosts = self.after.iter().filter(|client| client.host_id.is_some());
+        hosts
+            .filter(|host| !host.asks_for_screen && !self.had(&host.id))
+            .map(|host| Rule::of_pairing(&host.id, &host.name))
+    }
+
+    pub(super) fn write(&self, db: &Transaction) -> rusqlite::Result<()> {
+        if let Some(device) = &self.device {
+            db.execute("UPDATE device SET id = ?, private_key = ?", (&device.id, device.key()))?;
+        }
+        for client in self.before.iter().filter(|client| !self.has(&client.id)) {
+            db.execute("DELETE FROM clients WHERE id = ?", [&client.id])?;
+        }
+        let mut put = db.prepare(
+            "INSERT INTO clients (id, name, packs, token_hash, host_id, host_key, created_at_ms)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (id) DO UPDATE SET name = ?2, packs = ?3",
+        )?;
+        for Client { id, name, packs, token_hash, host_id, host_key, created_at_ms, .. } in
+            &self.after
+        {
+            put.execute((id, name, packs, token_hash, host_id, host_key, created_at_ms))?;
+        }
         Ok(())
+    }
+
+    fn had(&self, id: &str) -> bool {
+        self.before.iter().any(|client| client.id == id)
+    }
+}
+
+impl Client {
+    fn is_same(&self, other: &Self) -> bool {
+        self.id == other.id
+            || (self.token_hash.is_some() && self.token_hash == other.token_hash)
+            || (self.host_id.is_some() && self.host_id == other.host_id)
     }
 }
 
@@ -127,4 +179,35 @@ impl Device {
     fn key(&self) -> Vec<u8> {
         BASE64_STANDARD.decode(&self.private_key).unwrap_or_default()
     }
+}
+
+fn read_clients(db: &Connection, revoked: bool) -> rusqlite::Result<Vec<Client>> {
+    let mut query = db.prepare(
+        "SELECT id, name, packs, token_hash, host_id, host_key, created_at_ms FROM clients
+         WHERE (revoked_at_ms IS NOT NULL) = ? ORDER BY created_at_ms, id",
+    )?;
+    let clients = query.query_map([revoked], |row| {
+        let (id, name, packs, token_hash, host_id, host_key, created_at_ms) = row.try_into()?;
+        let asks_for_screen = false;
+        Ok(Client {
+            id,
+            name,
+            packs,
+            token_hash,
+            host_id,
+            host_key,
+            created_at_ms,
+            asks_for_screen,
+        })
+    })?;
+    clients.collect()
+}
+
+fn items(clients: &[Client]) -> Items {
+    let mut items = Items::default();
+    for Client { id, name, packs, .. } in clients {
+        let title = say!("The client {name}", "客户端 {name}");
+        items.add_as(id.clone(), title, packs::titles(packs.split(',')));
+    }
+    items
 }

@@ -1,7 +1,7 @@
 //! Search engines: the built-in ones, and those that agents add.
 
-use huahua_protocol::Failure;
 use huahua_protocol::failure::{LIMIT_EXCEEDED, NOT_FOUND};
+use huahua_protocol::{Failure, say};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -47,6 +47,13 @@ pub(crate) struct Engines(Vec<Engine>);
 
 impl Setting for Engines {
     const KEY: &'static str = "browser_engines";
+
+    fn validate(&self) -> Result<(), Failure> {
+        let mut rebuilt = Self::default();
+        self.0
+            .iter()
+            .try_for_each(|engine| rebuilt.add(Some(&engine.id), &engine.title, &engine.url))
+    }
 }
 
 impl Engines {
@@ -64,10 +71,13 @@ impl Engines {
         let by_id = all.iter().find(|it| it.id == id);
         by_id.or_else(|| all.iter().find(|it| id_of(&it.title) == id)).cloned().ok_or_else(|| {
             let ids: Vec<_> = all.iter().map(|it| it.id.as_str()).collect();
-            let name = shortened(name, MAX_NAME_CHARS);
+            let (name, ids) = (shortened(name, MAX_NAME_CHARS), ids.join(", "));
             Failure::new(
                 NOT_FOUND,
-                format!("There is no engine {name:?}. Use: {}.", ids.join(", ")),
+                say!(
+                    "There is no engine {name:?}. Use: {ids}.",
+                    "没有搜索引擎“{name}”。可用的有：{ids}。"
+                ),
             )
         })
     }
@@ -77,21 +87,30 @@ impl Engines {
         let engine = Engine { id, title: title.trim().into(), url: url.trim().into() };
         let fits = |name: &String| (1..=MAX_NAME_CHARS).contains(&name.chars().count());
         if !fits(&engine.id) || !fits(&engine.title) {
-            let detail = format!("An engine's id and title have 1 to {MAX_NAME_CHARS} characters.");
+            let detail = say!(
+                "An engine's id and title have 1 to {MAX_NAME_CHARS} characters.",
+                "搜索引擎的标识和名称应为 1 到 {MAX_NAME_CHARS} 个字符。"
+            );
             return Err(Failure::invalid(detail));
         }
         if !url.contains("%s") || url.len() > MAX_URL_BYTES {
-            return Err(Failure::invalid(format!(
-                "`url` needs %s where the query goes, and has {MAX_URL_BYTES} bytes at most."
+            return Err(Failure::invalid(say!(
+                "`url` needs %s where the query goes, and has {MAX_URL_BYTES} bytes at most.",
+                "网址中要用 %s 标出关键词的位置，且不超过 {MAX_URL_BYTES} 字节。"
             )));
         }
         engine.url_for("query")?;
         if self.all().iter().any(|other| other.id == engine.id) {
-            let detail = format!("The engine {:?} exists. Choose another `id`.", engine.id);
+            let id = engine.id;
+            let detail =
+                say!("The engine {id:?} exists. Choose another `id`.", "已有搜索引擎“{id}”。");
             return Err(Failure::invalid(detail));
         }
         if self.0.len() >= MAX_ADDED {
-            let detail = format!("{MAX_ADDED} engines have been added. Remove one first.");
+            let detail = say!(
+                "{MAX_ADDED} engines have been added. Remove one first.",
+                "最多可添加 {MAX_ADDED} 个搜索引擎，请先移除一个。"
+            );
             return Err(Failure::new(LIMIT_EXCEEDED, detail));
         }
         self.0.push(engine);

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use huahua_protocol::{Failure, say};
+use huahua_protocol::{Failure, Text, say};
 use serde::{Deserialize, Serialize};
 
 use super::engines::Engines;
@@ -48,6 +48,10 @@ impl Default for Settings {
 
 impl Setting for Settings {
     const KEY: &'static str = "browser";
+
+    fn validate(&self) -> Result<(), Failure> {
+        self.check()
+    }
 }
 
 impl Settings {
@@ -58,10 +62,10 @@ impl Settings {
     }
 
     pub(crate) fn check(&self) -> Result<(), Failure> {
-        within("max_pages", self.max_pages as u64, 1..=12)?;
-        within("timeout_seconds", self.timeout_seconds, 1..=300)?;
+        within(say!("The most open pages", "页面数上限"), self.max_pages as u64, 1..=12)?;
+        within(say!("The time limit in seconds", "时限的秒数"), self.timeout_seconds, 1..=300)?;
         within(
-            "The number of allowed hosts",
+            say!("The number of allowed hosts", "允许的主机数"),
             self.allowed.len() as u64,
             0..=MAX_ALLOWANCES as u64,
         )?;
@@ -74,18 +78,23 @@ pub(crate) fn check_user_agent(text: &str) -> Result<(), Failure> {
     if printable && (1..=MAX_USER_AGENT_BYTES).contains(&text.len()) {
         return Ok(());
     }
-    Err(Failure::invalid(format!(
+    Err(Failure::invalid(say!(
         "A user agent is mobile, desktop, default, or up to {MAX_USER_AGENT_BYTES} printable \
-         ASCII characters."
+         ASCII characters.",
+        "用户代理应为 mobile、desktop、default，或不超过 {MAX_USER_AGENT_BYTES} 个可打印的英文字符。"
     )))
 }
 
-fn within(name: &str, value: u64, range: RangeInclusive<u64>) -> Result<(), Failure> {
+fn within(name: Text, value: u64, range: RangeInclusive<u64>) -> Result<(), Failure> {
     if range.contains(&value) {
         return Ok(());
     }
     let (low, high) = range.into_inner();
-    Err(Failure::invalid(format!("{name} must be from {low} to {high}, not {value}.")))
+    Err(Failure::invalid(say!(
+        "{name} must be from {low} to {high}, not {value}.",
+        "{name}应为 {low} 到 {high}，不能是 {value}。",
+        name = name
+    )))
 }
 
 /// Stored, so that a restart does not hand the browser back to the agent.

@@ -4,6 +4,7 @@ use std::io::{BufRead, Read, stdin};
 
 use anyhow::{Context, ensure};
 use axum::http::Method;
+use huahua_protocol::say;
 
 use super::output::Output;
 use super::owner::Owner;
@@ -58,9 +59,15 @@ impl Command {
                 owner.send(Method::PUT, "/console/lan", &order).await?
             }
         };
-        out.show(&status, |status| match status.urls.as_slice() {
-            [] => vec!["The console is closed to the network.".into()],
-            urls => urls.to_vec(),
+        out.show(&status, |status| match (status.urls.as_slice(), &status.problem) {
+            (_, Some(problem)) => vec![out.say(say!(
+                "It is on, but not open. {problem}",
+                "已开启，但端口没有打开。{problem}"
+            ))],
+            ([], None) => vec![
+                out.say(say!("The console is closed to the network.", "控制台未向局域网开放。")),
+            ],
+            (urls, None) => urls.to_vec(),
         })
     }
 }

@@ -25,7 +25,7 @@ pub(crate) const MAX_TIME_MS: u64 = 24 * 60 * 60 * 1000;
 pub(crate) struct Policy {
     /// A preset stands in for every switch, and leaves the custom values under it as they are.
     pub(crate) preset: Option<Action>,
-    /// Switches that were set on top of the preset. They go when it goes.
+    /// Switches that were tightened on top of the preset. They go when it goes.
     pub(crate) exceptions: BTreeMap<Switch, Action>,
     /// The custom values.
     pub(crate) switches: BTreeMap<Switch, Action>,
@@ -52,7 +52,7 @@ impl Default for Policy {
             rules: Vec::new(),
             read_only: false,
             approval_timeout_ms: 120_000,
-            command_timeout_ms: 60_000,
+            command_timeout_ms: 50_000,
             pending_after_ms: 45_000,
         }
     }
@@ -60,6 +60,24 @@ impl Default for Policy {
 
 impl Setting for Policy {
     const KEY: &'static str = "policy";
+
+    fn validate(&self) -> Result<(), Failure> {
+        if let Some((time, _)) = self.times().into_iter().find(|(_, ms)| *ms > MAX_TIME_MS) {
+            return Err(Failure::invalid(say!(
+                "{time} is 24 hours at most. Use 0 for no limit.",
+                "{time}最长为 24 小时；填 0 表示不限。",
+                time = time
+            )));
+        }
+        if self.rules.len() > MAX_RULES {
+            let detail = say!(
+                "There can be {MAX_RULES} rules. Remove some first.",
+                "规则最多 {MAX_RULES} 条，请先移除一些。"
+            );
+            return Err(Failure::new(LIMIT_EXCEEDED, detail));
+        }
+        Ok(())
+    }
 }
 
 impl Policy {
@@ -73,9 +91,21 @@ impl Policy {
         }
     }
 
-    pub(crate) fn set_switch(&mut self, switch: Switch, action: Action) {
-        let values = if self.preset.is_some() { &mut self.exceptions } else { &mut self.switches };
-        values.insert(switch, action);
+    /// A preset locks the switches: none can be set to allow more than the preset says.
+    pub(crate) fn set_switch(&mut self, switch: Switch, action: Action) -> Result<(), Failure> {
+        if let Some(preset) = self.preset.filter(|preset| action < *preset) {
+            return Err(Failure::invalid(say!(
+                "The preset “{preset}” locks the switches. Choose the preset “custom” first.",
+                "预设“{preset}”锁定了开关，请先把预设改为“自定义”。",
+                preset = preset.title()
+            )));
+        }
+        match self.preset {
+            None => self.switches.insert(switch, action),
+            Some(preset) if preset == action => self.exceptions.remove(&switch),
+            Some(_) => self.exceptions.insert(switch, action),
+        };
+        Ok(())
     }
 
     /// `None` brings the custom values back.
@@ -85,7 +115,7 @@ impl Policy {
     }
 
     /// Whether the owner has given the switch a value, by a preset or by itself.
-    pub(super) fn has_chosen(&self, switch: Switch) -> bool {
+    pub(crate) fn has_chosen(&self, switch: Switch) -> bool {
         self.preset.is_some() || self.switches.contains_key(&switch)
     }
 
@@ -105,15 +135,8 @@ impl Policy {
             };
             !is_replaced
         });
-        if self.rules.len() >= MAX_RULES {
-            let detail = say!(
-                "There are {MAX_RULES} rules already. Remove some first.",
-                "规则已达 {MAX_RULES} 条，请先移除一些。"
-            );
-            return Err(Failure::new(LIMIT_EXCEEDED, detail));
-        }
         self.rules.push(rule);
-        Ok(())
+        self.validate()
     }
 
     pub(crate) fn remove_rule(&mut self, id: &str) -> Result<Rule, Failure> {
@@ -127,9 +150,24 @@ impl Policy {
         Ok(self.rules.remove(index))
     }
 
+    /// The three times, each with its title.
+    pub(crate) fn times(&self) -> [(Text, u64); 3] {
+        [
+            (say!("A prompt's time", "请求的等待时间"), self.approval_timeout_ms),
+            (say!("A command's time", "命令的运行时间"), self.command_timeout_ms),
+            (say!("A call's wait", "调用的等待时间"), self.pending_after_ms),
+        ]
+    }
+
     pub(crate) fn approval_timeout(&self) -> Option<Duration> {
         time_limit(self.approval_timeout_ms)
     }
+}
+
+/// One of the three times, for the owner.
+pub(crate) fn time_text(ms: u64) -> Text {
+    let seconds = ms as f64 / 1000.0;
+    if ms == 0 { say!("no limit", "不限") } else { say!("{seconds} s", "{seconds} 秒") }
 }
 
 /// A time in which 0 stands for no limit.
@@ -138,9 +176,7 @@ pub(crate) fn time_limit(ms: u64) -> Option<Duration> {
 }
 
 /// Ordered from the most lenient to the strictest.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Action {
     Allow,

@@ -83,17 +83,17 @@ pub(crate) enum Subject {
 }
 
 /// How a rule's text is compared with a part of a command line.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Match {
-    /// The part starts with these words
+    /// The part starts with these words.
     #[default]
     Prefix,
-    /// The part, or the whole line, is exactly this
+    /// The part, or the whole line, is exactly this.
     Exact,
-    /// The part holds this text, in any letter case
+    /// The part holds this text, in any letter case.
     Contains,
-    /// The part matches this regular expression, in any letter case
+    /// The part matches this regular expression, in any letter case.
     Regex,
 }
 

@@ -4,7 +4,7 @@ use axum::Extension;
 use axum::extract::{FromRequest, Request};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use huahua_protocol::{Failure, failure};
+use huahua_protocol::{Failure, failure, say};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -46,7 +46,12 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
         match axum::Json::from_request(request, state).await {
             Ok(axum::Json(value)) => Ok(Self(value)),
             Err(error) => {
-                Err((error.status(), Json(Failure::invalid(error.body_text()))).into_response())
+                let (status, cause) = (error.status(), error.body_text());
+                let failure = Failure::invalid(match status {
+                    StatusCode::PAYLOAD_TOO_LARGE => say!("{cause}", "提交的内容太大了。"),
+                    _ => say!("{cause}", "提交的内容有误，请检查后重试。"),
+                });
+                Err((status, Refusal(failure)).into_response())
             }
         }
     }
@@ -59,5 +64,9 @@ impl<T: Serialize> IntoResponse for Json<T> {
 }
 
 pub(super) async fn no_such_route() -> Refusal {
-    Failure::new(failure::NOT_FOUND, "There is no such route on this port.").into()
+    Failure::new(
+        failure::NOT_FOUND,
+        say!("There is no such route on this port.", "没有这个地址。请重新加载页面后再试。"),
+    )
+    .into()
 }

@@ -1,7 +1,7 @@
 //! Packs that the owner or an agent put together from single tools.
 
 use huahua_protocol::failure::{LIMIT_EXCEEDED, NOT_FOUND};
-use huahua_protocol::{Failure, packs, secret};
+use huahua_protocol::{Failure, packs, say, secret};
 use serde::{Deserialize, Serialize};
 
 use crate::store::Setting;
@@ -49,21 +49,38 @@ impl Pack {
             || !self.id.chars().all(in_id)
             || !self.id.contains(|c: char| c.is_ascii_alphanumeric())
         {
-            format!("an id of at most {MAX_ID_CHARS} ASCII letters, digits, `.`, `-` and `_`")
+            say!(
+                "an id of at most {MAX_ID_CHARS} ASCII letters, digits, `.`, `-` and `_`",
+                "标识最多 {MAX_ID_CHARS} 个字符，由英文字母、数字、点、短横线和下划线组成"
+            )
         } else if reserved.into_iter().any(|id| id.eq_ignore_ascii_case(&self.id)) {
-            format!("another id, since `{}` is built in", self.id)
+            let id = &self.id;
+            say!("another id, since `{id}` is built in", "标识不能是内置的 {id}")
         } else if !(1..=MAX_TITLE_CHARS).contains(&self.title.chars().count()) {
-            format!("a title of 1 to {MAX_TITLE_CHARS} characters")
+            say!(
+                "a title of 1 to {MAX_TITLE_CHARS} characters",
+                "名称应为 1 到 {MAX_TITLE_CHARS} 个字符"
+            )
         } else if self.description.chars().count() > MAX_DESCRIPTION_CHARS {
-            format!("a description of at most {MAX_DESCRIPTION_CHARS} characters")
+            say!(
+                "a description of at most {MAX_DESCRIPTION_CHARS} characters",
+                "说明最多 {MAX_DESCRIPTION_CHARS} 个字符"
+            )
         } else if !(1..=MAX_TOOLS).contains(&self.tools.len()) {
-            format!("1 to {MAX_TOOLS} tools")
+            say!("1 to {MAX_TOOLS} tools", "工具应有 1 到 {MAX_TOOLS} 个")
         } else if self.tools.iter().any(|name| !(1..=MAX_TOOL_NAME_CHARS).contains(&name.len())) {
-            format!("tool names of 1 to {MAX_TOOL_NAME_CHARS} characters")
+            say!(
+                "tool names of 1 to {MAX_TOOL_NAME_CHARS} characters",
+                "工具名称应为 1 到 {MAX_TOOL_NAME_CHARS} 个字符"
+            )
         } else {
             return Ok(self);
         };
-        Err(Failure::invalid(format!("A pack needs {problem}.")))
+        Err(Failure::invalid(say!(
+            "A pack needs {problem}.",
+            "工具包的{problem}。",
+            problem = problem
+        )))
     }
 }
 
@@ -72,6 +89,11 @@ pub(crate) struct CustomPacks(pub(crate) Vec<Pack>);
 
 impl Setting for CustomPacks {
     const KEY: &'static str = "custom_packs";
+
+    fn validate(&self) -> Result<(), Failure> {
+        let mut rebuilt = Self::default();
+        self.0.iter().try_for_each(|pack| rebuilt.put(pack.clone()))
+    }
 }
 
 impl CustomPacks {
@@ -89,9 +111,10 @@ impl CustomPacks {
         let own =
             self.0.iter().filter(|other| pack.author.is_some() && other.author == pack.author);
         if self.0.len() >= MAX_PACKS || own.count() >= MAX_PACKS_PER_AGENT {
-            let detail = format!(
+            let detail = say!(
                 "There can be {MAX_PACKS} custom packs, {MAX_PACKS_PER_AGENT} of them by one \
-                 agent. Delete one first."
+                 agent. Delete one first.",
+                "自定义工具包最多 {MAX_PACKS} 个，其中每个智能体最多创建 {MAX_PACKS_PER_AGENT} 个。请先删除一个。"
             );
             return Err(Failure::new(LIMIT_EXCEEDED, detail));
         }
@@ -104,50 +127,11 @@ impl CustomPacks {
         self.0.remove(index.ok_or_else(|| no_such_pack(id))?);
         Ok(())
     }
-
-    /// Reads MCPBox's `tool_packs_json`. Also returns a line for each pack that was left out.
-    pub(crate) fn from_mcpbox(json: &str) -> Result<(Self, Vec<String>), Failure> {
-        #[derive(Deserialize)]
-        #[serde(untagged)]
-        enum Theirs {
-            Bare(Vec<Pack>),
-            Wrapped { packs: Vec<Pack> },
-        }
-        let json = if json.trim().is_empty() { "[]" } else { json };
-        let (Theirs::Bare(theirs) | Theirs::Wrapped { packs: theirs }) = serde_json::from_str(json)
-            .map_err(|_| Failure::invalid("tool_packs_json is not a list of packs."))?;
-        let (mut packs, mut left_out) = (Self::default(), Vec::new());
-        for pack in theirs {
-            let name = shortened(&pack.id, MAX_ID_CHARS);
-            if let Err(failure) = packs.put(Pack { author: None, ..pack }) {
-                left_out.push(format!("The pack {name:?}: {}", failure.detail));
-            }
-        }
-        Ok((packs, left_out))
-    }
 }
 
 pub(crate) fn no_such_pack(id: &str) -> Failure {
-    let detail = format!("There is no pack {:?}. List the packs.", shortened(id, MAX_ID_CHARS));
+    let id = shortened(id, MAX_ID_CHARS);
+    let detail =
+        say!("There is no pack {id:?}. List the packs.", "没有工具包“{id}”，它可能已被删除。");
     Failure::new(NOT_FOUND, detail)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn reads_mcpbox_packs_and_reports_those_that_do_not_fit() {
-        let (packs, left_out) = CustomPacks::from_mcpbox(
-            r#"[{"id":"photos","title":"相册","tools":["list_dir","read_image","list_dir"],
-                 "builtin":false,"defaultActive":true},
-                {"id":"Shell","title":"Mine","tools":["run_shell"]},
-                {"id":"a,b","title":"Two","tools":["run_shell"]},
-                {"id":"empty","title":"Empty","tools":[]}]"#,
-        )
-        .unwrap();
-        assert_eq!(packs.get("photos").unwrap().tools, ["list_dir", "read_image"]);
-        assert_eq!((packs.0.len(), left_out.len()), (1, 3));
-        assert!(CustomPacks::from_mcpbox("7").is_err());
-    }
 }

@@ -9,7 +9,7 @@ mod profiles;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use huahua_protocol::{Failure, now_ms, packs};
+use huahua_protocol::{Failure, now_ms, packs, say};
 use serde::{Deserialize, Serialize};
 
 use crate::access::Client;
@@ -38,6 +38,16 @@ impl Default for PackSettings {
 
 impl Setting for PackSettings {
     const KEY: &'static str = "pack_settings";
+
+    fn validate(&self) -> Result<(), Failure> {
+        if self.idle_reset_minutes > MAX_IDLE_RESET_MINUTES {
+            return Err(Failure::invalid(say!(
+                "The idle reset is at most {MAX_IDLE_RESET_MINUTES} minutes, or 0.",
+                "空闲重置的时间最长为 {MAX_IDLE_RESET_MINUTES} 分钟；填 0 表示从不。"
+            )));
+        }
+        Ok(())
+    }
 }
 
 impl PackSettings {

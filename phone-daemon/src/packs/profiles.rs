@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use huahua_protocol::Failure;
 use huahua_protocol::failure::LIMIT_EXCEEDED;
+use huahua_protocol::{Failure, say};
 use serde::{Deserialize, Serialize};
 
 use crate::store::Setting;
@@ -37,10 +37,11 @@ impl TryFrom<String> for ProfileName {
         if fits && name != "." && !name.contains("..") && SHAPE.is_match(&name) {
             return Ok(Self(name));
         }
-        Err(Failure::invalid(format!(
-            "{:?} cannot name a profile. Use 1 to {MAX_NAME_CHARS} letters, digits, inner spaces, \
+        let name = shortened(&name, 2 * MAX_NAME_CHARS);
+        Err(Failure::invalid(say!(
+            "{name:?} cannot name a profile. Use 1 to {MAX_NAME_CHARS} letters, digits, inner spaces, \
              `.`, `-` and `_`, without `..`.",
-            shortened(&name, 2 * MAX_NAME_CHARS)
+            "“{name}”不能作为配置档的名称。请使用 1 到 {MAX_NAME_CHARS} 个文字、数字、空格、点、短横线或下划线，且不含连续的点。"
         )))
     }
 }
@@ -57,16 +58,23 @@ pub(crate) struct Profiles(pub(crate) BTreeMap<ProfileName, Vec<String>>);
 
 impl Setting for Profiles {
     const KEY: &'static str = "profiles";
+
+    fn validate(&self) -> Result<(), Failure> {
+        if self.0.len() > MAX_PROFILES {
+            let detail = say!(
+                "There are {MAX_PROFILES} profiles. Delete one first.",
+                "配置档已达 {MAX_PROFILES} 个，请先删除一个。"
+            );
+            return Err(Failure::new(LIMIT_EXCEEDED, detail));
+        }
+        Ok(())
+    }
 }
 
 impl Profiles {
     pub(crate) fn put(&mut self, name: ProfileName, packs: Vec<String>) -> Result<(), Failure> {
-        if self.0.len() >= MAX_PROFILES && !self.0.contains_key(&name) {
-            let detail = format!("There are {MAX_PROFILES} profiles. Delete one first.");
-            return Err(Failure::new(LIMIT_EXCEEDED, detail));
-        }
         self.0.insert(name, packs);
-        Ok(())
+        self.validate()
     }
 }
 

@@ -1,12 +1,14 @@
 use std::io::Write;
+use std::net::TcpListener;
 use std::process::{Command, Output, Stdio};
 
 use huahua_e2e::harness::{Daemon, binary, http_client};
 use huahua_e2e::phone::{Attachment, VirtualPhone};
+use reqwest::Method;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use super::{Browser, get, parts, sign_in, status};
+use super::{Browser, api, get, parts, sign_in, status};
 
 const PASSWORD: &str = "正确的 horse battery";
 
@@ -83,4 +85,47 @@ fn guessing_is_cut_off_and_logged() {
     let log = daemon.owner(&["log", "--name", "console_sign_in", "--failed"]);
     assert_eq!(log.as_array().unwrap().len(), 5);
     assert_eq!(sign_in(&turn_on(&daemon), json!({ "password": PASSWORD })).status(), 200);
+}
+
+#[test]
+fn an_open_connection_takes_the_new_password_and_loses_its_session() {
+    let daemon = Daemon::start();
+    let (base, connection) = (turn_on(&daemon), http_client());
+    let try_password = |password: &str| {
+        let request = connection.post(format!("{base}api/console/sign-in"));
+        request.json(&json!({ "password": password })).send().unwrap()
+    };
+    let browser = Browser::from(try_password(PASSWORD));
+    assert!(try_turn_on(&daemon, "another password").status.success());
+    assert_eq!(browser.sends(connection.get(format!("{base}api/status"))), 401);
+    assert_eq!(try_password(PASSWORD).status(), 401);
+    let browser = Browser::from(try_password("another password"));
+    assert_eq!(browser.sends(connection.get(format!("{base}api/status"))), 200);
+}
+
+#[test]
+fn a_taken_port_changes_nothing_and_is_not_shown_as_off() {
+    let mut daemon = Daemon::start();
+    let set = |daemon: &Daemon, port: u16| {
+        api(
+            daemon,
+            Method::PUT,
+            "console/lan",
+            &json!({ "password": "another password", "port": port }),
+        )
+    };
+    let base = turn_on(&daemon);
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port();
+    assert!(set(&daemon, port).unwrap_err().contains("another program"));
+    assert_eq!(sign_in(&base, json!({ "password": PASSWORD })).status(), 200);
+
+    drop(taken);
+    set(&daemon, port).unwrap();
+    daemon.process.end(Signal::TERM);
+    let _taken = TcpListener::bind(("127.0.0.1", port)).unwrap();
+    daemon.restart(Signal::TERM, 0);
+    let problem = daemon.owner(&["console", "lan"])["problem"].clone();
+    assert!(problem.as_str().unwrap().contains("another program"));
+    assert_eq!(daemon.owner(&["console", "lan", "off"]), json!({ "urls": [], "problem": null }));
 }

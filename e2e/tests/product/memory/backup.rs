@@ -6,18 +6,26 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use super::{remember, search};
+use crate::console::passphrase_file;
 
 fn export(daemon: &Daemon, options: &[&str]) -> String {
-    let file = daemon.root().join("backup.zip").to_str().unwrap().to_owned();
-    daemon.owner(&[&["backup", "export", &file], options].concat());
+    let file =
+        daemon.root().join(format!("backup{}.zip", options.len())).to_str().unwrap().to_owned();
+    let passphrase = passphrase_file(daemon);
+    daemon
+        .owner(&[&["backup", "export", &file, "--passphrase-file", &passphrase], options].concat());
     file
+}
+
+fn import(daemon: &Daemon, file: &str, options: &[&str]) -> Value {
+    let passphrase = passphrase_file(daemon);
+    daemon.owner(&[&["backup", "import", file, "--passphrase-file", &passphrase], options].concat())
 }
 
 /// All that a backup carries but the statistics, which grow by themselves.
 fn state(daemon: &Daemon) -> Value {
-    let mut zip =
-        zip::ZipArchive::new(std::fs::File::open(export(daemon, &["--secrets"])).unwrap()).unwrap();
-    let parts = ["memory.json", "settings.json", "custom-tools.json", "secrets.json"].map(|name| {
+    let mut zip = zip::ZipArchive::new(std::fs::File::open(export(daemon, &[])).unwrap()).unwrap();
+    let parts = ["memory.json", "settings.json", "custom-tools.json"].map(|name| {
         let mut text = String::new();
         zip.by_name(name).unwrap().read_to_string(&mut text).unwrap();
         let mut part: Value = text.parse().unwrap();
@@ -28,7 +36,11 @@ fn state(daemon: &Daemon) -> Value {
         }
         part
     });
-    json!(parts)
+    let clients = daemon.owner(&["clients"]);
+    let clients = clients.as_array().unwrap().iter();
+    let clients: Vec<_> =
+        clients.map(|client| [&client["id"], &client["name"], &client["packs"]]).collect();
+    json!([parts[0], parts[1], parts[2], clients])
 }
 
 fn write_zip(path: &Path, entries: &[(&str, &[u8])]) -> String {
@@ -60,7 +72,7 @@ fn a_backup_with_secrets_makes_a_new_phone_the_old_one() {
     let (backup, port, before) = (export(&old, &["--secrets"]), old.port(), state(&old));
     let mut new = Daemon::start();
     remember(&new.client("Stranger", "memory"), json!([{ "name": "Gone" }]));
-    new.owner(&["backup", "import", &backup, "--secrets", "--replace"]);
+    import(&new, &backup, &["--secrets", "--replace"]);
     assert_eq!(state(&new), before);
 
     drop(old);
@@ -102,7 +114,7 @@ fn a_restore_does_not_bring_a_revoked_client_back() {
     let (daemon, client) = furnished();
     let backup = export(&daemon, &["--secrets"]);
     daemon.owner(&["clients", "revoke", &client.id]);
-    daemon.owner(&["backup", "import", &backup, "--secrets", "--replace"]);
+    import(&daemon, &backup, &["--secrets", "--replace"]);
     assert_eq!(daemon.owner(&["clients"]), json!([]));
 }
 
@@ -134,7 +146,10 @@ fn a_kill_during_a_restore_leaves_the_old_state_or_the_new() {
     let memory = json!({ "entities": entities }).to_string();
     let file = write_zip(
         &daemon.root().join("big.zip"),
-        &[("memory.json", memory.as_bytes()), ("custom-tools.json", b"[]")],
+        &[
+            ("memory.json", memory.as_bytes()),
+            ("custom-tools.json", br#"{"_type":"mcpbox.custom-tools","tools":[]}"#),
+        ],
     );
     let (log, pid) = (
         daemon.state_dir().join("huahua.db-wal"),
@@ -166,6 +181,7 @@ fn an_mcpbox_backup_is_carried_over_and_the_rest_reported() {
     let settings = json!({ "_type": "mcpbox.settings", "version": 1, "values": {
         "permissions_json": permissions.to_string(), "token": token, "port": 8720, "trash": "false",
         "roots": format!("{}\n/no/such/folder", daemon.root().display()), "ai_pack_control": true,
+        "tool_packs_json": r#"[{"id":"photos","title":"相册","tools":["list_dir"]},{"id":"a,b","title":"Two"}]"#,
     } });
     let parts = [
         ("settings/settings.json", settings),
@@ -188,8 +204,9 @@ fn an_mcpbox_backup_is_carried_over_and_the_rest_reported() {
         &daemon.root().join("mcpbox.zip"),
         &texts.each_ref().map(|(name, text)| (*name, text.as_bytes())),
     );
-    let left_out = daemon.owner(&["backup", "import", &file, "--secrets"])["left_out"].to_string();
-    for word in ["port", "/no/such/folder", "Bad Name", "plugins/one.json"] {
+    let left_out = daemon.owner(&["backup", "import", &file, "--secrets", "--replace"])["left_out"]
+        .to_string();
+    for word in ["port", "/no/such/folder", "Bad Name", "plugins/one.json", "a,b"] {
         assert!(left_out.contains(word), "{left_out}");
     }
     assert!(!left_out.contains(token));
@@ -197,6 +214,7 @@ fn an_mcpbox_backup_is_carried_over_and_the_rest_reported() {
     daemon.owner(&["backup", "import", &file, "--secrets"]);
     assert_eq!(state(&daemon), once);
     assert_eq!(once[1]["values"]["files"]["trash"], false);
+    assert_eq!(once[1]["values"]["custom_packs"][0]["title"], "相册");
 
     assert_eq!(search(&Http::new(String::new(), daemon.url(), token.into()), "猫"), ["花花"]);
     let client = daemon.client("Agent", "all");

@@ -11,13 +11,15 @@ use super::*;
 fn custom_brings_the_owners_values_back_after_a_preset_and_a_restart() {
     let mut daemon = Daemon::start();
     let own = daemon.owner(&["policy", "set", "FS.READ", "Deny"])["switches"].clone();
-    assert_eq!((own.as_object().unwrap().len(), &own["fs.read"]), (13, &json!("deny")));
+    assert_eq!(own["fs.read"], "deny");
     daemon.owner(&["policy", "preset", "allow"]);
     let now = daemon.owner(&["policy", "set", "memory", "ask"])["switches"].clone();
     assert_eq!([&now["fs.read"], &now["shell.exec"], &now["memory"]], ["allow", "allow", "ask"]);
     daemon.restart(Signal::KILL, 0);
     assert_eq!(daemon.owner(&["policy"])["switches"], now);
     assert_eq!(daemon.owner(&["policy", "preset", "deny"])["switches"]["memory"], "deny");
+    assert!(refusal(&daemon, &["policy", "set", "shell.exec", "allow"]).contains("locks"));
+    assert_eq!(daemon.owner(&["policy"])["switches"]["shell.exec"], "deny");
     assert_eq!(daemon.owner(&["policy", "preset", "custom"])["switches"], own);
 }
 

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use axum::http::Method;
+use huahua_protocol::say;
 use serde_json::{Value, json};
 
+use crate::cli::backup::Preview;
 use crate::cli::output::Output;
 use crate::cli::owner::{Owner, encoded};
 use crate::http::owner::shell::ImportOrder;
@@ -22,6 +24,8 @@ pub(crate) enum Order {
         /// Also delete the tools that the file does not have
         #[arg(long)]
         replace: bool,
+        #[command(flatten)]
+        preview: Preview,
     },
     /// Print the tools in MCPBox's export format
     Export,
@@ -47,16 +51,20 @@ impl Order {
                 return out
                     .line(&format!("{:#}", owner.get::<Value>("/custom-tools-export").await?));
             }
-            Self::Import { file, replace } => {
+            Self::Import { file, replace, preview } => {
                 let bytes = std::fs::read(&file)
                     .with_context(|| format!("cannot read {}", file.display()))?;
-                let order = ImportOrder { export: decode_text(&bytes).into(), replace };
-                let report: Imported =
-                    owner.send(Method::POST, "/custom-tools-import", &order).await?;
-                return out.show(&report, |report| {
-                    let skipped = report.skipped.iter().map(|why| format!("Skipped {why}"));
-                    [report.to_string()].into_iter().chain(skipped).collect()
-                });
+                let import = async |dry_run| {
+                    let order =
+                        ImportOrder { export: decode_text(&bytes).into(), replace, dry_run };
+                    let report = owner.send(Method::POST, "/custom-tools-import", &order).await?;
+                    out.show(&report, |report| import_lines(report, dry_run, out))
+                };
+                if preview.asks_first(out) {
+                    import(true).await?;
+                    Preview::confirm(out)?;
+                }
+                return import(preview.dry_run).await;
             }
             Self::Enable { name } => ("Enabled", name, Method::PATCH, json!({ "enabled": true })),
             Self::Disable { name } => {
@@ -68,4 +76,23 @@ impl Order {
         let tool: CustomTool = owner.send(method, &path, &fields).await?;
         out.show(&tool, |tool| vec![format!("{done} {}.", tool.name)])
     }
+}
+
+fn import_lines(report: &Imported, dry_run: bool, out: Output) -> Vec<String> {
+    let [added, updated, removed] = [&report.added, &report.updated, &report.removed].map(Vec::len);
+    let heading = match dry_run {
+        true => say!("This would change the custom tools", "将对自定义工具做如下改动"),
+        false => say!("Custom tools", "自定义工具"),
+    };
+    let counts = say!(
+        "{heading}: {added} added, {updated} updated, {removed} removed.",
+        "{heading}：新增 {added} 个，更新 {updated} 个，删除 {removed} 个。",
+        heading = heading
+    );
+    let marked = [("+", &report.added), ("~", &report.updated), ("-", &report.removed)];
+    let names = marked
+        .into_iter()
+        .flat_map(|(mark, names)| names.iter().map(move |name| format!("  {mark} {name}")));
+    let skipped = report.skipped.iter().map(|why| out.say(say!("Skipped {why}", "已跳过 {why}")));
+    [out.say(counts)].into_iter().chain(names).chain(skipped).collect()
 }

@@ -1,19 +1,22 @@
 //! The owner's commands for what agents may do.
 
+mod arguments;
 mod custom_tools;
+mod values;
 
 use std::time::Duration;
 
 use axum::http::Method;
 use clap::builder::BoolishValueParser;
 
+use self::arguments::{ExplainArguments, RuleArguments};
 use super::output::Output;
 use super::owner::{Owner, encoded};
 use crate::gate::Switch;
 use crate::gate::policy::Action;
 use crate::gate::rule::{Origin, Rule};
-use crate::http::owner::policy::explain::{Case, Explanation};
-use crate::http::owner::policy::rules::{RuleOrder, RuleView};
+use crate::http::owner::policy::explain::Explanation;
+use crate::http::owner::policy::rules::RuleView;
 use crate::http::owner::policy::{Change, Preset, ToolState, View};
 
 #[derive(clap::Subcommand)]
@@ -39,10 +42,10 @@ pub(super) enum Order {
         #[arg(ignore_case = true)]
         name: Preset,
     },
-    /// Set one switch
+    /// Set one switch. Under a preset it can only be tightened
     Set {
         /// fs.read, fs.write, fs.delete, shell.exec, tools.manage, ui.control, ui.pay, ui.erase,
-        /// ui.grant, ui.send, browser.control, system.info or memory
+        /// ui.grant, ui.send, browser.control, system.info, memory, or another that `policy` lists
         switch: Switch,
         #[arg(ignore_case = true)]
         action: Action,
@@ -69,7 +72,7 @@ pub(super) enum Order {
     #[command(subcommand)]
     Rule(RuleCommand),
     /// Tell what would decide a call, without making it
-    Explain(Case),
+    Explain(ExplainArguments),
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -85,7 +88,7 @@ pub(super) enum Time {
 #[derive(clap::Subcommand)]
 pub(super) enum RuleCommand {
     /// Add a rule, in place of any for the same client and subject
-    Add(RuleOrder),
+    Add(RuleArguments),
     /// List the rules
     List,
     /// Remove a rule

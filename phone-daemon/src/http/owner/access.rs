@@ -6,12 +6,13 @@ use std::time::Duration;
 use axum::Router;
 use axum::extract::{Path, State};
 use axum::routing::{delete, get, post, put};
+use huahua_protocol::clients::{self, Setup};
 use huahua_protocol::failure::UNSUPPORTED;
 use huahua_protocol::{Failure, packs, say};
 use serde::{Deserialize, Serialize};
 
 use super::language::Lang;
-use crate::access::CARD_LIFETIME;
+use crate::access::{CARD_LIFETIME, CardState};
 use crate::daemon::Daemon;
 use crate::gate::{self, Decision, PromptView};
 use crate::http::respond::{Answer, Json};
@@ -20,6 +21,7 @@ use crate::tools::catalog;
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
         .route("/cards", post(new_card))
+        .route("/cards/{id}", get(card_state))
         .route("/clients", get(clients).post(add_client))
         .route("/clients/{id}", delete(revoke))
         .route("/clients/{id}/packs", put(set_packs))
@@ -36,9 +38,12 @@ pub(crate) struct CardOrder {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct NewCard {
+    pub(crate) id: String,
     pub(crate) text: String,
     pub(crate) uri: String,
     pub(crate) expires_at_ms: i64,
+    /// What to run or paste for each of the common AI clients.
+    pub(crate) setups: Vec<Setup>,
 }
 
 async fn new_card(
@@ -46,7 +51,10 @@ async fn new_card(
     Json(order): Json<CardOrder>,
 ) -> Answer<Json<NewCard>> {
     catalog::check_packs(&daemon, &order.packs)?;
-    let detail = "A card needs a running daemon. Start it with `huahua-daemon serve`.";
+    let detail = say!(
+        "A card needs a running daemon. Start it with `huahua-daemon serve`.",
+        "生成连接卡需要 HuAHua 正在运行。请用 `huahua-daemon serve` 启动它。"
+    );
     let ports = daemon.ports.get().ok_or_else(|| Failure::new(UNSUPPORTED, detail))?;
     let endpoint = format!("https://{}", ports.agent_address());
     let lifetime = order.lifetime_seconds.map_or(CARD_LIFETIME, Duration::from_secs);
@@ -63,7 +71,16 @@ async fn new_card(
         text: card.setup_text(),
         uri: card.uri(),
         expires_at_ms: card.expires_at_ms,
+        setups: clients::for_card(&card),
+        id: card.connection_id,
     }))
+}
+
+async fn card_state(
+    State(daemon): State<Arc<Daemon>>,
+    Path(id): Path<String>,
+) -> Answer<Json<CardState>> {
+    Ok(Json(daemon.pairings.state_of(&id)?))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -105,6 +122,7 @@ pub(crate) struct NewClient {
     pub(crate) token: String,
     /// The MCP address with the token in it, for clients that can set no header.
     pub(crate) url: Option<String>,
+    pub(crate) setups: Vec<Setup>,
 }
 
 async fn add_client(
@@ -125,7 +143,8 @@ async fn add_client(
         .ports
         .get()
         .map(|ports| format!("http://{}/mcp?token={token}", ports.agent_address()));
-    Ok(Json(NewClient { id, token, url }))
+    let setups = url.as_deref().map(clients::for_url).unwrap_or_default();
+    Ok(Json(NewClient { id, token, url, setups }))
 }
 
 async fn set_packs(

@@ -34,14 +34,16 @@ pub(crate) struct Status {
     pub(crate) app_attached: bool,
 }
 
-async fn status(State(daemon): State<Arc<Daemon>>) -> Json<Status> {
+async fn status(State(daemon): State<Arc<Daemon>>, Lang(language): Lang) -> Json<Status> {
+    let obstacle = daemon.screen.drivers.obstacle();
+    let detail = obstacle.map(|failure| failure.text().get(language).into());
     let addresses = daemon.ports.get().map(Ports::agent_addresses).unwrap_or_default();
     Json(Status {
         name: daemon.name(),
         device_id: daemon.identity.device_id.clone(),
         version: env!("CARGO_PKG_VERSION").into(),
         mcp_urls: addresses.iter().map(|address| format!("http://{address}/mcp")).collect(),
-        health: daemon.screen.health(),
+        health: Health { detail, ..daemon.screen.health() },
         app_attached: daemon.bridge.is_attached(),
     })
 }

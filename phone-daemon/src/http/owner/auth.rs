@@ -8,7 +8,7 @@ use axum::middleware::{self, Next};
 use axum::response::Response;
 use axum::routing::MethodRouter;
 use huahua_protocol::failure::UNAUTHORIZED;
-use huahua_protocol::{Failure, secret};
+use huahua_protocol::{Failure, say, secret};
 
 use super::console::{Sessions, assets};
 use crate::http::respond::Answer;
@@ -43,8 +43,11 @@ async fn require_owner(
     if let Some(session) = accepted.sessions.find(request.headers()) {
         request.extensions_mut().insert(session);
     } else if !tokens.is_some_and(|(sent, token)| secret::equal(sent, token)) {
-        let detail = "This port is the owner's: sign in with `huahua-daemon console`. \
-                      Agents use the agent port.";
+        let detail = say!(
+            "This port is the owner's: sign in with `huahua-daemon console`. \
+                      Agents use the agent port.",
+            "登录已失效，请重新登录。"
+        );
         return Err(Failure::new(UNAUTHORIZED, detail).into());
     }
     listener::vouch_for(request.extensions());

@@ -56,27 +56,31 @@ async fn change_settings(
     daemon.store.update(|settings: &mut Settings| {
         let mut fields = json!(settings);
         for (name, value) in &changes {
-            let unknown = || Failure::invalid(format!("The browser has no setting {name:?}."));
+            let unknown = || {
+                Failure::invalid(say!(
+                    "The browser has no setting {name:?}.",
+                    "浏览器没有“{name}”这项设置。"
+                ))
+            };
             *fields.get_mut(name).ok_or_else(unknown)? = value.clone();
         }
-        *settings =
-            serde_json::from_value(fields).map_err(|it| Failure::invalid(it.to_string()))?;
+        *settings = serde_json::from_value(fields)
+            .map_err(|error| Failure::invalid(say!("{error}", "某项设置的值无效。")))?;
         settings.chromium.take_if(|path| path.as_os_str().is_empty());
         settings.default_engine = engines.find(&settings.default_engine)?.id;
-        settings.check()
+        Ok(())
     })?;
-    let changes = json!(changes);
-    let summary = say!("Changed the browser's settings: {changes}", "修改了浏览器设置：{changes}");
+    let summary = say!("Changed the browser's settings", "修改了浏览器设置");
     daemon.journal.owner_did("browser_settings", summary);
     Ok(Json(()))
 }
 
 async fn allow(State(daemon): State<Arc<Daemon>>, Path(host): Path<String>) -> Answer<Json<()>> {
-    let allowance: Allowance = host.parse().map_err(Failure::invalid)?;
+    let allowance = allowance(&host)?;
     daemon.store.update(|settings: &mut Settings| {
         settings.allowed.retain(|other| *other != allowance);
         settings.allowed.push(allowance);
-        settings.check()
+        Ok(())
     })?;
     daemon
         .journal
@@ -85,10 +89,13 @@ async fn allow(State(daemon): State<Arc<Daemon>>, Path(host): Path<String>) -> A
 }
 
 async fn block(State(daemon): State<Arc<Daemon>>, Path(host): Path<String>) -> Answer<Json<()>> {
-    let allowance: Allowance = host.parse().map_err(Failure::invalid)?;
+    let allowance = allowance(&host)?;
     daemon.store.update(|settings: &mut Settings| {
         let position = settings.allowed.iter().position(|other| *other == allowance);
-        let detail = format!("{allowance} is not in the list. See `huahua-daemon browser`.");
+        let detail = say!(
+            "{allowance} is not in the list. See `huahua-daemon browser`.",
+            "{allowance} 不在列表中。"
+        );
         Ok(settings.allowed.remove(position.ok_or(Failure::new(NOT_FOUND, detail))?))
     })?;
     daemon
@@ -98,8 +105,17 @@ async fn block(State(daemon): State<Arc<Daemon>>, Path(host): Path<String>) -> A
 }
 
 async fn close(State(daemon): State<Arc<Daemon>>, Path(page): Path<String>) -> Answer<Json<()>> {
-    let session = daemon.browser.running().ok_or(Failure::new(NOT_FOUND, "No page is open."))?;
-    session.close(&*session.find(Some(&page))?).await;
-    daemon.journal.owner_did("close_page", say!("Closed the page {page}", "关闭了页面 {page}"));
+    let gone = || Failure::new(NOT_FOUND, say!("That page is not open.", "这个页面已经关闭了。"));
+    let session = daemon.browser.running().ok_or_else(gone)?;
+    session.close(&*session.find(Some(&page)).map_err(|_| gone())?).await;
+    daemon
+        .journal
+        .owner_did("close_page", say!("Closed a page of the browser", "关闭了浏览器的一个页面"));
     Ok(Json(()))
+}
+
+fn allowance(host: &str) -> Result<Allowance, Failure> {
+    host.parse().map_err(|why: String| {
+        Failure::invalid(say!("{why}", "“{host}”不是主机地址。地址形如 192.168.1.5:8080。"))
+    })
 }

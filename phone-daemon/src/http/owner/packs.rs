@@ -15,9 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::daemon::Daemon;
 use crate::gate::policy::ROUTES_AS_TOOLS;
 use crate::http::respond::{Answer, Json};
-use crate::packs::{
-    CustomPacks, MAX_IDLE_RESET_MINUTES, Pack, PackSettings, ProfileName, Profiles,
-};
+use crate::packs::{CustomPacks, Pack, PackSettings, ProfileName, Profiles};
 use crate::tools::catalog;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
@@ -131,9 +129,11 @@ async fn delete_pack(
     Path(id): Path<String>,
 ) -> Answer<Json<()>> {
     if packs::BUILT_IN.iter().any(|(built_in, _)| *built_in == id) {
-        return Err(
-            Failure::invalid(format!("`{id}` is built in. Leave it out of a grant.")).into()
-        );
+        return Err(Failure::invalid(say!(
+            "`{id}` is built in. Leave it out of a grant.",
+            "{id} 是内置工具包，无法删除；不授予它即可。"
+        ))
+        .into());
     }
     daemon.packs.delete(&id, |_| Ok(()))?;
     // Or a later pack of that name would be granted without anyone choosing so.
@@ -160,10 +160,6 @@ async fn change_settings(
     State(daemon): State<Arc<Daemon>>,
     Json(change): Json<SettingsChange>,
 ) -> Answer<Json<PackSettings>> {
-    if change.idle_reset_minutes > Some(MAX_IDLE_RESET_MINUTES) {
-        let detail = format!("The idle reset is at most {MAX_IDLE_RESET_MINUTES} minutes, or 0.");
-        return Err(Failure::invalid(detail).into());
-    }
     let now = daemon.packs.change(|it: &mut PackSettings| {
         it.agent_control = change.agent_control.unwrap_or(it.agent_control);
         it.idle_reset_minutes = change.idle_reset_minutes.unwrap_or(it.idle_reset_minutes);
@@ -233,7 +229,7 @@ async fn save_profile(
     catalog::check_packs(&daemon, &packs)?;
     let summary = say!(
         "The profile {name} lists: {packs}",
-        "方案 {name} 现在列出：{packs}",
+        "配置档 {name} 现在列出：{packs}",
         packs = packs::titles(&packs)
     );
     daemon.packs.change(|profiles: &mut Profiles| profiles.put(name.clone(), packs))?;
@@ -252,7 +248,7 @@ async fn delete_profile(
     daemon.packs.reset(|it| it.profile == name)?;
     daemon
         .journal
-        .owner_did("delete_profile", say!("Deleted the profile {name}", "删除了方案 {name}"));
+        .owner_did("delete_profile", say!("Deleted the profile {name}", "删除了配置档 {name}"));
     Ok(Json(()))
 }
 
@@ -264,7 +260,7 @@ async fn reset_profile(
     daemon.packs.reset(|it| it.profile == name)?;
     daemon
         .journal
-        .owner_did("reset_profile", say!("Reset the profile {name}", "重置了方案 {name}"));
+        .owner_did("reset_profile", say!("Reset the profile {name}", "重置了配置档 {name}"));
     Ok(Json(()))
 }
 
@@ -273,7 +269,10 @@ fn existing_profile(daemon: &Daemon, name: String) -> Result<ProfileName, Failur
     let exists = name == ProfileName::default()
         || daemon.store.setting::<Profiles>()?.0.contains_key(&name)
         || daemon.packs.adjustments()?.iter().any(|it| it.profile == name);
-    let detail = format!("There is no profile \"{name}\". `profiles` lists them.");
+    let detail = say!(
+        "There is no profile \"{name}\". `profiles` lists them.",
+        "没有配置档“{name}”，它可能已被删除。"
+    );
     exists.then_some(name).ok_or_else(|| Failure::new(NOT_FOUND, detail))
 }
 

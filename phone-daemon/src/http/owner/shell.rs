@@ -5,13 +5,16 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::routing::{get, patch, post};
-use huahua_protocol::say;
+use huahua_protocol::{Failure, say};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::language::Lang;
 use crate::daemon::Daemon;
+use crate::files::Access;
+use crate::gate::RunAs;
 use crate::http::respond::{Answer, Json};
-use crate::shell::custom::{CustomTool, Imported, MAX_EXPORT_BYTES};
+use crate::shell::custom::{CustomTool, CustomTools, Imported, MAX_EXPORT_BYTES};
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     // An export that is sent as text grows by its escapes.
@@ -31,6 +34,7 @@ async fn create(
     State(daemon): State<Arc<Daemon>>,
     Json(fields): Json<Map<String, Value>>,
 ) -> Answer<Json<CustomTool>> {
+    check_place_and_identity(&daemon, &fields)?;
     let tool = daemon.shell.change_tools(|tools| tools.create(&fields))?;
     let name = &tool.name;
     daemon
@@ -44,12 +48,36 @@ async fn update(
     Path(name): Path<String>,
     Json(fields): Json<Map<String, Value>>,
 ) -> Answer<Json<CustomTool>> {
+    check_place_and_identity(&daemon, &fields)?;
     let tool = daemon.shell.change_tools(|tools| tools.update(&name, &fields))?;
     let name = &tool.name;
     daemon
         .journal
         .owner_did("update_custom_tool", say!("Changed the tool {name}", "修改了工具 {name}"));
     Ok(Json(tool))
+}
+
+/// What depends on this phone is checked as a call of the tool would check it.
+fn check_place_and_identity(daemon: &Daemon, fields: &Map<String, Value>) -> Result<(), Failure> {
+    let text = |key| fields.get(key).and_then(Value::as_str).filter(|text| !text.trim().is_empty());
+    if let Some(cwd) = text("cwd")
+        && !daemon.files.locate(cwd, Access::Read).is_ok_and(|folder| folder.path().is_dir())
+    {
+        return Err(Failure::invalid(say!(
+            "The working folder {cwd:?} is not a folder inside the roots.",
+            "工作目录“{cwd}”不是根目录之内的文件夹。"
+        )));
+    }
+    let identity = fields.get("backend").and_then(|name| RunAs::deserialize(name).ok());
+    match identity.filter(|identity| *identity > RunAs::own()) {
+        Some(identity) => Err(Failure::invalid(say!(
+            "Nothing can run as {identity} here, since HuAHua itself runs as {own}.",
+            "无法以“{identity}”身份运行，因为 HuAHua 自己的身份是“{own}”。",
+            identity = identity.title(),
+            own = RunAs::own().title()
+        ))),
+        None => Ok(()),
+    }
 }
 
 async fn delete(
@@ -74,13 +102,25 @@ pub(crate) struct ImportOrder {
     pub(crate) export: Value,
     #[serde(default)]
     pub(crate) replace: bool,
+    /// Only reports what would happen.
+    #[serde(default)]
+    pub(crate) dry_run: bool,
 }
 
 async fn import(
     State(daemon): State<Arc<Daemon>>,
+    Lang(language): Lang,
     Json(order): Json<ImportOrder>,
 ) -> Answer<Json<Imported>> {
-    let report = daemon.shell.change_tools(|tools| tools.import(&order.export, order.replace))?;
+    let import = |tools: &mut CustomTools| tools.import(&order.export, order.replace);
+    let mut report = match order.dry_run {
+        true => import(&mut CustomTools::clone(&*daemon.shell.custom_tools()?))?,
+        false => daemon.shell.change_tools(import)?,
+    };
+    report.skipped = report.reasons.iter().map(|reason| reason.get(language).into()).collect();
+    if order.dry_run {
+        return Ok(Json(report));
+    }
     let [added, updated, removed] = [&report.added, &report.updated, &report.removed].map(Vec::len);
     let summary = say!(
         "Imported custom tools: {added} new, {updated} updated, {removed} deleted",

@@ -6,7 +6,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use huahua_protocol::secret;
+use huahua_protocol::{Text, say, secret};
 
 use crate::gate::command::{self, Kind, MAX_LINE_BYTES, Part};
 
@@ -31,17 +31,21 @@ pub(super) fn is_name(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-pub(crate) fn check(template: &str, declared: &HashSet<&str>) -> Result<(), String> {
+pub(crate) fn check(template: &str, declared: &HashSet<&str>) -> Result<(), Text> {
     let names = pieces(template).into_iter().filter_map(|piece| match piece {
         Piece::Placeholder { name, .. } => Some(name),
         Piece::Text(_) => None,
     });
     let names: Vec<_> = names.collect();
     match names.iter().find(|name| !declared.contains(*name)) {
-        Some(name) => Err(format!("The command has {{{{{name}}}}}, so `params` needs {name} too.")),
-        None if names.len() > MAX_PLACEHOLDERS => {
-            Err(format!("A command has {MAX_PLACEHOLDERS} placeholders at most."))
-        }
+        Some(name) => Err(say!(
+            "The command has {{{{{name}}}}}, so `params` needs {name} too.",
+            "命令里用到了 {{{{{name}}}}}，请添加名为 {name} 的参数。"
+        )),
+        None if names.len() > MAX_PLACEHOLDERS => Err(say!(
+            "A command has {MAX_PLACEHOLDERS} placeholders at most.",
+            "一条命令最多引用参数 {MAX_PLACEHOLDERS} 次。"
+        )),
         None => Ok(()),
     }
 }

@@ -3,6 +3,7 @@
 //! It has a port of its own, open only while a password is set. So the bridge, the command line's
 //! token, the sign-in links and this very setting stay on loopback by construction.
 
+use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Instant;
@@ -15,6 +16,7 @@ use axum::routing::{get, post};
 use axum::{Extension, Router};
 use huahua_protocol::failure::{UNAUTHORIZED, UNSUPPORTED};
 use huahua_protocol::{Failure, say};
+use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
 use tokio::net::TcpListener;
 use tokio::sync::Mutex;
@@ -26,9 +28,10 @@ use crate::daemon::Daemon;
 use crate::http::guard::{self, ExtraHosts};
 use crate::http::listener::{self, Also, Arrival};
 use crate::http::owner::auth::{self, Credentials};
+use crate::http::owner::language::Lang;
 use crate::http::respond::{Answer, Json};
 use crate::http::tls;
-use crate::journal::{Journal, Kind};
+use crate::journal::Kind;
 use crate::platform;
 use crate::store::Setting;
 
@@ -51,21 +54,26 @@ pub(in crate::http::owner) struct Lan {
     /// What a signed-in browser may use.
     private: Router,
     hosts: ExtraHosts,
-    open: Mutex<Option<OpenPort>>,
-}
-
-struct OpenPort {
-    address: SocketAddr,
+    /// These two outlast a change of password or port, as a browser's open connections do.
     sessions: Arc<Sessions>,
-    listening: JoinHandle<()>,
+    login: RwLock<Option<Arc<Login>>>,
+    port: Mutex<Port>,
 }
 
-/// One opening of the port. Connections that outlast it can sign in no more.
-struct Door {
-    journal: Journal,
+enum Port {
+    Off,
+    Open {
+        address: SocketAddr,
+        listening: JoinHandle<()>,
+    },
+    /// It is turned on, and could not be opened when the daemon started.
+    Failed(Failure),
+}
+
+/// The present password, and the wrong guesses at it.
+struct Login {
     password: PasswordHash,
     tries: Tries,
-    sessions: Arc<Sessions>,
 }
 
 impl Lan {
@@ -75,71 +83,96 @@ impl Lan {
         private: Router,
         hosts: ExtraHosts,
     ) -> Router {
-        let lan = Arc::new(Self { daemon, private, hosts, open: Mutex::default() });
+        let (sessions, port) = (Sessions::on_network(&daemon), Mutex::new(Port::Off));
+        let lan =
+            Arc::new(Self { daemon, private, hosts, sessions, login: RwLock::default(), port });
         let reopen = async {
-            let access = (*lan.daemon.store.setting::<LanAccess>()?).clone();
-            *lan.open.lock().await = lan.listen(access).await?;
-            Ok::<_, Failure>(())
+            let access = LanAccess::clone(&*lan.daemon.store.setting()?);
+            if access.password.is_some() { lan.change(access).await } else { Ok(()) }
         };
         if let Err(failure) = reopen.await {
             tracing::warn!("the console is not on the network: {failure}");
+            *lan.port.lock().await = Port::Failed(failure);
         }
         Router::new()
             .route("/api/console/lan", get(status).put(turn_on).delete(turn_off))
             .with_state(lan)
     }
 
-    /// Signs everyone out first, so a change that fails leaves the port closed.
-    async fn change(&self, access: LanAccess) -> Result<(), Failure> {
-        let mut open = self.open.lock().await;
-        if let Some(former) = open.take() {
-            former.sessions.close();
-            former.listening.abort();
-            // Only then is the port free again. The error is that it was aborted.
-            let _ = former.listening.await;
+    /// All that can fail comes first, so a change that fails leaves everything as it was.
+    async fn change(self: &Arc<Self>, access: LanAccess) -> Result<(), Failure> {
+        let mut port = self.port.lock().await;
+        let stays_open = access.password.is_some()
+            && matches!(&*port, Port::Open { address, .. } if [0, address.port()].contains(&access.port));
+        let socket = match access.password.is_some() && !stays_open {
+            true => Some(self.bind(access.port).await?),
+            false => None,
+        };
+        let tls = Also::Tls(tls::acceptor(&self.daemon.identity).map_err(Failure::internal)?);
+        self.daemon.store.update(|stored| Ok(std::mem::replace(stored, access.clone())))?;
+
+        let login = |password| Arc::new(Login { password, tries: Tries::default() });
+        *self.login.write() = access.password.map(login);
+        self.sessions.end_all();
+        if stays_open {
+            return Ok(());
         }
-        let keep = |access| self.daemon.store.update(|it| Ok(std::mem::replace(it, access)));
-        keep(LanAccess::default())?;
-        *open = self.listen(access.clone()).await?;
-        keep(access).map(drop)
+        let next = socket.map_or(Port::Off, |(socket, address)| {
+            let serve = listener::serve(socket, self.routes(), tls, self.hosts.clone());
+            Port::Open { address, listening: tokio::spawn(serve) }
+        });
+        if let Port::Open { listening, .. } = std::mem::replace(&mut *port, next) {
+            listening.abort();
+            // Only then is the port free again. The error is that it was aborted.
+            let _ = listening.await;
+        }
+        Ok(())
     }
 
-    async fn listen(&self, access: LanAccess) -> Result<Option<OpenPort>, Failure> {
-        let LanAccess { password: Some(password), port } = access else { return Ok(None) };
+    async fn bind(&self, port: u16) -> Result<(TcpListener, SocketAddr), Failure> {
         let ports = self.daemon.ports.get().ok_or_else(|| Failure::internal("no agent port"))?;
-        let cannot = |error| {
-            let detail = format!("Cannot listen on port {port}: {error}. Choose another port.");
+        let cannot = |error: std::io::Error| {
+            let why = match error.kind() {
+                ErrorKind::AddrInUse => say!("another program is using it", "它已被其他程序占用"),
+                _ => say!("{error}", "系统不允许使用它"),
+            };
+            let detail = say!(
+                "Cannot listen on port {port}: {why}. Choose another port.",
+                "无法使用端口 {port}：{why}。请换一个端口。",
+                why = why
+            );
             Failure::new(UNSUPPORTED, detail)
         };
         let socket = TcpListener::bind((ports.agent.ip(), port)).await.map_err(cannot)?;
         let address = socket.local_addr().map_err(cannot)?;
+        Ok((socket, address))
+    }
 
-        let sessions = Sessions::on_network(&self.daemon);
-        let journal = self.daemon.journal.clone();
-        let door = Door { journal, password, tries: Tries::default(), sessions: sessions.clone() };
-        let sign_in = post(sign_in).with_state(Arc::new(door));
-        let credentials = Credentials { token: None, sessions: sessions.clone() };
-        let routes = auth::protect(self.private.clone(), credentials, sign_in)
-            .layer(middleware::from_fn(require_tls));
-        let tls = Also::Tls(tls::acceptor(&self.daemon.identity).map_err(Failure::internal)?);
-        let listening = tokio::spawn(listener::serve(socket, routes, tls, self.hosts.clone()));
-        Ok(Some(OpenPort { address, sessions, listening }))
+    fn routes(self: &Arc<Self>) -> Router {
+        let credentials = Credentials { token: None, sessions: self.sessions.clone() };
+        auth::protect(self.private.clone(), credentials, post(sign_in).with_state(self.clone()))
+            .layer(middleware::from_fn(require_tls))
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct LanStatus {
-    /// Empty while it is off.
+    /// Empty unless the port is open.
     pub(crate) urls: Vec<String>,
+    /// Why the port is not open although it is turned on. The next start tries again.
+    pub(crate) problem: Option<String>,
 }
 
-async fn status(State(lan): State<Arc<Lan>>) -> Json<LanStatus> {
-    let address = lan.open.lock().await.as_ref().map(|open| open.address);
-    let urls = address.into_iter().flat_map(|address| {
-        let url = move |ip| format!("https://{}/", SocketAddr::new(ip, address.port()));
-        platform::reachable_addresses(address.ip()).into_iter().map(url)
-    });
-    Json(LanStatus { urls: urls.collect() })
+async fn status(State(lan): State<Arc<Lan>>, Lang(language): Lang) -> Json<LanStatus> {
+    let (urls, problem) = match &*lan.port.lock().await {
+        Port::Off => (Vec::new(), None),
+        Port::Open { address, .. } => {
+            let url = |ip| format!("https://{}/", SocketAddr::new(ip, address.port()));
+            (platform::reachable_addresses(address.ip()).into_iter().map(url).collect(), None)
+        }
+        Port::Failed(failure) => (Vec::new(), Some(failure.text().get(language).into())),
+    };
+    Json(LanStatus { urls, problem })
 }
 
 #[derive(Serialize, Deserialize)]
@@ -150,6 +183,7 @@ pub(crate) struct LanOrder {
 
 async fn turn_on(
     State(lan): State<Arc<Lan>>,
+    language: Lang,
     Json(order): Json<LanOrder>,
 ) -> Answer<Json<LanStatus>> {
     let hashed = spawn_blocking(move || PasswordHash::of(&order.password));
@@ -159,16 +193,16 @@ async fn turn_on(
         "console_lan",
         say!("Opened the console to the network", "向局域网开放了控制台"),
     );
-    Ok(status(State(lan)).await)
+    Ok(status(State(lan), language).await)
 }
 
-async fn turn_off(State(lan): State<Arc<Lan>>) -> Answer<Json<LanStatus>> {
+async fn turn_off(State(lan): State<Arc<Lan>>, language: Lang) -> Answer<Json<LanStatus>> {
     lan.change(LanAccess::default()).await?;
     lan.daemon.journal.owner_did(
         "console_lan",
         say!("Closed the console to the network", "关闭了控制台的局域网访问"),
     );
-    Ok(status(State(lan)).await)
+    Ok(status(State(lan), language).await)
 }
 
 #[derive(Deserialize)]
@@ -177,19 +211,32 @@ struct Proof {
 }
 
 async fn sign_in(
-    State(door): State<Arc<Door>>,
+    State(lan): State<Arc<Lan>>,
     Extension(arrival): Extension<Arrival>,
     Json(proof): Json<Proof>,
 ) -> Answer<Response> {
-    let peer = arrival.peer.ip();
-    door.tries.spend(peer, Instant::now())?;
-    let record = door.journal.begin(Kind::Access, ("", ""), "console_sign_in");
+    let changed = || {
+        let detail =
+            say!("Access has changed. Load the page again.", "访问设置已更改，请重新加载页面。");
+        Failure::new(UNAUTHORIZED, detail)
+    };
+    let (peer, login) = (arrival.peer.ip(), lan.login.read().clone().ok_or_else(changed)?);
+    login.tries.spend(peer, Instant::now())?;
+    let record = lan.daemon.journal.begin(Kind::Access, ("", ""), "console_sign_in");
     let record = record.about(say!("With a password, from {peer}", "从 {peer} 用密码登录"));
-    let password = door.password.clone();
+    let password = login.password.clone();
     let right = spawn_blocking(move || password.matches(&proof.password));
-    let outcome = match right.await.map_err(Failure::internal)? {
-        true => door.sessions.open().inspect(|_| door.tries.forgive(peer)),
-        false => Err(Failure::new(UNAUTHORIZED, "That is not the password.")),
+    let is_right = right.await.map_err(Failure::internal)?;
+    // The lock is held while the session opens, so that a change of password cannot miss it.
+    let outcome = match &*lan.login.read() {
+        _ if !is_right => {
+            Err(Failure::new(UNAUTHORIZED, say!("That is not the password.", "密码不正确。")))
+        }
+        Some(present) if Arc::ptr_eq(present, &login) => {
+            login.tries.forgive(peer);
+            Ok(lan.sessions.open())
+        }
+        _ => Err(changed()),
     };
     record.finish(outcome.as_ref().err().map(|failure| &failure.code));
     Ok(outcome?)

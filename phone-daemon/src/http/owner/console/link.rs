@@ -39,7 +39,10 @@ pub(crate) struct Link {
 }
 
 pub(super) async fn create(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Link>> {
-    let detail = "The console needs a running daemon. Start it with `huahua-daemon serve`.";
+    let detail = say!(
+        "The console needs a running daemon. Start it with `huahua-daemon serve`.",
+        "控制台需要 HuAHua 正在运行。请用 `huahua-daemon serve` 启动它。"
+    );
     let ports = daemon.ports.get().ok_or_else(|| Failure::new(UNSUPPORTED, detail))?;
     daemon.journal.owner_did("console_link", say!("Made a sign-in link", "生成了登录链接"));
     Ok(Json(Link { url: sign_in_url(*ports) }))
@@ -63,7 +66,10 @@ async fn sign_in(
     unused.retain(|(_, expires_at_ms)| *expires_at_ms > now_ms());
     let spent =
         unused.iter().position(|(known, _)| *known == hash).and_then(|at| unused.remove(at));
-    let detail = "This link was used or has run out. Make another with `huahua-daemon console`.";
+    let detail = say!(
+        "This link was used or has run out. Make another with `huahua-daemon console`.",
+        "该链接已被使用或已过期。请用 `huahua-daemon console` 重新生成。"
+    );
     spent.ok_or_else(|| Failure::new(UNAUTHORIZED, detail))?;
-    Ok(sessions.open()?)
+    Ok(sessions.open())
 }

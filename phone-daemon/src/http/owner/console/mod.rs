@@ -44,7 +44,10 @@ pub(super) fn browser_routes(daemon: Arc<Daemon>) -> Router {
 async fn rename(State(daemon): State<Arc<Daemon>>, Json(name): Json<String>) -> Answer<Json<()>> {
     let name = name.trim();
     if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) || name.contains(char::is_control) {
-        let detail = format!("Write a name of 1 to {MAX_NAME_CHARS} characters, on one line.");
+        let detail = say!(
+            "Write a name of 1 to {MAX_NAME_CHARS} characters, on one line.",
+            "名称应为 1 到 {MAX_NAME_CHARS} 个字符，且不能换行。"
+        );
         return Err(Failure::invalid(detail).into());
     }
     daemon.store.update(|stored: &mut DeviceName| Ok(stored.0.replace(name.into())))?;

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
 use huahua_protocol::failure::LIMIT_EXCEEDED;
-use huahua_protocol::{Failure, secret};
+use huahua_protocol::{Failure, say, secret};
 use parking_lot::Mutex;
 use ring::pbkdf2::{self, PBKDF2_HMAC_SHA256};
 use serde::{Deserialize, Serialize};
@@ -30,7 +30,10 @@ pub(super) struct PasswordHash {
 impl PasswordHash {
     pub(super) fn of(password: &str) -> Result<Self, Failure> {
         if !(MIN_CHARS..=MAX_CHARS).contains(&password.chars().count()) {
-            let detail = format!("Choose a password of {MIN_CHARS} to {MAX_CHARS} characters.");
+            let detail = say!(
+                "Choose a password of {MIN_CHARS} to {MAX_CHARS} characters.",
+                "密码应为 {MIN_CHARS} 到 {MAX_CHARS} 个字符。"
+            );
             return Err(Failure::invalid(detail));
         }
         let (salt, mut hash) = (secret::random(), [0; 32]);
@@ -55,8 +58,10 @@ impl Tries {
         tries.retain(|(_, at)| now.duration_since(*at) < WINDOW);
         let own = tries.iter().filter(|(from, _)| *from == peer).count();
         if own >= MAX_TRIES_PER_PEER || tries.len() >= MAX_TRIES {
-            let detail =
-                "Too many wrong passwords. Wait 15 minutes, or set a new one on the phone.";
+            let detail = say!(
+                "Too many wrong passwords. Wait 15 minutes, or set a new one on the phone.",
+                "密码错误次数过多。请等待 15 分钟，或在手机上设置新密码。"
+            );
             return Err(Failure::new(LIMIT_EXCEEDED, detail));
         }
         tries.push((peer, now));

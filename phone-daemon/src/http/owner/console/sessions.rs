@@ -14,7 +14,6 @@ use axum::extract::{FromRequestParts, WebSocketUpgrade};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName, header};
 use axum::response::{IntoResponse, Response};
-use huahua_protocol::failure::UNAUTHORIZED;
 use huahua_protocol::{Failure, now_ms, secret};
 use parking_lot::Mutex;
 use serde_json::json;
@@ -36,7 +35,6 @@ pub(in crate::http::owner) struct Sessions {
     cookie_name: String,
     cookie_flags: &'static str,
     lifetime: Duration,
-    closed: CancellationToken,
     open: Mutex<VecDeque<Session>>,
 }
 
@@ -55,7 +53,6 @@ impl Sessions {
             cookie_name: format!("huahua-{}", daemon.identity.device_id),
             cookie_flags: "Path=/api; HttpOnly; SameSite=Strict",
             lifetime: Duration::from_secs(30 * 24 * 3600),
-            closed: CancellationToken::new(),
             open: Mutex::default(),
         })
     }
@@ -65,27 +62,22 @@ impl Sessions {
             cookie_name: format!("__Host-huahua-{}", daemon.identity.device_id),
             cookie_flags: "Path=/; HttpOnly; SameSite=Strict; Secure",
             lifetime: Duration::from_secs(12 * 3600),
-            closed: CancellationToken::new(),
             open: Mutex::default(),
         })
     }
 
-    /// Ends every session, for good.
-    pub(super) fn close(&self) {
-        self.closed.cancel();
+    pub(super) fn end_all(&self) {
+        self.open.lock().drain(..).for_each(|session| session.ended.cancel());
     }
 
     /// Starts a session. The response sets its cookie and holds its key.
-    pub(super) fn open(&self) -> Result<Response, Failure> {
-        if self.closed.is_cancelled() {
-            return Err(Failure::new(UNAUTHORIZED, "Access has changed. Load the page again."));
-        }
+    pub(super) fn open(&self) -> Response {
         let (cookie, key) = (secret::token(), secret::token());
         let mut open = self.open.lock();
         open.push_front(Session {
             hash: hash(&cookie, &key),
             expires_at_ms: now_ms() + self.lifetime.as_millis() as i64,
-            ended: self.closed.child_token(),
+            ended: CancellationToken::new(),
         });
         if let Some(oldest) = open.get(MAX_SESSIONS) {
             oldest.ended.cancel();
@@ -93,7 +85,7 @@ impl Sessions {
         let Self { cookie_name, cookie_flags, lifetime, .. } = self;
         let cookie =
             format!("{cookie_name}={cookie}; Max-Age={}; {cookie_flags}", lifetime.as_secs());
-        Ok(([(header::SET_COOKIE, cookie)], Json(json!({ "key": key }))).into_response())
+        ([(header::SET_COOKIE, cookie)], Json(json!({ "key": key }))).into_response()
     }
 
     pub(in crate::http::owner) fn find(&self, headers: &HeaderMap) -> Option<Session> {

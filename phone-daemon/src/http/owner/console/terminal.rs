@@ -11,15 +11,17 @@ use axum::routing::get;
 use futures_util::{SinkExt, StreamExt};
 use huahua_protocol::say;
 use parking_lot::Mutex;
+use serde::Deserialize;
 use serde_json::json;
+use tokio::sync::Notify;
 
 use super::sessions::Session;
+use crate::http::owner::language::Lang;
 use crate::http::respond::Json;
 use crate::journal::Journal;
 use crate::terminal::{Size, Terminal};
 
-/// Output is sent at most this often, so that a flood leaves the page time for Ctrl-C.
-const FRAME: Duration = Duration::from_millis(15);
+const MIN_FRAME_GAP: Duration = Duration::from_millis(15);
 
 /// There is one terminal, which every signed-in page shares.
 struct Shared {
@@ -32,11 +34,20 @@ pub(super) fn routes(journal: Journal) -> Router {
     Router::new().route("/api/console/terminal", get(join).delete(close)).with_state(shared)
 }
 
-/// Binary messages are keys and output. A text message from the page is a new [`Size`]; one to it
-/// says that the shell has `ended`, with a `detail` if it never started.
+/// A text message from the page. Its binary messages are keys.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum FromPage {
+    Resize(Size),
+    /// It has drawn the last frame. None is sent before that, so a flood cannot queue up.
+    Drawn,
+}
+
+/// The page gets frames, and at last that the shell has `ended`, with a `detail` if it never started.
 async fn join(
     State(shared): State<Arc<Shared>>,
     Query(size): Query<Size>,
+    Lang(language): Lang,
     session: Session,
     upgrade: WebSocketUpgrade,
 ) -> Response {
@@ -46,7 +57,9 @@ async fn join(
                 relay(&terminal, &mut socket).await;
                 None
             }
-            Err(error) => Some(format!("Cannot open a terminal: {error}")),
+            Err(error) => Some(
+                say!("Cannot open a terminal: {error}", "无法打开终端。").get(language).to_owned(),
+            ),
         };
         // An error means that the page has left.
         let _ = socket.send(json!({ "ended": true, "detail": detail }).to_string().into()).await;
@@ -73,21 +86,27 @@ impl Shared {
 
 async fn relay(terminal: &Terminal, socket: &mut WebSocket) {
     let (mut to_page, mut from_page) = socket.split();
+    let drawn = Notify::new();
     let show = async {
         let mut watcher = terminal.watch();
-        while let Some(output) = watcher.next().await
-            && to_page.send(output.into()).await.is_ok()
+        while let Some(frame) = watcher.next().await
+            && to_page.send(json!(frame).to_string().into()).await.is_ok()
         {
-            tokio::time::sleep(FRAME).await;
+            tokio::join!(tokio::time::sleep(MIN_FRAME_GAP), drawn.notified());
         }
     };
     let obey = async {
         while let Some(Ok(message)) = from_page.next().await {
             let done = match message {
                 Message::Binary(keys) => terminal.write(&keys).await,
-                Message::Text(size) => serde_json::from_str(&size)
-                    .map_err(Into::into)
-                    .and_then(|size| terminal.resize(size)),
+                Message::Text(text) => match serde_json::from_str(&text) {
+                    Ok(FromPage::Resize(size)) => terminal.resize(size),
+                    Ok(FromPage::Drawn) => {
+                        drawn.notify_one();
+                        Ok(())
+                    }
+                    Err(error) => Err(error.into()),
+                },
                 _ => Ok(()),
             };
             done.unwrap_or_else(|error| tracing::debug!("terminal: {error}"));

@@ -16,35 +16,18 @@ use crate::http::owner::language::Lang;
 use crate::http::respond::{Answer, Json};
 use crate::tools::{Call, catalog, dispatch};
 
-#[derive(Serialize, Deserialize, clap::Args)]
+/// One call to judge. `policy explain --help` explains each field.
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-#[command(group(clap::ArgGroup::new("call").required(true).args(["tool", "path", "command", "app", "site"])))]
-pub(crate) struct Case {
-    /// A tool's name
+pub(super) struct Case {
     tool: Option<String>,
-    /// The tool's arguments, as a JSON object
-    #[arg(value_parser = |text: &str| serde_json::from_str::<Map<String, Value>>(text))]
     arguments: Option<Map<String, Value>>,
-    /// A file or a folder
-    #[arg(long)]
     path: Option<String>,
-    /// With --path: fs.read, fs.write or fs.delete [default: all three]
-    #[arg(long, requires = "path")]
     switch: Option<Switch>,
-    /// A command line for `run_shell`
-    #[arg(long)]
     command: Option<String>,
-    /// With --command: root, shizuku or app [default: the daemon's own]
-    #[arg(long, alias = "identity", requires = "command")]
     backend: Option<String>,
-    /// An app's package
-    #[arg(long, value_name = "PACKAGE")]
     app: Option<String>,
-    /// A site's address
-    #[arg(long, value_name = "HOST")]
     site: Option<String>,
-    /// Who calls, by name or id [default: a token client with every pack]
-    #[arg(long)]
     client: Option<String>,
 }
 

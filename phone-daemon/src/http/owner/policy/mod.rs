@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::rules::RuleView;
 use super::language::Lang;
 use crate::daemon::Daemon;
-use crate::gate::policy::{Action, MAX_TIME_MS, Policy, ROUTES_AS_TOOLS};
+use crate::gate::policy::{Action, Policy, ROUTES_AS_TOOLS, time_text};
 use crate::gate::{RunAs, Switch};
 use crate::http::respond::{Answer, Json};
 use crate::tools::catalog;
@@ -25,7 +25,9 @@ pub(super) fn routes() -> Router<Arc<Daemon>> {
         .route("/policy", get(show).patch(change))
         .route("/policy/explain", post(explain::explain))
         .route("/policy/rules", post(rules::add))
+        .route("/policy/rule-set", post(rules::add_all))
         .route("/policy/rules/{id}", delete(rules::remove))
+        .route("/policy/removed-rule", post(rules::put_back))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,23 +46,23 @@ pub(crate) struct View {
     pub(crate) identity: RunAs,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Preset {
     Allow,
     Ask,
     Deny,
-    /// Your own values, as they were before the last preset
+    /// The owner's own values, as they were before the last preset.
     Custom,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ToolState {
     Allow,
     Ask,
     Deny,
-    /// Go by the rules and the switch
+    /// Goes by the rules and the switch.
     Follow,
 }
 
@@ -122,7 +124,9 @@ impl Change {
         if let Some(preset) = self.preset {
             policy.set_preset(preset.action());
         }
-        self.switches.iter().for_each(|(&switch, &action)| policy.set_switch(switch, action));
+        self.switches
+            .iter()
+            .try_for_each(|(&switch, &action)| policy.set_switch(switch, action))?;
         for (name, state) in &self.tools {
             match state.action() {
                 Some(action) => policy.tools.insert(name.clone(), action),
@@ -130,19 +134,9 @@ impl Change {
             };
         }
         policy.read_only = self.read_only.unwrap_or(policy.read_only);
-        for (wanted, time) in [
-            (self.approval_timeout_ms, &mut policy.approval_timeout_ms),
-            (self.command_timeout_ms, &mut policy.command_timeout_ms),
-            (self.pending_after_ms, &mut policy.pending_after_ms),
-        ] {
-            if wanted.is_some_and(|ms| ms > MAX_TIME_MS) {
-                return Err(Failure::invalid(say!(
-                    "A time is 24 hours at most. Use 0 for no limit.",
-                    "时间最长为 24 小时；填 0 表示不限。"
-                )));
-            }
-            *time = wanted.unwrap_or(*time);
-        }
+        policy.approval_timeout_ms = self.approval_timeout_ms.unwrap_or(policy.approval_timeout_ms);
+        policy.command_timeout_ms = self.command_timeout_ms.unwrap_or(policy.command_timeout_ms);
+        policy.pending_after_ms = self.pending_after_ms.unwrap_or(policy.pending_after_ms);
         Ok(())
     }
 
@@ -171,15 +165,9 @@ impl Change {
                 if on { say!("on", "开启") } else { say!("off", "关闭") },
             )
         });
-        let times = [
-            (say!("A prompt's time", "请求的等待时间"), self.approval_timeout_ms),
-            (say!("A command's time", "命令的运行时间"), self.command_timeout_ms),
-            (say!("A call's wait", "调用的等待时间"), self.pending_after_ms),
-        ];
-        let times = times.into_iter().filter_map(|(what, ms)| {
-            let seconds = ms? as f64 / 1000.0;
-            Some(set(what, say!("{seconds} s", "{seconds} 秒")))
-        });
+        let given = [self.approval_timeout_ms, self.command_timeout_ms, self.pending_after_ms];
+        let times = Policy::default().times().into_iter().zip(given);
+        let times = times.filter_map(|((what, _), ms)| Some(set(what, time_text(ms?))));
         Text::list(preset.into_iter().chain(switches).chain(tools).chain(read_only).chain(times))
     }
 }

@@ -19,49 +19,28 @@ use crate::text::{from_root, shortened};
 
 const MAX_NOTE_CHARS: usize = 500;
 
-#[derive(Serialize, Deserialize, clap::Args)]
+/// One subject, and what to do about it. `policy rule add --help` explains each field.
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-#[command(group(clap::ArgGroup::new("subject").required(true).args(["path", "command", "app", "site", "screen"])))]
-pub(crate) struct RuleOrder {
-    /// A file, or a folder with all below it. A relative path starts at the first root
-    #[arg(long)]
+pub(super) struct RuleOrder {
     path: Option<String>,
-    /// A command, such as "pm list packages"
-    #[arg(long)]
     command: Option<String>,
-    /// An app's package, or '*' for every app
-    #[arg(long, value_name = "PACKAGE")]
     app: Option<String>,
-    /// A site with its subdomains, or '*' for every site
-    #[arg(long, value_name = "HOST")]
     site: Option<String>,
-    /// The use of the screen
-    #[arg(long)]
     #[serde(default)]
     screen: bool,
-    /// Only for this client, by name or id [default: every client]
-    #[arg(long, value_name = "NAME")]
     client: Option<String>,
-    #[arg(long, ignore_case = true)]
     action: Action,
-    /// For a path: only fs.read, fs.write or fs.delete [default: all three]
-    #[arg(long, conflicts_with_all = ["command", "app", "site", "screen"])]
     switch: Option<Switch>,
-    /// For a command: how it is compared [default: prefix]
-    #[arg(long = "match", value_name = "KIND", conflicts_with_all = ["path", "app", "site", "screen"])]
     #[serde(rename = "match")]
     kind: Option<Match>,
-    /// For a command: as whom [default: the daemon's own to allow, any to ask or deny]
-    #[arg(long, conflicts_with_all = ["path", "app", "site", "screen"])]
     identity: Option<Covers>,
-    /// A reminder of why the rule is there
-    #[arg(long)]
     note: Option<String>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Covers {
+pub(crate) enum Covers {
     Root,
     Shizuku,
     App,
@@ -86,19 +65,36 @@ impl RuleView {
 }
 
 pub(super) async fn add(
-    State(daemon): State<Arc<Daemon>>,
-    Lang(language): Lang,
+    daemon: State<Arc<Daemon>>,
+    language: Lang,
     Json(order): Json<RuleOrder>,
 ) -> Answer<Json<RuleView>> {
-    let apps = match order.app {
-        Some(_) => daemon.screen.apps_for_owner().await.ok(),
-        None => None,
+    let Json(mut added) = add_all(daemon, language, Json(vec![order])).await?;
+    Ok(Json(added.pop().ok_or_else(|| Failure::internal("no rule was added"))?))
+}
+
+/// Adds all of the rules or none, so that a denial is never left without its exceptions.
+pub(super) async fn add_all(
+    State(daemon): State<Arc<Daemon>>,
+    Lang(language): Lang,
+    Json(orders): Json<Vec<RuleOrder>>,
+) -> Answer<Json<Vec<RuleView>>> {
+    let apps = match orders.iter().any(|order| order.app.is_some()) {
+        true => daemon.screen.apps_for_owner().await.ok(),
+        false => None,
     };
     let added = crate::platform::blocking(move || {
-        let rule = order.into_rule(&daemon)?;
-        daemon.store.update(|policy: &mut Policy| policy.add_rule(rule.clone()))?;
-        let warning = warning(&daemon, &rule.subject, apps).map(|text| text.get(language).into());
-        Ok(RuleView { warning, ..logged(&daemon, "add_rule", rule, language) })
+        let rules = orders.into_iter().map(|order| order.into_rule(&daemon));
+        let rules: Vec<_> = rules.collect::<Result<_, _>>()?;
+        daemon.store.update(|policy: &mut Policy| {
+            rules.iter().try_for_each(|rule| policy.add_rule(rule.clone()))
+        })?;
+        let view = |rule: Rule| {
+            let warning = warning(&daemon, &rule.subject, apps.as_deref());
+            let warning = warning.map(|text| text.get(language).into());
+            RuleView { warning, ..logged(&daemon, "add_rule", rule, language) }
+        };
+        Ok(rules.into_iter().map(view).collect())
     });
     Ok(Json(added.await?))
 }
@@ -112,6 +108,17 @@ pub(super) async fn remove(
     Ok(Json(logged(&daemon, "remove_rule", rule, language)))
 }
 
+/// Undoes a removal. The body is the rule as the removal answered with it.
+pub(super) async fn put_back(
+    State(daemon): State<Arc<Daemon>>,
+    Lang(language): Lang,
+    Json(rule): Json<Rule>,
+) -> Answer<Json<RuleView>> {
+    rule.client_id.as_ref().map(|id| daemon.clients.by_id(id)).transpose()?;
+    daemon.store.update(|policy: &mut Policy| policy.add_rule(rule.clone()))?;
+    Ok(Json(logged(&daemon, "add_rule", rule, language)))
+}
+
 fn logged(daemon: &Daemon, event: &str, rule: Rule, language: Language) -> RuleView {
     let root = daemon.files.first_root();
     let (action, subject) = (rule.action.title(), rule.brief_text(root.as_deref()));
@@ -122,7 +129,7 @@ fn logged(daemon: &Daemon, event: &str, rule: Rule, language: Language) -> RuleV
 }
 
 /// `apps` is unset where the phone cannot list them.
-fn warning(daemon: &Daemon, subject: &Subject, apps: Option<Vec<App>>) -> Option<Text> {
+fn warning(daemon: &Daemon, subject: &Subject, apps: Option<&[App]>) -> Option<Text> {
     match subject {
         Subject::Path { path, .. } if !path.exists() => {
             let path = from_root(path, daemon.files.first_root().as_deref());

@@ -1,6 +1,7 @@
 //! The owner's terminal: a shell on a pseudo-terminal, which outlives whoever is watching it.
 
-use std::collections::VecDeque;
+mod screen;
+
 use std::io;
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
@@ -15,9 +16,11 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::platform;
+pub(crate) use screen::Frame;
+use screen::{Screen, Shown};
 
-/// What a page that opens later is shown of the past.
-const MAX_KEPT_BYTES: usize = 256 * 1024;
+const MAX_COLUMNS: u16 = 500;
+const MAX_ROWS: u16 = 200;
 
 pub(crate) struct Terminal {
     master: AsyncFd<OwnedFd>,
@@ -25,11 +28,8 @@ pub(crate) struct Terminal {
     closed: CancellationToken,
 }
 
-#[derive(Default)]
 struct Output {
-    kept: VecDeque<u8>,
-    /// Of all that was ever written, kept or not.
-    total_bytes: u64,
+    screen: Screen,
     ended: bool,
 }
 
@@ -55,7 +55,10 @@ impl Terminal {
 
         let terminal = Arc::new(Self {
             master: registered(master)?,
-            output: watch::Sender::default(),
+            output: watch::Sender::new(Output {
+                screen: Screen::new().map_err(io::Error::other)?,
+                ended: false,
+            }),
             closed: CancellationToken::new(),
         });
         terminal.resize(size)?;
@@ -72,12 +75,16 @@ impl Terminal {
     }
 
     pub(crate) fn resize(&self, size: Size) -> io::Result<()> {
-        let size = Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 };
+        let (columns, rows) = (size.columns.clamp(2, MAX_COLUMNS), size.rows.clamp(2, MAX_ROWS));
+        self.output.send_modify(|output| output.screen.resize(columns.into(), rows.into()));
+        let size = Winsize { ws_row: rows, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 };
         Ok(termios::tcsetwinsize(&self.master, size)?)
     }
 
     pub(crate) fn watch(&self) -> Watcher {
-        Watcher { output: self.output.subscribe(), seen_bytes: 0 }
+        let mut output = self.output.subscribe();
+        output.mark_changed();
+        Watcher { output, shown: Shown::default(), has_ended: false }
     }
 
     pub(crate) fn has_ended(&self) -> bool {
@@ -101,11 +108,14 @@ impl Terminal {
                 _ = shell.wait() => break,
             };
             let Ok(count @ 1..) = count else { break };
-            self.output.send_modify(|output| {
-                output.kept.extend(&buffer[..count]);
-                output.kept.drain(..output.kept.len().saturating_sub(MAX_KEPT_BYTES));
-                output.total_bytes += count as u64;
-            });
+            let mut replies = String::new();
+            self.output.send_modify(|output| replies = output.screen.feed(&buffer[..count]));
+            if !replies.is_empty() {
+                // Not awaited: a program that asks and never reads must not stall its own output.
+                let _ = rustix::io::write(&self.master, replies.as_bytes());
+            }
+            // A flood is always ready to be read, and must leave the worker to others too.
+            tokio::task::yield_now().await;
         }
         // An error means that it has ended by itself.
         let _ = shell.kill().await;
@@ -115,17 +125,20 @@ impl Terminal {
 
 pub(crate) struct Watcher {
     output: watch::Receiver<Output>,
-    seen_bytes: u64,
+    shown: Shown,
+    has_ended: bool,
 }
 
 impl Watcher {
-    /// Output that this watcher has not had, as far as it is still kept. `None` after the end.
-    pub(crate) async fn next(&mut self) -> Option<Vec<u8>> {
-        let seen = self.seen_bytes;
-        let output = self.output.wait_for(|it| it.ended || it.total_bytes > seen).await.ok()?;
-        let fresh = (output.total_bytes - seen).min(output.kept.len() as u64) as usize;
-        self.seen_bytes = output.total_bytes;
-        (fresh > 0).then(|| output.kept.range(output.kept.len() - fresh..).copied().collect())
+    /// Waits for a change, and gives all that differs from the last frame. `None` after the end.
+    pub(crate) async fn next(&mut self) -> Option<Frame> {
+        if self.has_ended {
+            return None;
+        }
+        self.output.changed().await.ok()?;
+        let output = self.output.borrow_and_update();
+        self.has_ended = output.ended;
+        Some(output.screen.frame(&mut self.shown))
     }
 }
 

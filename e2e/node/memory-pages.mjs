@@ -34,12 +34,17 @@ await heading("Huahua / 花");
 await row("← Ada").waitFor();
 
 await visit(page, "backup");
+for (const box of await page.getByLabel("Secrets").all()) await box.check();
+for (const field of await page.getByLabel(/passphrase/i).all())
+  await field.fill("正确的 horse battery");
 const [download] = await Promise.all([page.waitForEvent("download"), press("Download")]);
 await download.saveAs(join(folder, "backup.zip"));
 await page.getByLabel("File").setInputFiles(join(folder, "backup.zip"));
 await page.getByLabel("What is here now").selectOption("replace");
-await press("Restore");
-await page.getByText("2 entities added").waitFor();
+await press("Preview…");
+await dialog.getByText("2 entities added").waitFor();
 await audit(page);
+await press("Restore", dialog);
+await page.getByText("Restored", { exact: true }).waitFor();
 await screenshot(page, join(folder, "backup.png"));
 await close();

@@ -20,7 +20,6 @@ const rowOf = (text) => page.getByRole("listitem").filter({ hasText: text });
 
 /** Answers the prompt that the call raises, and gives the call's reply. */
 async function answering(answer, call, inspect = () => {}) {
-  await visit(page, "prompts");
   await prompt.waitFor();
   await inspect();
   await press(prompt, answer);
@@ -38,14 +37,16 @@ async function pairAHost() {
   await press(page, "Copy for the AI");
   await audit(page);
   const host = await hostAgent(await page.evaluate(() => navigator.clipboard.readText()), MARKUP);
-  await sees(page, "Prompts waiting for you: 1");
+  await press(page.getByRole("dialog"), "Later");
+  await sees(page, "A computer has used this card");
+  await page.getByRole("link", { name: "Prompts waiting for you: 1" }).click();
   await answering("Allow", null, async () => {
     await seesMarkupAsText(page, prompt);
     const code = await prompt.locator(".pairing-code").textContent();
     assert.ok((await host.call("device_status")).includes(code));
   });
   await host.call("device_wait_ready");
-  await visit(page, "home");
+  await visit(page, "connect");
   await sees(rowOf(MARKUP), "Connected");
   return host;
 }
@@ -62,6 +63,7 @@ async function steerAndStopATask(host) {
     step_summary: `Dismiss ${label}`,
   });
   await sees(page, "Clear the dialog");
+  await sees(page.locator(".steps"), "Tap “OK”");
   await seesMarkupAsText(page, page.locator(".steps"));
   await page.getByRole("img", { name: "The phone's screen" }).waitFor();
   await audit(page);
@@ -71,18 +73,20 @@ async function steerAndStopATask(host) {
   await confirm(page, "Send");
   assert.match(await host.call("device_observe"), /用中文回答/);
   await press(page, "Pause");
-  await sees(page, "Agents wait until you resume.");
+  await sees(page, "Agents wait until you resume");
   assert.match(await host.call("device_status"), /"paused":true/);
   await press(page, "Resume");
   await sees(page, /^Pause$/);
+  await sees(page.locator(".steps"), "Told the agent: 用中文回答");
   await press(page, "Stop");
+  await sees(page, "must ask you to go on");
   await sees(rowOf("Clear the dialog"), "Stopped");
   assert.match(await host.call("device_observe"), /STOPPED_BY_OWNER/);
 }
 
 async function makeAToken() {
   await visit(page, "connect/token");
-  await page.getByLabel("Name").fill("Helper");
+  await page.getByLabel("Name", { exact: true }).fill("Helper");
   await page.getByLabel("Change files").check();
   await page.getByLabel("Commands").check();
   await press(page, "Make a token");
@@ -108,7 +112,7 @@ async function answerPrompts(agent) {
   const echoed = await answering("Always allow", run(command), async () => {
     await seesMarkupAsText(page, prompt);
     assert.doesNotMatch(await prompt.textContent(), /\u202e/);
-    await sees(prompt, "“Always” remembers:");
+    await sees(prompt, "“For this task” and “always” cover:");
   });
   assert.match(echoed, /evil/);
   assert.match(await run(command), /evil/);
@@ -119,7 +123,8 @@ async function answerPrompts(agent) {
 async function addARule(agent) {
   await visit(page, "permissions/rules");
   await sees(rowOf("uname"), "Deny");
-  await press(page, "Add for a path");
+  await sees(rowOf("control the screen"), "From the pairing");
+  await press(page, "Add a rule");
   await page.getByLabel("File or folder").fill(stage.root);
   await page.getByLabel("Covers").selectOption("fs.delete");
   await page.getByLabel("Action").selectOption("allow");
@@ -157,7 +162,7 @@ async function readTheLog() {
   await page.getByLabel("Only refused or failed").check();
   await page.getByLabel("Tool or event").fill("write_file");
   await page.getByRole("listitem").nth(1).waitFor({ state: "detached" });
-  await sees(rowOf("list.txt"), "DENIED_BY_OWNER");
+  await sees(rowOf("list.txt"), "You refused");
 }
 
 async function revoke(agent) {
@@ -165,7 +170,7 @@ async function revoke(agent) {
   await press(rowOf("Helper"), "Revoke");
   await confirm(page, "Revoke");
   await rowOf("Helper").waitFor({ state: "detached" });
-  await assert.rejects(agent.call("read_file", { path: "list.txt" }), { code: 401 });
+  await assert.rejects(agent.call("read_file", { path: "list.txt" }), { code: 403 });
 }
 
 const host = await pairAHost();

@@ -17,7 +17,7 @@ for (const [size, language, colorScheme] of [
   await page.emulateMedia({ colorScheme });
   await setLanguage(page, language);
   const names = await linked("nav a");
-  assert.ok(names.includes("home") && names.includes("settings"));
+  assert.ok(names.includes("tasks") && names.includes("settings"));
   for (const name of names) {
     await visit(page, name);
     if (!name.includes("/")) names.push(...(await linked(".tabs a:not([aria-current])")));

@@ -18,6 +18,7 @@ async function choose(group, name) {
 await visit(page, "permissions");
 await choose("Preset", "Allow");
 await sees(page, "Agents now act without asking");
+await choose("Preset", "Custom");
 await choose("Read files", "Deny");
 assert.match(await agent.call("list_dir", { path: stage.root }), /DENIED_BY_POLICY/);
 await page.getByLabel("A prompt waits for you").fill("7.5");
@@ -30,6 +31,8 @@ await Promise.all([
 ]);
 assert.equal(owner("policy").approval_timeout_ms, 7500);
 
+owner("policy", "set", "ui.control", "allow");
+owner("policy", "set", "shell.exec", "allow");
 await visit(page, "permissions/tools");
 await page.locator("summary", { hasText: "Read files" }).click();
 await choose("read_file", "Allow");
@@ -75,15 +78,16 @@ const buffer = Buffer.from(`\ufeff${exported}`, "utf16le");
 await page
   .getByLabel("A file exported")
   .setInputFiles({ name: "tools.json", mimeType: "", buffer });
-await press(page.getByRole("dialog"), "Import");
-await sees(page, "Added: 1.");
-await confirm(page, "Close");
+await press(page.getByRole("dialog"), "Preview…");
+await sees(page.locator("dialog .notice.good"), "greet");
+assert.deepEqual(owner("custom-tools"), []);
+await confirm(page, "Import");
 await sees(rowOf("greet"), "打招呼");
 
 await visit(page, "settings");
 await page.getByLabel("Name").fill("厨房的手机");
 await press(page, "Save");
-await visit(page, "home");
+await visit(page, "tasks");
 await sees(page, "厨房的手机");
 
 await visit(page, "settings");
@@ -97,7 +101,8 @@ await audit(remote);
 await remote.getByLabel("Password").fill("correct horse");
 const [socket] = await Promise.all([remote.waitForEvent("websocket"), press(remote, "Sign in")]);
 await sees(remote, "厨房的手机");
-await Promise.all([socket.waitForEvent("close"), press(page, "Turn off")]);
+await press(page, "Turn off");
+await Promise.all([socket.waitForEvent("close"), confirm(page, "Turn off")]);
 
 await press(page, "Sign out");
 await sees(page, "huahua-daemon console");

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { setTimeout } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -48,6 +49,13 @@ export async function confirm(page, name) {
 
 export const sees = (scope, text) =>
   scope.getByText(text).locator("visible=true").first().waitFor();
+
+/** Waits for a condition that no page shows. */
+export async function until(condition) {
+  for (const endMs = Date.now() + 120_000; !(await condition()); await setTimeout(50)) {
+    assert.ok(Date.now() < endMs, `never true: ${condition}`);
+  }
+}
 
 /** Waits for the markup to show as text, and checks that it made no element. */
 export async function seesMarkupAsText(page, scope = page) {

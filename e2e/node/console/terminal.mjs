@@ -40,6 +40,36 @@ await run(
 );
 await sees(terminal, "narrow-中文42");
 
+await run(`printf '\\033(0lqqk\\033(B\\n'`);
+await sees(terminal, "┌──┐");
+
+// The program asks for the other arrow keys, and then prints more than any history holds.
+await run(`printf '\\033[?1h'; seq 60000; echo keys-$((1+2)); read key`);
+await sees(terminal, "keys-3");
+await page.reload();
+await sees(terminal, "keys-3");
+await press(page, "↑");
+await sees(terminal, "^[OA");
+await run("");
+
+await run("yes");
+await sees(terminal, /^y$/);
+await press(page, "^C");
+await run('echo "calm-$KEPT"');
+await sees(terminal, "calm-中文42");
+assert.ok((await terminal.locator(".line").count()) < 2100);
+
+// A keyboard opens and closes: the cursor stays where it can be seen, above the menu.
+for (const height of [400, 740]) {
+  await page.setViewportSize({ width: 360, height });
+  await page.waitForFunction(() => {
+    const box = (selector) => document.querySelector(selector)?.getBoundingClientRect();
+    const [cursor, frame] = [box(".cursor"), box(".terminal")];
+    const isInside = cursor?.top >= Math.max(0, frame.top) && cursor.bottom <= frame.bottom;
+    return isInside && box(".keys").bottom <= box("nav").top;
+  });
+}
+
 await press(page, "End the shell");
 await confirm(page, "End the shell");
 await sees(page, "The shell has ended.");

@@ -7,6 +7,12 @@ const t = strings({
     "HuAHua does not answer. Check that it is running.",
     "HuAHua 没有响应，请确认它正在运行。",
   ],
+  refused: [
+    "HuAHua did not accept that. Check it and try again.",
+    "HuAHua 没有接受这个请求，请检查后重试。",
+  ],
+  tooLarge: ["That is too large.", "内容太大了。"],
+  blank: ["A name cannot be blank or only dots.", "名称不能为空，也不能只有点。"],
 });
 
 /** The half of the session that is not in the cookie. Storage, unlike cookies, is scoped by port. */
@@ -39,7 +45,8 @@ export async function request(method, path, body) {
   });
   if (response.ok) return response;
   const failure = await response.json().catch(() => ({}));
-  throw new Refusal(failure.code ?? "INTERNAL", failure.detail ?? `HTTP ${response.status}`);
+  const otherwise = t(response.status === 413 ? "tooLarge" : "refused");
+  throw new Refusal(failure.code ?? "INTERNAL", failure.detail ?? otherwise);
 }
 
 /** @param {string} method @returns {(path: string, body?: unknown) => Promise<any>} */
@@ -66,6 +73,8 @@ export const api = {
  * @param {TemplateStringsArray} parts @param {(string | number)[]} values
  */
 export function route(parts, ...values) {
+  // These would lead to another route.
+  if (values.some((value) => /^\.{0,2}$/.test(String(value)))) throw new Error(t("blank"));
   return parts.reduce((path, part, at) => path + encodeURIComponent(values[at - 1]) + part);
 }
 

@@ -32,6 +32,14 @@ export function fill(element, ...content) {
   element.replaceChildren(...nodes(content));
 }
 
+/** What tells a control from the others, and stays the same over a redraw. @param {Element} control */
+export function identity(control) {
+  const row = control.closest("[data-key]")?.getAttribute("data-key");
+  const name = control.closest("[aria-label]")?.getAttribute("aria-label");
+  const text = control.matches("summary") ? "" : control.textContent;
+  return [row, name, control.getAttribute("value") ?? text].join("\n");
+}
+
 /** @param {Element} element @param {Attributes} attributes */
 function assign(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {

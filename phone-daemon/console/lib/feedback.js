@@ -2,13 +2,36 @@
 
 import { announce } from "./changes.js";
 import { fill, h } from "./dom.js";
+import { strings } from "./i18n.js";
+import { holdTaps } from "./taps.js";
+
+const t = strings({
+  undo: ["Undo", "撤销"],
+  undone: ["Undone", "已撤销"],
+  fault: ["That did not work. Load the page again.", "操作没有成功，请重新加载页面。"],
+});
+
+const SHORT_MS = 3000;
+const LONG_MS = 10_000;
 
 /** @param {string} text @param {"good" | "bad"} [tone] */
 export function toast(text, tone = "good") {
   const note = h("p", { class: `toast ${tone}` }, text);
   note.addEventListener("click", () => note.remove());
-  fill(/** @type {Element} */ (document.getElementById("toasts")), note);
-  setTimeout(() => note.remove(), tone === "bad" ? 10_000 : 3000);
+  fill(toasts(), note);
+  setTimeout(() => note.remove(), tone === "bad" ? LONG_MS : SHORT_MS);
+}
+
+/** Says what one tap removed, and offers to bring it back. @param {string} text @param {() => unknown} undo */
+export function offerUndo(text, undo) {
+  const control = h("button", { type: "button" }, t("undo"));
+  control.onclick = async () => (await attempt(control, undo)) && toast(t("undone"));
+  const note = h("p", { class: "toast with-undo" }, h("span", {}, text), control);
+  fill(toasts(), note);
+  setTimeout(() => {
+    if (note.isConnected) holdTaps();
+    note.remove();
+  }, LONG_MS);
 }
 
 /**
@@ -23,10 +46,19 @@ export async function attempt(control, action, report = (detail) => toast(detail
     await action();
     return true;
   } catch (error) {
-    report(/** @type {Error} */ (error).message);
+    report(messageOf(error));
     return false;
   } finally {
     control.removeAttribute("aria-busy");
     announce("*");
   }
 }
+
+/** The browser's own errors, such as a TypeError, are not written for the owner. @param {unknown} error */
+export function messageOf(error) {
+  if (error instanceof Error && error.name === "Error") return error.message;
+  console.warn(error);
+  return t("fault");
+}
+
+const toasts = () => /** @type {Element} */ (document.getElementById("toasts"));

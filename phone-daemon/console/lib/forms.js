@@ -7,6 +7,7 @@ import { actions, button, muted, notice } from "./ui.js";
 
 /** @import { Attributes, Content } from "./dom.js" */
 /** @typedef {[value: string, label: string][]} Options */
+/** @typedef {{id: string, title: string, fields: Content, read: () => object}} Variant */
 
 const t = strings({ cancel: ["Cancel", "取消"], close: ["Close", "关闭"] });
 
@@ -35,6 +36,26 @@ export function select(options, chosen, attributes = {}) {
     h("option", { value, selected: value === chosen }, label),
   );
   return h("select", attributes, items);
+}
+
+/** A choice that decides which fields follow it. @param {string} label @param {Variant[]} all */
+export function variants(label, all) {
+  const choice = select(all.map(({ id, title }) => [id, title]));
+  const chosen = () => all[choice.selectedIndex];
+  const fields = h("div", { class: "stack" }, chosen().fields);
+  choice.addEventListener("change", () => fill(fields, chosen().fields));
+  return { fields: [field(label, choice), fields], read: () => chosen().read() };
+}
+
+/**
+ * The values that the owner has changed in a form. Sending only those keeps what an agent or another
+ * page changed meanwhile.
+ * @param {Record<string, unknown>} before @param {Record<string, unknown>} after
+ */
+export function changedValues(before, after) {
+  const differs = (/** @type {string} */ name) =>
+    JSON.stringify(before[name]) !== JSON.stringify(after[name]);
+  return Object.fromEntries(Object.entries(after).filter(([name]) => differs(name)));
 }
 
 /** A box with its label, for a form. @param {Content} label @param {Attributes} [attributes] */
@@ -85,7 +106,10 @@ export function form(fields, label, submit, { danger, beside } = {}) {
   const onsubmit = (event) => {
     event.preventDefault();
     fill(problem);
-    attempt(send, submit, (detail) => fill(problem, notice("bad", detail)));
+    attempt(send, submit, (detail) => {
+      fill(problem, notice("bad", detail));
+      problem.scrollIntoView({ block: "center" });
+    });
   };
   return h("form", { class: "stack", onsubmit }, fields, problem, actions(beside, send));
 }
@@ -96,8 +120,6 @@ export function form(fields, label, submit, { danger, beside } = {}) {
  * @param {{label: string, submit: () => unknown, danger?: boolean}} [action]
  */
 export function dialog(title, content, action) {
-  const heading = h("h2", { id: newId() }, title);
-  const element = h("dialog", { "aria-labelledby": heading.id });
   const close = () => element.close();
   const dismiss = button(t(action ? "cancel" : "close"), close);
   const submit = async () => {
@@ -107,10 +129,24 @@ export function dialog(title, content, action) {
   const body = action
     ? form(content, action.label, submit, { danger: action.danger, beside: dismiss })
     : [content, actions(dismiss)];
-  fill(element, h("div", { class: "stack" }, heading, body));
+  const element = modal(title, body);
+  return element;
+}
+
+/** Covers the page until it is closed. @param {string} title @param {Content} content */
+export function modal(title, content) {
+  const heading = h("h2", { id: newId(), tabindex: -1 }, title);
+  const element = h(
+    "dialog",
+    { "aria-labelledby": heading.id },
+    h("div", { class: "stack" }, heading, content),
+  );
   element.addEventListener("close", () => element.remove());
   document.body.append(element);
+  // The heading takes the focus, so that a key meant for the page presses no button here.
   element.showModal();
+  const first = element.querySelector(".field input, .field textarea");
+  if (first instanceof HTMLElement) first.focus();
   return element;
 }
 

@@ -48,6 +48,19 @@ export const badge = (text, tone = "plain") => h("span", { class: `badge ${tone}
 /** @param {Tone} tone @param {Content[]} content */
 export const notice = (tone, ...content) => h("div", { class: `notice ${tone}` }, content);
 
+/** A titled list of lines, or nothing without any. @param {Tone} tone @param {string} title @param {string[]} lines */
+export const linesNotice = (tone, title, lines) =>
+  lines.length > 0 &&
+  notice(
+    tone,
+    h("strong", {}, title),
+    h(
+      "ul",
+      {},
+      lines.map((line) => h("li", {}, line)),
+    ),
+  );
+
 /** A name, path or command inside a line. @param {string} text */
 export const code = (text) => h("code", {}, text);
 

@@ -1,7 +1,8 @@
 // What a page is, and how its parts stay current.
 
 import { onChange } from "./changes.js";
-import { fill, h } from "./dom.js";
+import { fill, h, identity } from "./dom.js";
+import { messageOf } from "./feedback.js";
 import { notice } from "./ui.js";
 
 /** @import { Content } from "./dom.js" */
@@ -68,7 +69,7 @@ export class View {
         shown = json;
       } catch (error) {
         shown = "";
-        fill(element, notice("bad", /** @type {Error} */ (error).message));
+        fill(element, notice("bad", messageOf(error)));
       }
       element.removeAttribute("aria-busy");
     });
@@ -106,13 +107,7 @@ function redraw(element, content) {
   const before = focused && identity(focused);
   fill(element, content);
   for (const fold of folds()) fold.open = open.get(fold.dataset.key) ?? fold.open;
+  // Focus goes back to the same control of the same row, never to its neighbour.
   const successor = focused && controls().find((control) => identity(control) === before);
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
-}
-
-/** Focus goes back to the same control of the same row, never to its neighbour. @param {Element} control */
-function identity(control) {
-  const row = control.closest("[data-key]")?.getAttribute("data-key");
-  const name = control.closest("[aria-label]")?.getAttribute("aria-label");
-  return [row, name, control.getAttribute("value") ?? control.textContent].join("\n");
 }

@@ -2,9 +2,8 @@ import { request, save } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { checkbox, field, form, input, select } from "../lib/forms.js";
 import { strings } from "../lib/i18n.js";
-import { card, columns, muted, notice } from "../lib/ui.js";
-
-/** @typedef {{restored: string[], left_out: string[]}} Report */
+import { card, columns, linesNotice } from "../lib/ui.js";
+import { confirmChanges } from "../parts/preview.js";
 
 const t = strings({
   export: ["Make a backup", "创建备份"],
@@ -23,12 +22,20 @@ const t = strings({
   custom_tools: ["Custom tools", "自定义工具"],
   stats: ["Statistics", "统计"],
   secrets: ["Secrets: the device key and the clients", "机密：设备密钥与客户端"],
-  secretsMean: [
-    "Whoever has a backup with secrets can pass for this phone.",
-    "拿到含机密备份的人可以冒充这台手机。",
+  passphrase: ["Passphrase", "口令"],
+  again: ["The passphrase again", "再次输入口令"],
+  differ: ["The two passphrases differ.", "两次输入的口令不一致。"],
+  sealing: [
+    "At least 10 characters. It seals the secrets, and without it they cannot be restored.",
+    "至少 10 个字符。机密会用它加密，忘记口令就无法恢复。",
   ],
+  opening: ["Leave it empty if the backup has none.", "如果备份没有口令，请留空。"],
+  mergeMeans: [
+    "Keeping never loosens: what would allow agents more than now is left out.",
+    "合并不会放宽限制：会让智能体获得更多权限的内容不会恢复。",
+  ],
+  preview: ["Preview…", "预览…"],
   restored: ["Restored", "已恢复"],
-  leftOut: ["Left out", "未恢复"],
 });
 
 const PARTS = /** @type {const} */ (["memory", "settings", "custom_tools", "stats", "secrets"]);
@@ -46,55 +53,66 @@ export default {
 };
 
 function exportCard() {
-  const parts = partChoice();
+  const again = input({ type: "password", autocomplete: "new-password" });
+  const choice = partChoice(t("sealing"), field(t("again"), again));
   const download = async () => {
+    if (choice.passphrase() && choice.passphrase() !== again.value) throw new Error(t("differ"));
     const name = `huahua-backup-${new Date().toISOString().slice(0, 10)}.zip`;
-    await save(await request("GET", `/backup?parts=${parts.chosen()}`), name);
+    await save(await choice.sender("/backup-export")({}), name);
   };
-  return card(t("export"), form([parts.boxes, muted(t("secretsMean"))], t("download"), download));
+  return card(t("export"), form(choice.fields, t("download"), download));
 }
 
 function importCard() {
-  const parts = partChoice();
+  const choice = partChoice(t("opening"));
   const file = input({ type: "file", required: true });
   const mode = select([
     ["merge", t("merge")],
     ["replace", t("replace")],
   ]);
   const outcome = h("div", { class: "stack", role: "status" });
-  const restore = async () => {
+  const preview = async () => {
     fill(outcome);
-    const route = `/backup?parts=${parts.chosen()}&mode=${mode.value}`;
-    /** @type {Report} */
-    const report = await (await request("POST", route, file.files?.[0])).json();
-    fill(
-      outcome,
-      lines("good", t("restored"), report.restored),
-      lines("warn", t("leftOut"), report.left_out),
+    const [send, query] = [choice.sender("/backup", file.files?.[0]), { mode: mode.value }];
+    confirmChanges(
+      await (await send({ ...query, dry_run: "true" })).json(),
+      t("import"),
+      async () => {
+        const { restored } = await (await send(query)).json();
+        fill(outcome, linesNotice("good", t("restored"), restored));
+      },
     );
   };
-  const fields = [field(t("file"), file), parts.boxes, field(t("mode"), mode)];
+  const fields = [field(t("file"), file), choice.fields, field(t("mode"), mode, t("mergeMeans"))];
   return card(
     { title: t("import"), about: t("importAbout") },
-    form(fields, t("import"), restore),
+    form(fields, t("preview"), preview),
     outcome,
   );
 }
 
-function partChoice() {
+/**
+ * The parts to take, and the passphrase once the secrets are among them.
+ * @param {string} hint Of the passphrase. @param {HTMLElement} [below] Comes and goes with it.
+ */
+function partChoice(hint, below) {
   const boxes = PARTS.map((part) => checkbox(t(part), { checked: part !== "secrets" }));
-  return { boxes, chosen: () => PARTS.filter((_, index) => boxes[index].box.checked).join(",") };
+  const { box: secrets } = boxes[PARTS.indexOf("secrets")];
+  const typed = input({ type: "password", autocomplete: "new-password" });
+  const [sealing, fields] = [
+    h("div", { class: "stack" }),
+    [field(t("passphrase"), typed, hint), below],
+  ];
+  secrets.addEventListener("change", () => fill(sealing, secrets.checked && fields));
+  const passphrase = () => (secrets.checked ? typed.value : "");
+  /** Sends the choice as it is now, however often. @param {string} path @param {File} [file] */
+  const sender = (path, file) => {
+    const parts = PARTS.filter((_, index) => boxes[index].box.checked).join(",");
+    const start = new Blob([passphrase()]);
+    return (/** @type {Record<string, string>} */ more) => {
+      const query = new URLSearchParams({ parts, passphrase_bytes: String(start.size), ...more });
+      return request("POST", `${path}?${query}`, new Blob([start, file ?? ""]));
+    };
+  };
+  return { fields: [h("div", {}, boxes), sealing], passphrase, sender };
 }
-
-/** @param {"good" | "warn"} tone @param {string} title @param {string[]} items */
-const lines = (tone, title, items) =>
-  items.length > 0 &&
-  notice(
-    tone,
-    h(
-      "div",
-      {},
-      h("strong", {}, title),
-      items.map((item) => h("p", {}, item)),
-    ),
-  );

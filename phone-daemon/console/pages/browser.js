@@ -1,10 +1,20 @@
 import { api, route } from "../lib/api.js";
-import { dialog, field, form, input, select, toggle } from "../lib/forms.js";
+import { offerUndo } from "../lib/feedback.js";
+import {
+  changedValues,
+  confirmButton,
+  dialog,
+  field,
+  form,
+  input,
+  select,
+  toggle,
+} from "../lib/forms.js";
 import { formatNumber, strings } from "../lib/i18n.js";
 import { badge, button, card, code, facts, list, notice, row } from "../lib/ui.js";
 
 /**
- * @typedef {{page: string, url: string, title: string, current: boolean}} OpenPage
+ * @typedef {{page: string, url: string, title: string, current: boolean, loading?: boolean}} OpenPage
  * @typedef {{allow_lan: boolean, allowed: string[], max_pages: number, timeout_seconds: number,
  *   user_agent: string, default_engine: string, chromium: string | null}} Settings
  * @typedef {{paused: boolean, pages: OpenPage[], settings: Settings,
@@ -14,8 +24,12 @@ import { badge, button, card, code, facts, list, notice, row } from "../lib/ui.j
 const t = strings({
   pages: ["Open pages", "打开的页面"],
   noPages: ["No page is open.", "没有打开的页面。"],
+  loading: ["Loading", "加载中"],
   current: ["Current", "当前"],
   close: ["Close", "关闭"],
+  closeQuestion: ["Close this page?", "关闭这个页面？"],
+  closeMeans: ["What was typed into it is lost.", "页面上已输入的内容会丢失。"],
+  removed: ["Removed: {host}", "已移除：{host}"],
   pause: ["Pause agents", "暂停智能体"],
   resume: ["Resume", "恢复"],
   paused: ["Paused. No agent can use the browser.", "已暂停，智能体无法使用浏览器。"],
@@ -86,10 +100,16 @@ function pages({ paused, pages: open }) {
   return card(
     { title: t("pages"), actions: button(t(paused ? "resume" : "pause"), pause, "primary") },
     paused && notice("warn", t("paused")),
-    list(open, t("noPages"), ({ page, url, title, current }) =>
+    list(open, t("noPages"), ({ page, url, title, current, loading }) =>
       row(
-        { title: [title, current && badge(t("current"))], detail: url, key: page },
-        button(t("close"), () => api.delete(route`/browser/pages/${page}`)),
+        {
+          title: [title, current && badge(t("current")), loading && badge(t("loading"), "warn")],
+          detail: url,
+          key: page,
+        },
+        confirmButton(t("close"), t("closeQuestion"), t("closeMeans"), () =>
+          api.delete(route`/browser/pages/${page}`),
+        ),
       ),
     ),
   );
@@ -104,7 +124,11 @@ function allowances({ settings: { allow_lan, allowed } }) {
   const hosts = allowed.map((host) =>
     row(
       { title: code(host) },
-      button(t("remove"), () => api.delete(route`/browser/allowed/${host}`)),
+      button(t("remove"), async () => {
+        const path = route`/browser/allowed/${host}`;
+        await api.delete(path);
+        offerUndo(t("removed", { host }), () => api.put(path));
+      }),
     ),
   );
   return list([all, ...hosts], "", (item) => item);
@@ -143,13 +167,14 @@ function edit({ settings: now, engines }) {
     field(t("engine"), engine),
     field(t("chromium"), chromium, t("chromiumHint")),
   ];
-  const submit = () =>
-    api.patch("/browser/settings", {
-      max_pages: maxPages.valueAsNumber,
-      timeout_seconds: timeout.valueAsNumber,
-      user_agent: userAgent.value.trim(),
-      default_engine: engine.value,
-      chromium: chromium.value.trim(),
-    });
+  const read = () => ({
+    max_pages: maxPages.valueAsNumber,
+    timeout_seconds: timeout.valueAsNumber,
+    user_agent: userAgent.value.trim(),
+    default_engine: engine.value,
+    chromium: chromium.value.trim(),
+  });
+  const before = read();
+  const submit = () => api.patch("/browser/settings", changedValues(before, read()));
   dialog(t("settings"), fields, { label: t("save"), submit });
 }

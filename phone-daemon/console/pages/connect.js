@@ -1,4 +1,4 @@
-import { api } from "../lib/api.js";
+import { api, route } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { field, form, input } from "../lib/forms.js";
 import { formatCountdown, strings } from "../lib/i18n.js";
@@ -7,16 +7,19 @@ import {
   badge,
   block,
   card,
+  code,
   columns,
   copyButton,
   fold,
   link,
+  list,
   muted,
   notice,
+  row,
   tabs,
 } from "../lib/ui.js";
 import { clientList } from "../parts/clients.js";
-import { hostConfigs, httpConfigs } from "../parts/configs.js";
+import { configChooser } from "../parts/configs.js";
 import { loadPacks, packPicker } from "../parts/packs.js";
 import { qrCode } from "../parts/qr.js";
 
@@ -38,6 +41,23 @@ const t = strings({
   cardText: ["The card's text", "连接卡内容"],
   left: ["Works once · {time} left", "仅可使用一次 · 剩余 {time}"],
   expired: ["This card has run out. Make another.", "这张连接卡已过期，请重新生成。"],
+  claimed: [
+    "A computer has used this card, and waits for your answer.",
+    "已有电脑使用这张连接卡，正在等你回答。",
+  ],
+  approved: ["The computer is paired, and this card is spent.", "电脑已配对，这张连接卡已用过。"],
+  denied: ["You refused the pairing, and this card is spent.", "你拒绝了配对，这张连接卡已失效。"],
+  unanswered: [
+    "The pairing was not answered in time. Make another card.",
+    "配对请求已超时，请重新生成连接卡。",
+  ],
+  replaced: ["A newer card has replaced this one.", "这张连接卡已被新的连接卡取代。"],
+  addresses: ["Addresses", "地址"],
+  noAddress: ["The daemon has no address.", "没有可用的地址。"],
+  local: [
+    "Only this device can reach it. For others, join Wi-Fi and listen on the network (--bind 0.0.0.0).",
+    "目前只有本机能访问。要让其他设备连接，请接入 Wi-Fi 并监听局域网（--bind 0.0.0.0）。",
+  ],
   token: ["Token", "令牌"],
   tokenTitle: ["A URL for an HTTP client", "给 HTTP 客户端的地址"],
   tokenAbout: [
@@ -77,32 +97,53 @@ export default {
 
 /** @param {View} view @param {HTMLElement} section */
 const besideClients = (view, section) =>
-  columns(section, card(t("clients"), clientList(view, { editable: true })));
+  columns(section, [
+    card(t("clients"), clientList(view)),
+    card(
+      t("addresses"),
+      view.live([], async () => (await api.get("/status")).mcp_urls, addresses),
+    ),
+  ]);
+
+/** @param {string[]} urls */
+function addresses(urls) {
+  const onlyLocal = urls.every((url) => /^(127\.|\[::1\])/.test(new URL(url).hostname));
+  return [
+    list(urls, t("noAddress"), (url) => row({ title: code(url) }, copyButton(url))),
+    onlyLocal && muted(t("local")),
+  ];
+}
 
 /** @param {View} view */
 function pairing(view) {
   const clock = h("div", { role: "timer" });
-  let expiresAtMs = Infinity;
-  const tick = () => {
-    if (expiresAtMs < Date.now()) fill(result, notice("warn", t("expired")));
-    else fill(clock, badge(t("left", { time: formatCountdown(expiresAtMs) }), "warn"));
-  };
+  const result = h("div", { class: "stack result" });
+  /** The card that is shown. @type {{id: string, text: string, expires_at_ms: number, setups: import("../parts/configs.js").Config[]} | undefined} */
+  let shown;
+  const tick = view.watch(["clients", "approvals"], async () => {
+    const asked = shown;
+    const state = asked && (await api.get(route`/cards/${asked.id}`));
+    if (!asked || asked !== shown) return;
+    if (state === "open") {
+      return fill(clock, badge(t("left", { time: formatCountdown(asked.expires_at_ms) }), "warn"));
+    }
+    fill(result, notice(state === "approved" ? "good" : "warn", t.maybe(state)));
+    if (state !== "claimed") shown = undefined;
+  });
   view.every(1000, tick);
 
-  const result = h("div", { class: "stack result" });
   const order = view.once(loadPacks, (packs) => {
-    const picker = packPicker(packs, [], "device");
+    const picker = packPicker(packs, ["device.extra"], "device");
     return form(picker, t("makeCard"), async () => {
-      const { text, uri, expires_at_ms } = await api.post("/cards", { packs: picker.chosen() });
-      const qr = await qrCode(text);
-      expiresAtMs = expires_at_ms;
-      tick();
+      const made = await api.post("/cards", { packs: picker.chosen() });
+      const qr = await qrCode(made.text);
+      shown = made;
       reveal(result, [
         muted(t("cardHow")),
-        actions(copyButton(text, t("copyForAi"), "primary"), clock),
+        actions(copyButton(made.text, t("copyForAi"), "primary"), clock),
         qr,
-        fold("text", h("strong", {}, t("cardText")), block(text)),
-        hostConfigs(uri),
+        fold("text", h("strong", {}, t("cardText")), block(made.text)),
+        configChooser(made.setups),
       ]);
     });
   });
@@ -117,16 +158,20 @@ function token(view) {
     const picker = packPicker(
       packs,
       packs.filter((pack) => pack.by_default).map(({ id }) => id),
+      "core",
     );
     return form([field(t("name"), name), picker], t("makeToken"), async () => {
-      const { url } = await api.post("/clients", { name: name.value, packs: picker.chosen() });
+      const { url, setups } = await api.post("/clients", {
+        name: name.value,
+        packs: picker.chosen(),
+      });
       name.value = "";
       reveal(result, [
         notice("warn", t("once")),
         block(url),
         actions(copyButton(url, t("copyUrl"), "primary")),
         await qrCode(url),
-        httpConfigs(url),
+        configChooser(setups),
       ]);
     });
   });

@@ -1,8 +1,10 @@
 import { api, request, route, save } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { toast } from "../lib/feedback.js";
 import { checkbox, confirmButton, dialog, field, input, toggle } from "../lib/forms.js";
 import { strings } from "../lib/i18n.js";
-import { actions, block, button, card, code, list, muted, notice, row } from "../lib/ui.js";
+import { actions, block, button, card, code, list, row } from "../lib/ui.js";
+import { confirmChanges } from "../parts/preview.js";
 import { editTool } from "../parts/tool-editor.js";
 
 /** @import { CustomTool } from "../parts/tool-editor.js" */
@@ -14,8 +16,9 @@ const t = strings({
   export: ["Export", "导出"],
   importTitle: ["Import tools", "导入工具"],
   file: ["A file exported from HuAHua or MCPBox", "从 HuAHua 或 MCPBox 导出的文件"],
-  replace: ["Delete the tools that are here first", "先删除现有的全部工具"],
-  imported: ["Added: {added}. Updated: {updated}.", "新增 {added} 个，更新 {updated} 个。"],
+  replace: ["Also delete the tools that the file does not have", "同时删除文件中没有的工具"],
+  preview: ["Preview…", "预览…"],
+  imported: ["The tools are imported.", "工具已导入。"],
   enabled: ["Offer {name}", "启用 {name}"],
   edit: ["Edit", "编辑"],
   delete: ["Delete", "删除"],
@@ -66,17 +69,15 @@ function importTools() {
   const replace = checkbox(t("replace"));
   const submit = async () => {
     const text = decode(await new Response(file.files?.[0]).arrayBuffer());
-    const report = await api.post("/custom-tools-import", {
-      export: text,
-      replace: replace.box.checked,
+    const order = { export: text, replace: replace.box.checked };
+    const found = await api.post("/custom-tools-import", { ...order, dry_run: true });
+    const changes = { ...found, changed: found.updated, left_out: found.skipped };
+    confirmChanges(changes, t("import"), async () => {
+      await api.post("/custom-tools-import", order);
+      toast(t("imported"));
     });
-    const skipped = report.skipped.map((/** @type {string} */ reason) => notice("warn", reason));
-    dialog(t("importTitle"), [
-      muted(t("imported", { added: report.added.length, updated: report.updated.length })),
-      skipped,
-    ]);
   };
-  dialog(t("importTitle"), [field(t("file"), file), replace], { label: t("import"), submit });
+  dialog(t("importTitle"), [field(t("file"), file), replace], { label: t("preview"), submit });
 }
 
 /** Editors on Windows save UTF-16 and GBK too. @param {ArrayBuffer} bytes */

@@ -2,15 +2,14 @@ import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { checkbox, field, input } from "../lib/forms.js";
 import { formatNumber, formatTime, strings } from "../lib/i18n.js";
-import { actions, badge, button, card, code, facts, fold, list } from "../lib/ui.js";
+import { actions, button, card, code, facts, fold, list } from "../lib/ui.js";
+import { outcomeBadge, whatHappened } from "../parts/entries.js";
+import { toolTitle } from "../parts/tool-titles.js";
 
-/**
- * @typedef {{id: number, at_ms: number, kind: string, client: string, name: string, summary: string,
- *   decision: string, outcome: string, duration_ms: number}} Entry
- */
+/** @import { Entry } from "../parts/entries.js" */
 
 const t = strings({
-  search: ["Search the summaries", "搜索摘要"],
+  search: ["Search the text or a code", "搜索内容或结果代码"],
   client: ["Client", "客户端"],
   name: ["Tool or event", "工具或事件"],
   failed: ["Only refused or failed", "只看被拒绝或失败的"],
@@ -20,7 +19,9 @@ const t = strings({
   why: ["Decided by", "判定依据"],
   took: ["Took", "耗时"],
   owner: ["You", "你"],
-  ok: ["OK", "成功"],
+  says: ["The agent says", "智能体自述"],
+  code: ["Code", "结果代码"],
+  milliseconds: ["{count} ms", "{count} 毫秒"],
 });
 
 const PAGE_ROWS = 50;
@@ -39,7 +40,7 @@ export default {
     /** @returns {Promise<Entry[]>} */
     const load = () =>
       api.get("/log", {
-        search: search.value,
+        search: search.value.trim(),
         client: client.value.trim(),
         name: name.value.trim(),
         failed: failed.box.checked,
@@ -64,18 +65,25 @@ export default {
 
 /** @param {Entry} row */
 function entry(row) {
-  const outcome = row.outcome === "ok" ? badge(t("ok"), "good") : badge(row.outcome, "bad");
   const who = row.kind === "owner" ? t("owner") : row.client;
   const summary = h(
     "span",
     { class: "entry" },
-    h("span", { class: "title" }, code(row.name), outcome),
-    h("span", { class: "summary" }, row.summary),
-    h("span", { class: "muted" }, [who, formatTime(row.at_ms)].filter(Boolean).join(" · ")),
+    h("span", { class: "summary" }, whatHappened(row)),
+    h(
+      "span",
+      { class: "muted" },
+      outcomeBadge(row),
+      " ",
+      [who, formatTime(row.at_ms)].filter(Boolean).join(" · "),
+    ),
   );
   const details = facts([
+    [t("name"), [toolTitle(row.name, ""), " ", code(row.name)]],
+    [t("says"), row.note],
+    [t("code"), row.outcome !== "ok" && code(row.outcome)],
     [t("why"), row.decision],
-    [t("took"), `${formatNumber(row.duration_ms)} ms`],
+    [t("took"), t("milliseconds", { count: formatNumber(row.duration_ms) })],
   ]);
   return h("li", {}, fold(row.id, summary, details));
 }

@@ -1,15 +1,26 @@
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { confirmButton, dialog, field, input, select, textarea } from "../lib/forms.js";
+import { offerUndo } from "../lib/feedback.js";
+import {
+  changedValues,
+  confirmButton,
+  dialog,
+  field,
+  input,
+  select,
+  textarea,
+} from "../lib/forms.js";
 import { formatNumber, strings } from "../lib/i18n.js";
-import { actions, badge, button, card, facts, list, row } from "../lib/ui.js";
+import { actions, badge, button, card, facts, list, muted, row } from "../lib/ui.js";
+import { undoEntry } from "../parts/undo.js";
 
 /**
  * @typedef {{name: string, entityType?: string, folder?: string, observations?: string[]}} Entity
  * @typedef {{from: string, to: string, relationType: string}} Relation
  * @typedef {{entities: number, relations: number, folders: Record<string, number>}} Counts
- * @typedef {{entities: Entity[], next_offset: number | null, counts: Counts}} Listing
- * @typedef {{entity: Entity | null, relations: Relation[]}} Opened
+ * @typedef {{entities: Entity[], next_offset: number | null, total: number, is_cut: boolean,
+ *   counts: Counts}} Listing
+ * @typedef {{entity: Entity | null, authors: string[], relations: Relation[]}} Opened
  * @typedef {{query: string, folder: string, offsets: number[], trail: string[]}} Place
  */
 
@@ -24,6 +35,15 @@ const t = strings({
     "Nothing here. Agents add to the memory as they work.",
     "这里没有内容。智能体工作时会添加记忆。",
   ],
+  noMatch: ["No entity matches.", "没有匹配的实体。"],
+  range: ["{from}–{to} of {total}", "第 {from}–{to} 个，共 {total} 个"],
+  cut: [
+    "Only the best {total} matches are listed. Add a word.",
+    "只列出最匹配的 {total} 个，请再加一个关键词。",
+  ],
+  by: ["Written by {name}", "由 {name} 写入"],
+  byYou: ["Written by you", "由你写入"],
+  deleted: ["Deleted: {text}", "已删除：{text}"],
   nothing: ["None.", "无。"],
   absent: ["No entity has this name yet.", "还没有这个名字的实体。"],
   open: ["Open", "打开"],
@@ -69,8 +89,11 @@ export default {
       Object.assign(place, { offsets: [], trail: [] }, change);
       shown.refresh();
     };
-    const shown = view.live(["memory"], load, (found) =>
-      "counts" in found ? listing(found, place, go) : opened(found, place),
+    // The place is part of what is drawn, since two places can hold the same.
+    const shown = view.live(
+      ["memory"],
+      async () => ({ found: await load(), place }),
+      ({ found }) => ("counts" in found ? listing(found, place, go) : opened(found, place)),
     );
     const search = input({ type: "search", oninput: () => go({ query: search.value }) });
     return [card("", field(t("search"), search)), shown];
@@ -78,19 +101,23 @@ export default {
 };
 
 /** @param {Listing} found @param {Place} place @param {(change: Partial<Place>) => void} go */
-function listing({ entities, next_offset, counts }, place, go) {
+function listing({ entities, next_offset, total, is_cut, counts }, place, go) {
+  const offset = place.offsets[0] ?? 0;
+  // The chosen folder stays in the list when it is emptied, so that the filter shows.
+  const sizes = place.folder ? { [place.folder]: total, ...counts.folders } : counts.folders;
   /** @type {[string, string][]} */
-  const folders = Object.entries(counts.folders).map(([name, count]) => [
-    name,
-    `${name} (${count})`,
-  ]);
+  const folders = Object.entries(sizes).map(([name, count]) => [name, `${name} (${count})`]);
   const folder = select([["", t("allFolders")], ...folders], place.folder, {
     onchange: () => go({ folder: folder.value }),
   });
   return card(
     `${t("entities")} · ${formatNumber(counts.entities)}`,
     field(t("folder"), folder),
-    list(entities, t("none"), (entity) =>
+    entities.length < total &&
+      entities.length > 0 &&
+      muted(t("range", { from: offset + 1, to: offset + entities.length, total })),
+    is_cut && muted(t("cut", { total })),
+    list(entities, t(counts.entities > 0 ? "noMatch" : "none"), (entity) =>
       row(
         {
           title: [entity.name, entity.entityType && badge(entity.entityType)],
@@ -101,7 +128,10 @@ function listing({ entities, next_offset, counts }, place, go) {
     ),
     actions(
       button(t("create"), () =>
-        describe({ name: "" }, (entity) => api.post("/memory/entity", entity)),
+        describe({ name: "" }, async (values) => {
+          await api.post("/memory/entity", values);
+          place.trail.unshift(String(values.name));
+        }),
       ),
       place.offsets.length > 0 && button(t("previous"), () => place.offsets.shift()),
       next_offset !== null && button(t("next"), () => place.offsets.unshift(next_offset)),
@@ -110,16 +140,17 @@ function listing({ entities, next_offset, counts }, place, go) {
 }
 
 /** @param {Opened} found @param {Place} place */
-function opened({ entity, relations }, { trail }) {
+function opened({ entity, authors, relations }, { trail }) {
   const name = trail[0];
   const path = `/memory/entity?${new URLSearchParams({ name })}`;
   const back = button(t("back"), () => trail.shift());
   const links = relationsCard(name, relations, trail);
   if (!entity) return [card(name, h("p", {}, t("absent")), actions(back)), links];
-  /** @param {Entity} changed */
-  const save = async (changed) => {
-    await api.put(path, changed);
-    trail[0] = changed.name;
+  /** @param {Record<string, unknown>} change */
+  const save = async (change) => {
+    const edited = await api.patch(path, change);
+    trail[0] = String(change.name ?? name);
+    return edited;
   };
   const forget = async () => {
     await api.delete(path);
@@ -131,36 +162,51 @@ function opened({ entity, relations }, { trail }) {
   ]);
   const edit = button(t("edit"), () => describe(entity, save));
   const remove = confirmButton(t("remove"), t("forget"), t("forgetMeans"), forget);
-  return [card(name, labels, actions(back, edit, remove)), observationsCard(entity, save), links];
+  return [
+    card(name, labels, actions(back, edit, remove)),
+    observationsCard(entity, authors, save),
+    links,
+  ];
 }
 
-/** @param {Entity} entity @param {(entity: Entity) => Promise<void>} save */
-function observationsCard(entity, save) {
-  const all = entity.observations ?? [];
-  /** @param {string[]} observations */
-  const keep = (observations) => save({ ...entity, observations: observations.filter(Boolean) });
-  /** @param {string} title @param {string} text @param {(text: string) => string[]} changed */
-  const write = (title, text, changed) => {
-    const box = textarea(text, { required: true });
-    dialog(title, field(t("text"), box), {
-      label: t("save"),
-      submit: () => keep(changed(box.value)),
-    });
+/**
+ * @param {Entity} entity @param {string[]} authors
+ * @param {(change: {add?: string, remove?: string}) => Promise<{entry: number}>} save
+ */
+function observationsCard(entity, authors, save) {
+  /** @param {string} title @param {string} [old] */
+  const write = (title, old) => {
+    const box = textarea(old, { required: true });
+    const submit = () => save({ add: box.value, remove: old });
+    dialog(title, field(t("text"), box), { label: t("save"), submit });
   };
-  /** @param {string} old @param {string} text */
-  const replaced = (old, text) => all.map((other) => (other === old ? text : other));
+  const all = (entity.observations ?? []).map((text, index) => ({ text, author: authors[index] }));
   return card(
     t("observations"),
-    list(all, t("nothing"), (text) =>
+    list(all, t("nothing"), ({ text, author }) =>
       row(
-        { title: "", detail: text },
-        button(t("edit"), () => write(t("edit"), text, (edited) => replaced(text, edited))),
-        button(t("remove"), () => keep(replaced(text, ""))),
+        {
+          title: h("span", { class: "own" }, text),
+          detail: author === "owner" ? t("byYou") : author && t("by", { name: author }),
+        },
+        button(t("edit"), () => write(t("edit"), text)),
+        deleteButton(text, () => save({ remove: text })),
       ),
     ),
-    actions(button(t("note"), () => write(t("note"), "", (text) => [...all, text]))),
+    actions(button(t("note"), () => write(t("note")))),
   );
 }
+
+/** @param {string} text What goes. @param {() => Promise<{entry: number}>} remove */
+const deleteButton = (text, remove) =>
+  button(
+    t("remove"),
+    async () => {
+      const { entry } = await remove();
+      offerUndo(t("deleted", { text }), () => undoEntry(entry));
+    },
+    "quiet",
+  );
 
 /** @param {string} name @param {Relation[]} relations @param {string[]} trail */
 function relationsCard(name, relations, trail) {
@@ -175,22 +221,33 @@ function relationsCard(name, relations, trail) {
     list(relations, t("nothing"), (relation) => {
       const [arrow, other] = relation.from === name ? ["→", relation.to] : ["←", relation.from];
       return row(
-        { title: `${arrow} ${other}`, detail: relation.relationType },
+        {
+          title: `${arrow} ${other}`,
+          detail: relation.relationType,
+          key: JSON.stringify(relation),
+        },
         button(t("open"), () => trail.unshift(other)),
-        button(t("remove"), () => api.delete(`/memory/relation?${new URLSearchParams(relation)}`)),
+        deleteButton(`${arrow} ${other}`, () =>
+          api.delete(`/memory/relation?${new URLSearchParams(relation)}`),
+        ),
       );
     }),
     actions(button(t("link"), link)),
   );
 }
 
-/** Asks for an entity's name, type and folder. @param {Entity} entity @param {(entity: Entity) => unknown} save */
+/**
+ * Asks for an entity's name, type and folder, and saves those that were changed.
+ * @param {Entity} entity @param {(change: Record<string, unknown>) => unknown} save
+ */
 function describe(entity, save) {
   const name = input({ value: entity.name, required: true });
   const [type, folder] = [
     input({ value: entity.entityType ?? "" }),
     input({ value: entity.folder ?? "" }),
   ];
+  const read = () => ({ name: name.value, entityType: type.value, folder: folder.value });
+  const before = read();
   dialog(
     entity.name || t("create"),
     [
@@ -200,8 +257,7 @@ function describe(entity, save) {
     ],
     {
       label: t("save"),
-      submit: () =>
-        save({ ...entity, name: name.value, entityType: type.value, folder: folder.value }),
+      submit: () => save(changedValues(before, read())),
     },
   );
 }

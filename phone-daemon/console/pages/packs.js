@@ -16,6 +16,8 @@ import {
   row,
   tabs,
 } from "../lib/ui.js";
+import { packName } from "../parts/packs.js";
+import { toolTitle } from "../parts/tool-titles.js";
 
 /**
  * @typedef {{name: string, pack: string, description: string, tokens: number}} Tool
@@ -45,7 +47,7 @@ const t = strings({
   noCustom: ["No custom packs yet.", "还没有自定义工具包。"],
   noTools: ["It holds no tools.", "其中没有工具。"],
   count: ["Tools: {count}", "{count} 个工具"],
-  tokens: ["≈ {count} tokens", "约 {count} token"],
+  tokens: ["≈ {count} tokens", "约 {count} 词元"],
   byDefault: ["Default", "默认"],
   by: ["By {name}", "由 {name} 创建"],
   missing: ["No tool has this name now.", "目前没有这个名字的工具。"],
@@ -100,6 +102,12 @@ const about = strings({
   ui: ["Drive the screen by selector and pixel", "按选择器和像素操作屏幕"],
   browser: ["Use the built-in browser", "使用内置浏览器"],
   memory: ["Keep a knowledge graph", "维护知识图谱"],
+  apps: [
+    "List, install, open and remove apps, and read their logs",
+    "查看、安装、打开和卸载应用，读取应用日志",
+  ],
+  notifications: ["Read and answer notifications", "读取和回复通知"],
+  clipboard: ["Read and set the clipboard", "读取和写入剪贴板"],
   "my.tools": ["The custom tools", "自定义工具"],
 });
 
@@ -151,7 +159,8 @@ function packsSection(view) {
 /** @param {Pack} pack @param {Pack[]} packs @param {Tool[]} tools */
 function packRow(pack, packs, tools) {
   const heading = actions(
-    h("strong", {}, pack.id),
+    h("strong", {}, packName(pack.id, pack.title)),
+    code(pack.id),
     badge(t("count", { count: pack.tools.length })),
     badge(cost(pack.tokens)),
     pack.by_default && badge(t("byDefault"), "good"),
@@ -159,7 +168,11 @@ function packRow(pack, packs, tools) {
   );
   const held = list(pack.tools, t("noTools"), (name) => {
     const tool = tools.find((each) => each.name === name);
-    const text = { title: code(name), detail: tool?.description ?? t("missing") };
+    const text = {
+      title: tool ? toolTitle(name, tool.description) : t("missing"),
+      detail: code(name),
+      key: name,
+    };
     return row(text, tool && muted(cost(tool.tokens)));
   });
   const controls = actions(
@@ -181,9 +194,11 @@ function editPack(packs, tools, pack) {
   const groups = packs
     .filter((each) => each.built_in && each.tools.length > 0)
     .map((group) => {
-      const boxes = group.tools.map((name) => choice(name, name, chosen));
+      const boxes = group.tools.map((name) =>
+        choice([toolTitle(name, ""), " ", code(name)], name, chosen),
+      );
       const open = group.tools.some((name) => chosen.has(name));
-      return Object.assign(fold(group.id, group.id, h("div", {}, boxes)), { open });
+      return Object.assign(fold(group.id, packName(group.id), h("div", {}, boxes)), { open });
     });
   const missing = [...chosen].filter((name) => tools.every((tool) => tool.name !== name));
   const fields = [
@@ -203,7 +218,7 @@ function editPack(packs, tools, pack) {
   dialog(pack?.id ?? t("newPack"), fields, { label: t("save"), submit });
 }
 
-/** A box that keeps `value` in or out of the set. @param {string} label @param {string} value @param {Set<string>} chosen */
+/** A box that keeps `value` in or out of the set. @param {import("../lib/dom.js").Content} label @param {string} value @param {Set<string>} chosen */
 function choice(label, value, chosen) {
   const control = checkbox(label, { checked: chosen.has(value) });
   control.box.onchange = () =>
@@ -221,7 +236,10 @@ function profilesSection(view) {
       const { name, adjustments } = profile;
       const remove = () => api.delete(route`/profiles/${name}`);
       return row(
-        { title: name, detail: profileDetail(profile, packs, tools) },
+        {
+          title: name === "default" ? t("byDefault") : name,
+          detail: profileDetail(profile, packs, tools),
+        },
         adjustments.length > 0 &&
           button(t("reset"), () => api.post(route`/profiles/${name}/reset`)),
         button(t("edit"), () => editProfile(profiles, packs, profile)),
@@ -240,10 +258,15 @@ function profileDetail(profile, packs, tools) {
   const listed = tools.filter((tool) => names.includes(tool.name));
   const tokens = listed.reduce((sum, tool) => sum + tool.tokens, 0);
   const changes = profile.adjustments.map(({ client, shown, hidden }) => {
-    const marks = [...shown.map((id) => `+${id}`), ...hidden.map((id) => `−${id}`)];
+    const marks = [
+      ...shown.map((id) => `+${packName(id)}`),
+      ...hidden.map((id) => `−${packName(id)}`),
+    ];
     return h("div", {}, `${client}: ${marks.join(" ")}`);
   });
-  const choice = ids.includes("all") ? t("everything") : `${ids.join(", ")} · ${cost(tokens)}`;
+  const choice = ids.includes("all")
+    ? t("everything")
+    : `${ids.map((id) => packName(id)).join(", ")} · ${cost(tokens)}`;
   return [code(decodeURI(profile.path)), h("div", {}, choice), changes];
 }
 
@@ -253,7 +276,9 @@ function editProfile(profiles, packs, profile) {
   const chosen = new Set(profile ? (profile.packs ?? ["all"]) : []);
   const boxes = packs
     .filter((pack) => pack.id !== "core" && !pack.author)
-    .map((pack) => choice(`${pack.id} · ${cost(pack.tokens)}`, pack.id, chosen));
+    .map((pack) =>
+      choice(`${packName(pack.id, pack.title)} · ${cost(pack.tokens)}`, pack.id, chosen),
+    );
   const submit = () => {
     const wanted = name.value.trim();
     if (!profile && profiles.some((each) => each.name === wanted && each.packs)) {

@@ -29,6 +29,6 @@ export default {
       ["tools", t("tools"), () => tools(view)],
       ["apps", t("apps"), () => apps(view)],
       ["folders", t("folders"), () => folders(view)],
-      ["why", t("why"), explain],
+      ["why", t("why"), () => explain(view)],
     ]),
 };

@@ -10,7 +10,7 @@ export default {
     "有请求等待时，智能体不能触摸屏幕，也不能启动命令。",
   ],
   icon: "M6 16v-5a6 6 0 0 1 12 0v5l2 2H4zM10 21h4",
-  order: 30,
+  order: 15,
   render: (view) =>
     promptList(view, card("", empty(say(["Nothing is waiting for you.", "没有等待处理的请求。"])))),
 };

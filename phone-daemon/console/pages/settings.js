@@ -1,7 +1,7 @@
 import { api, signOut } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { toast } from "../lib/feedback.js";
-import { dialog, field, form, input, segments } from "../lib/forms.js";
+import { confirmButton, dialog, field, form, input, segments } from "../lib/forms.js";
 import { strings } from "../lib/i18n.js";
 import { prefer, preference } from "../lib/preferences.js";
 import {
@@ -15,6 +15,7 @@ import {
   facts,
   list,
   muted,
+  notice,
   row,
 } from "../lib/ui.js";
 
@@ -39,8 +40,18 @@ const t = strings({
     "知道密码的人能做你在这里能做的一切，包括使用终端。",
   ],
   off: ["Off", "已关闭"],
+  notOpen: [
+    "On, but not reachable. It tries again at the next start.",
+    "已开启，但目前无法访问；下次启动时会再试。",
+  ],
+  otherPort: ["Set it up again…", "重新设置…"],
   turnOn: ["Turn on…", "开启…"],
   turnOff: ["Turn off", "关闭"],
+  offQuestion: ["Close the console to the network?", "关闭局域网访问？"],
+  offMeans: [
+    "The password is forgotten, and whoever came that way is signed out.",
+    "密码会被清除，通过局域网登录的人都会退出。",
+  ],
   change: ["Change the password…", "修改密码…"],
   password: ["Password", "密码"],
   passwordHint: ["At least 10 characters.", "至少 10 个字符。"],
@@ -112,8 +123,18 @@ function thisPhone(status) {
   ];
 }
 
-/** @param {{urls: string[]}} status */
-function network({ urls }) {
+/** @param {{urls: string[], problem: string | null}} status */
+function network({ urls, problem }) {
+  const off = () => api.delete("/console/lan");
+  const turnOff = confirmButton(t("turnOff"), t("offQuestion"), t("offMeans"), off);
+  if (problem)
+    return [
+      notice("warn", h("p", {}, t("notOpen")), h("p", {}, problem)),
+      actions(
+        button(t("otherPort"), () => askPassword("8722")),
+        turnOff,
+      ),
+    ];
   if (urls.length === 0)
     return actions(
       button(t("turnOn"), () => askPassword("8722")),
@@ -124,7 +145,7 @@ function network({ urls }) {
     muted(t("certificate")),
     actions(
       button(t("change"), () => askPassword(new URL(urls[0]).port)),
-      button(t("turnOff"), () => api.delete("/console/lan"), "quiet"),
+      turnOff,
     ),
   ];
 }

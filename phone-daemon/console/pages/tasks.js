@@ -1,90 +1,72 @@
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { toast } from "../lib/feedback.js";
-import { dialog, field, textarea } from "../lib/forms.js";
 import { strings } from "../lib/i18n.js";
-import { actions, button, card, empty, fold, list, notice } from "../lib/ui.js";
+import { card, link, muted, row } from "../lib/ui.js";
+import { pauseButton, stopButton } from "../parts/controls.js";
 import { screenCard } from "../parts/screen.js";
-import { controls, taskHeading, taskSteps } from "../parts/tasks.js";
+import { timeline } from "../parts/timeline.js";
 
-/** @typedef {import("../parts/tasks.js").Task} Task */
+/** @import { Client } from "../parts/clients.js" */
+/** @typedef {{name: string, health: {paused: boolean, detail?: string}}} Status */
 
 const t = strings({
-  now: ["Now", "当前"],
-  idle: ["No task is running.", "没有正在运行的任务。"],
-  paused: ["Agents wait until you resume.", "在你点“继续”之前，智能体会一直等待。"],
-  earlier: ["Earlier", "之前的任务"],
-  none: ["No earlier tasks.", "没有之前的任务。"],
-  more: ["Show more", "显示更多"],
-  steer: ["Steer…", "补充指示…"],
-  steerTitle: ["Steer the task", "给任务补充指示"],
-  message: ["What the agent should know", "想告诉智能体的话"],
-  send: ["Send", "发送"],
-  sent: ["The agent hears it at its next step.", "智能体会在下一步收到。"],
+  ready: ["No task is running", "没有正在运行的任务"],
+  working: ["An agent is working", "智能体正在工作"],
+  paused: ["Agents wait until you resume", "已暂停，等你点“继续”"],
+  stopped: ["Stopped, and must ask you to go on: {names}", "已停止，继续前需要你同意：{names}"],
+  timeline: ["What happened", "时间线"],
+  todo: ["Still to set up", "还需要设置"],
+  screen: ["Give HuAHua the screen", "让 HuAHua 能操作屏幕"],
+  client: ["Connect an AI client", "连接一个 AI 客户端"],
+  clientHow: ["Pair a computer, or make a token.", "配对一台电脑，或创建一个令牌。"],
+  connect: ["Connect", "去连接"],
 });
-
-const PAGE_TASKS = 20;
 
 /** @type {import("../lib/view.js").Page} */
 export default {
   title: ["Tasks", "任务"],
-  about: ["What agents do on the screen, step by step.", "智能体在屏幕上做的每一步。"],
   icon: "M8 2h8a2 2 0 0 1 2 2v16a2 2 0 0 1-2 2H8a2 2 0 0 1-2-2V4a2 2 0 0 1 2-2zM9 12l2 2 4-4",
-  order: 40,
+  order: 10,
   render(view) {
-    let limit = PAGE_TASKS;
-    const showMore = () => {
-      limit += PAGE_TASKS;
-    };
-    /** @returns {Promise<Task[]>} */
-    const load = () => api.get("/tasks", { limit });
-    // Apart from the steps, so that a redraw cannot swallow a press of Stop.
-    const hold = view.live(
-      ["screen"],
-      async () => (await api.get("/status")).health.paused,
-      (paused) => [controls(paused), paused && notice("warn", t("paused"))],
-    );
-    const running = view.live(
-      ["tasks"],
-      async () => (await load()).filter(isRunning),
-      (tasks) => (tasks.length > 0 ? tasks.map(current) : empty(t("idle"))),
-    );
-    const earlier = view.live(
-      ["tasks"],
-      async () => (await load()).map((task) => !isRunning(task) && task),
-      (tasks) => [
-        list(
-          tasks.flatMap((task) => task || []),
-          t("none"),
-          past,
-        ),
-        tasks.length === limit && actions(button(t("more"), showMore)),
-      ],
-    );
-    const main = h(
-      "div",
-      { class: "stack" },
-      card(t("now"), hold, running),
-      card(t("earlier"), earlier),
-    );
-    return h("div", { class: "with-screen" }, main, screenCard(view));
+    const main = [
+      // Apart from the steps, so that a redraw cannot swallow a press of Stop.
+      card("", view.live(["screen", "tasks", "device_name"], loadState, state)),
+      view.live(["screen", "clients", "bridge"], loadSetup, stillToDo),
+      card(t("timeline"), timeline(view)),
+    ];
+    return h("div", { class: "with-screen" }, h("div", { class: "stack" }, main), screenCard(view));
   },
 };
 
-/** @param {Task} task */
-const isRunning = (task) => task.state === "running";
+/** @returns {Promise<[Status, Client[]]>} */
+const loadSetup = () => Promise.all([api.get("/status"), api.get("/clients")]);
 
-/** @param {Task} task */
-const current = (task) => [taskHeading(task), actions(button(t("steer"), steer)), taskSteps(task)];
+async function loadState() {
+  // Without a limit's worth of others, the list has just the running tasks.
+  const [[status, clients], running] = await Promise.all([
+    loadSetup(),
+    api.get("/tasks", { limit: 0 }),
+  ]);
+  const stopped = clients.filter((client) => client.stopped).map(({ name }) => name);
+  return { name: status.name, paused: status.health.paused, working: running.length > 0, stopped };
+}
 
-/** @param {Task} task */
-const past = (task) => h("li", {}, fold(task.id, taskHeading(task), taskSteps(task)));
+/** @param {{name: string, paused: boolean, working: boolean, stopped: string[]}} state */
+function state({ name, paused, working, stopped }) {
+  const word = paused ? "paused" : working ? "working" : "ready";
+  return [
+    h("div", {}, h("h2", { class: `state ${word}` }, t(word)), muted(name)),
+    h("div", { class: "pair controls" }, pauseButton(paused), stopButton()),
+    stopped.length > 0 && muted(t("stopped", { names: stopped.join(", ") })),
+  ];
+}
 
-function steer() {
-  const message = textarea("", { required: true, maxlength: 2000 });
-  const submit = async () => {
-    await api.post("/control", { action: "steer", text: message.value });
-    toast(t("sent"));
-  };
-  dialog(t("steerTitle"), field(t("message"), message), { label: t("send"), submit });
+/** @param {[Status, Client[]]} setup */
+function stillToDo([status, clients]) {
+  const rows = [
+    status.health.detail && row({ title: t("screen"), detail: status.health.detail }),
+    clients.length === 0 &&
+      row({ title: t("client"), detail: t("clientHow") }, link(t("connect"), "#/connect")),
+  ];
+  return rows.some(Boolean) && card(t("todo"), h("ul", { class: "rows" }, rows));
 }

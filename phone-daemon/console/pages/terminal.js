@@ -4,7 +4,6 @@ import { confirmButton } from "../lib/forms.js";
 import { strings } from "../lib/i18n.js";
 import { actions, button, muted, notice } from "../lib/ui.js";
 import { Display } from "../parts/terminal/display.js";
-import { Emulator } from "../parts/terminal/emulator.js";
 import { keyBar, keyboard } from "../parts/terminal/keyboard.js";
 
 const t = strings({
@@ -17,6 +16,10 @@ const t = strings({
   leave: ["Shift+Tab leaves the terminal.", "按 Shift+Tab 离开终端。"],
 });
 
+const SHORT_SCREEN_PX = 560;
+/** What the terminal leaves for the rest. On a short screen that is only its keys and the menu. */
+const AROUND_PX = { short: 128, tall: 330 };
+
 /** @type {import("../lib/view.js").Page} */
 export default {
   title: ["Terminal", "终端"],
@@ -28,11 +31,30 @@ export default {
   order: 85,
   render(view) {
     const place = h("div", { class: "stack", "aria-busy": "true" });
+    fitAboveKeyboard(place, view.closed);
     // The display must be in the page before it can be measured.
     queueMicrotask(() => connect(place, view.closed));
     return place;
   },
 };
+
+/**
+ * A phone's keyboard covers the page, or shrinks it. Either way the visual viewport is what is left,
+ * and the terminal takes its height from that.
+ * @param {HTMLElement} place @param {AbortSignal} closed
+ */
+function fitAboveKeyboard(place, closed) {
+  const viewport = /** @type {VisualViewport} */ (visualViewport);
+  const fit = () => {
+    const height = viewport.height * viewport.scale;
+    const taken = height < SHORT_SCREEN_PX ? AROUND_PX.short : AROUND_PX.tall;
+    place.style.setProperty("--terminal-height", `${height - taken}px`);
+    if (height < SHORT_SCREEN_PX) place.scrollIntoView({ block: "start" });
+  };
+  fit();
+  viewport.addEventListener("resize", fit);
+  closed.addEventListener("abort", () => viewport.removeEventListener("resize", fit));
+}
 
 /** @param {HTMLElement} place @param {AbortSignal} closed */
 function connect(place, closed) {
@@ -45,35 +67,37 @@ function connect(place, closed) {
   /** @param {string | BufferSource} message */
   const post = (message) => socket.readyState === WebSocket.OPEN && socket.send(message);
   /** @param {string} keys */
-  const send = (keys) => post(new TextEncoder().encode(keys));
-  const emulator = new Emulator(size.columns, size.rows);
+  const send = (keys) => {
+    post(new TextEncoder().encode(keys));
+    display.follow();
+  };
+  const modes = { application_keys: false, bracketed_paste: false };
 
-  display.attach(keyboard(emulator, send));
+  display.attach(keyboard(modes, send));
   const end = () => api.delete("/console/terminal");
   const endButton = confirmButton(t("end"), t("endQuestion"), t("endDetail"), end);
-  place.append(keyBar(emulator, send), actions(endButton, muted(t("leave"))));
+  place.append(keyBar(modes, send), actions(endButton, muted(t("leave"))));
 
+  const sendSize = () => post(JSON.stringify({ resize: display.size() }));
   const resizing = new ResizeObserver(() => {
-    const { columns, rows } = display.size();
-    if (columns === emulator.grid.columns && rows === emulator.grid.rows) return;
-    emulator.resize(columns, rows);
-    post(JSON.stringify({ columns, rows }));
-    display.show(emulator);
+    sendSize();
+    display.follow();
   });
   resizing.observe(display.element);
+  socket.onopen = sendSize;
 
   let farewell = t("lost");
-  socket.binaryType = "arraybuffer";
   socket.onmessage = ({ data }) => {
     place.removeAttribute("aria-busy");
-    if (typeof data === "string") {
-      farewell = JSON.parse(data).detail ?? t("ended");
+    const message = JSON.parse(data);
+    if (message.ended) {
+      farewell = message.detail ?? t("ended");
       return;
     }
-    emulator.write(new Uint8Array(data));
-    // Only now: the first message is the past, whose questions have had their answers.
-    emulator.answer = send;
-    display.show(emulator);
+    modes.application_keys = message.application_keys;
+    modes.bracketed_paste = message.bracketed_paste;
+    display.draw(message);
+    requestAnimationFrame(() => post(JSON.stringify("drawn")));
   };
   socket.onclose = () => {
     resizing.disconnect();

@@ -8,7 +8,7 @@ import { badge, button, list, row } from "../lib/ui.js";
 import { loadPacks, packName, packPicker } from "./packs.js";
 
 /**
- * @typedef {{id: string, name: string, kind: string, packs: string[], connected: boolean,
+ * @typedef {{id: string, name: string, kind: string, packs: string[], connected: boolean, stopped: boolean,
  *   created_at_ms: number}} Client
  */
 
@@ -17,6 +17,7 @@ const t = strings({
   host: ["Paired computer", "已配对的电脑"],
   token: ["Token", "令牌"],
   connected: ["Connected", "已连接"],
+  stopped: ["Stopped: asks before it goes on", "已停止，继续前会先问你"],
   packs: ["Packs", "工具包"],
   save: ["Save", "保存"],
   revoke: ["Revoke", "撤销"],
@@ -27,31 +28,44 @@ const t = strings({
   ],
 });
 
-/** @param {import("../lib/view.js").View} view @param {{editable: boolean}} options */
-export function clientList(view, { editable }) {
+/** @param {import("../lib/view.js").View} view */
+export function clientList(view) {
   /** @returns {Promise<Client[]>} */
   const load = () => api.get("/clients");
   return view.live(["clients", "screen"], load, (clients) =>
     list(clients, t("none"), (client) => {
-      const title = [client.name, client.connected && badge(t("connected"), "good")];
+      const title = [
+        client.name,
+        client.connected && badge(t("connected"), "good"),
+        client.stopped && badge(t("stopped"), "bad"),
+      ];
       const detail = [
         h("div", {}, `${t.maybe(client.kind)} · ${formatTime(client.created_at_ms)}`),
-        editable &&
-          h(
-            "div",
-            { class: "title" },
-            client.packs.map((id) => badge(packName(id))),
-          ),
+        h(
+          "div",
+          { class: "title" },
+          packsOf(client).map((id) => badge(packName(id))),
+        ),
       ];
-      return row({ title, detail, key: client.id }, editable && controls(client));
+      return row({ title, detail, key: client.id }, controls(client));
     }),
   );
 }
 
+/** A token has the phone's facts whatever it was granted. @param {Client} client */
+const fixedPack = ({ kind }) => (kind === "token" ? "core" : undefined);
+
 /** @param {Client} client */
-function controls({ id, name, packs }) {
+function packsOf(client) {
+  if (client.packs.includes("all")) return ["all"];
+  return [...new Set([fixedPack(client) ?? [], client.packs].flat())];
+}
+
+/** @param {Client} client */
+function controls(client) {
+  const { id, name, packs } = client;
   const edit = async () => {
-    const picker = packPicker(await loadPacks(), packs);
+    const picker = packPicker(await loadPacks(), packs, fixedPack(client));
     const submit = () => api.put(route`/clients/${id}/packs`, picker.chosen());
     dialog(name, picker, { label: t("save"), submit });
   };

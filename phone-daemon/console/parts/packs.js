@@ -20,6 +20,9 @@ const names = strings({
   ui: ["Screen by pixel", "按坐标操作屏幕"],
   browser: ["Browser", "浏览器"],
   memory: ["Memory", "记忆"],
+  apps: ["Apps", "应用管理"],
+  notifications: ["Notifications", "通知"],
+  clipboard: ["Clipboard", "剪贴板"],
   "my.tools": ["Custom tools", "自定义工具"],
 });
 
@@ -34,19 +37,28 @@ export async function loadPacks() {
 
 /** @param {Pack[]} packs @param {string[]} granted @param {string} [fixed] One that cannot be left out. */
 export function packPicker(packs, granted, fixed) {
-  const boxes = [...packs, { id: "all", title: "" }].map(({ id, title }) =>
-    checkbox(packName(id, title || id), {
-      value: id,
-      checked: id === fixed || granted.includes(id),
-      disabled: id === fixed,
-    }),
-  );
+  const picked = new Set([...granted, ...(fixed ? [fixed] : [])]);
+  const boxes = [...packs, { id: "all", title: "" }].map(({ id, title }) => {
+    const onchange = () => {
+      if (!picked.delete(id)) picked.add(id);
+      show();
+    };
+    return checkbox(packName(id, title || id), { value: id, onchange });
+  });
+  // A box whose tick would make no difference is ticked and locked.
+  const show = () => {
+    for (const { box } of boxes) {
+      box.disabled = box.value === fixed || (picked.has("all") && box.value !== "all");
+      box.checked = box.disabled || picked.has(box.value);
+    }
+  };
+  show();
   const element = h(
     "fieldset",
     {},
     h("legend", {}, t("legend")),
     h("div", { class: "packs" }, boxes),
   );
-  const chosen = () => boxes.filter(({ box }) => box.checked).map(({ box }) => box.value);
+  const chosen = () => boxes.map(({ box }) => box.value).filter((id) => picked.has(id));
   return Object.assign(element, { chosen });
 }

@@ -2,6 +2,7 @@
 
 import { request } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { messageOf } from "../lib/feedback.js";
 import { toggle } from "../lib/forms.js";
 import { strings } from "../lib/i18n.js";
 import { card, empty } from "../lib/ui.js";
@@ -30,7 +31,7 @@ export function screenCard(view) {
       await picture.decode();
       if (!picture.isConnected) fill(frame, picture);
     } catch (error) {
-      fill(frame, empty(/** @type {Error} */ (error).message));
+      fill(frame, empty(messageOf(error)));
     } finally {
       frame.removeAttribute("aria-busy");
     }

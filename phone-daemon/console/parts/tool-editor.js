@@ -2,7 +2,7 @@
 
 import { api, route } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { checkbox, dialog, field, input, select, textarea } from "../lib/forms.js";
+import { changedValues, checkbox, dialog, field, input, select, textarea } from "../lib/forms.js";
 import { strings } from "../lib/i18n.js";
 import { actions, button } from "../lib/ui.js";
 import { IDENTITIES } from "./permissions/policy.js";
@@ -33,6 +33,10 @@ const t = strings({
   timeout: ["Timeout, in seconds", "超时（秒）"],
   parameter: ["Parameter", "参数"],
   type: ["Type", "类型"],
+  string: ["Text", "文本"],
+  integer: ["Whole number", "整数"],
+  boolean: ["true or false", "布尔值"],
+  cwdHint: ["Empty for the first root.", "留空则使用第一个根目录。"],
   default: ["Default", "默认值"],
   required: ["Required", "必填"],
   add: ["Add a parameter", "添加参数"],
@@ -53,7 +57,7 @@ export function editTool(tool) {
     min: 0,
     step: 0.001,
     required: true,
-    value: (tool?.timeoutMs ?? 60_000) / 1000,
+    value: (tool?.timeoutMs ?? 50_000) / 1000,
   });
   const editors = (tool?.params ?? []).map(parameterEditor);
   const parameters = h(
@@ -66,21 +70,21 @@ export function editTool(tool) {
     editors.push(editor);
     parameters.append(editor.element);
   };
-  const submit = () => {
-    const written = {
-      name: name.value,
-      title: title.value,
-      description: description.value,
-      command: command.value,
-      cwd: cwd.value,
-      backend: backend.value,
-      timeoutMs: Math.round(timeout.valueAsNumber * 1000),
-      params: editors.filter(({ element }) => element.isConnected).map(({ read }) => read()),
-    };
-    return tool
-      ? api.patch(route`/custom-tools/${tool.name}`, written)
-      : api.post("/custom-tools", written);
-  };
+  const read = () => ({
+    name: name.value.trim(),
+    title: title.value,
+    description: description.value,
+    command: command.value,
+    cwd: cwd.value,
+    backend: backend.value,
+    timeoutMs: Math.round(timeout.valueAsNumber * 1000),
+    params: editors.filter(({ element }) => element.isConnected).map(({ read }) => read()),
+  });
+  const before = read();
+  const submit = () =>
+    tool
+      ? api.patch(route`/custom-tools/${tool.name}`, changedValues(before, read()))
+      : api.post("/custom-tools", read());
   const fields = [
     field(t("name"), name, t("nameHint")),
     field(t("title"), title),
@@ -88,7 +92,7 @@ export function editTool(tool) {
     field(t("command"), command, t("commandHint")),
     parameters,
     actions(button(t("add"), addParameter)),
-    field(t("cwd"), cwd),
+    field(t("cwd"), cwd, t("cwdHint")),
     h("div", { class: "pair" }, field(t("backend"), backend), field(t("timeout"), timeout)),
   ];
   dialog(tool?.name ?? t("new"), fields, { label: t("save"), submit });
@@ -98,7 +102,7 @@ export function editTool(tool) {
 function parameterEditor(parameter) {
   const name = input({ required: true, value: parameter?.name });
   const type = select(
-    ["string", "integer", "number", "boolean"].map((id) => [id, id]),
+    ["string", "integer", "boolean"].map((id) => [id, t.maybe(id)]),
     parameter?.type,
   );
   const description = input({ value: parameter?.description });

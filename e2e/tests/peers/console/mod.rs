@@ -1,5 +1,7 @@
 //! The console in real Chromium. The scenarios are in `e2e/node/console/`.
 
+mod demo;
+
 use std::process::Command;
 
 use huahua_e2e::harness::{Driver, Rig, binary, repository};
@@ -44,8 +46,18 @@ fn the_terminal_survives_a_reload() {
 }
 
 #[test]
-fn the_emulator_reads_any_output_in_any_chunks() {
-    run(&mut scenario("emulator"));
+fn a_double_tap_acts_once_and_a_removal_can_be_undone() {
+    play(&Rig::start(Driver::Bridge), "thumb", "phone");
+}
+
+#[test]
+fn pages_say_what_is_so() {
+    play(&Rig::start(Driver::Bridge), "truth", "phone");
+}
+
+#[test]
+fn a_chinese_owner_meets_no_english() {
+    play(&Rig::start(Driver::Bridge), "chinese", "phone");
 }
 
 fn play(rig: &Rig, name: &str, size: &str) {
@@ -60,16 +72,8 @@ fn play(rig: &Rig, name: &str, size: &str) {
         "root": rig.daemon.root(),
         "config": rig.computer.config_home(),
     });
-    run(scenario(name).arg(stage.to_string()));
-}
-
-fn scenario(name: &str) -> Command {
     let mut node = Command::new("node");
-    node.arg(repository().join(format!("e2e/node/console/{name}.mjs")));
-    node
-}
-
-fn run(node: &mut Command) {
+    node.arg(repository().join(format!("e2e/node/console/{name}.mjs"))).arg(stage.to_string());
     let output = node.output().expect("Node is installed");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

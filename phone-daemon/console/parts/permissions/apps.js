@@ -1,10 +1,9 @@
 import { api } from "../../lib/api.js";
+import { offerUndo } from "../../lib/feedback.js";
 import { field, form, input } from "../../lib/forms.js";
 import { strings } from "../../lib/i18n.js";
 import { button, card, columns, list, row } from "../../lib/ui.js";
-import { word } from "./policy.js";
-
-/** @typedef {{package: string, label: string, system: boolean}} App */
+import { loadApps, word } from "./policy.js";
 
 const t = strings({
   title: ["Protected apps", "受保护的应用"],
@@ -33,13 +32,16 @@ async function setProtected(name, wanted) {
 
 /** @param {import("../../lib/view.js").View} view */
 export function apps(view) {
-  /** Without a driver there is no list, and a name can still be typed. @type {Promise<App[]>} */
-  const installed = api.get("/screen/apps").catch(() => []);
+  const installed = loadApps();
   const load = () => Promise.all([loadProtected(), installed]);
   const chosen = view.live(["protected_apps"], load, ([names, all]) =>
     list(names, t("none"), (name) => {
-      const remove = button(word("remove"), () => setProtected(name, false), "quiet");
-      return appRow(name, all.find((app) => app.package === name)?.label, remove);
+      const label = all.find((app) => app.package === name)?.label;
+      const remove = async () => {
+        await setProtected(name, false);
+        offerUndo(word("removed", { name: label || name }), () => setProtected(name, true));
+      };
+      return appRow(name, label, button(word("remove"), remove, "quiet"));
     }),
   );
 
@@ -50,7 +52,6 @@ export function apps(view) {
     return all
       .filter((app) => !names.includes(app.package))
       .filter((app) => `${app.label} ${app.package}`.toLowerCase().includes(wanted))
-      .sort((a, b) => Number(a.system) - Number(b.system))
       .slice(0, MAX_MATCHES);
   };
   const matches = view.live(["protected_apps"], loadMatches, (found) =>

@@ -1,9 +1,17 @@
 import { api } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
-import { field, form, input, select, textarea } from "../../lib/forms.js";
+import { field, form, input, select, textarea, variants } from "../../lib/forms.js";
 import { strings } from "../../lib/i18n.js";
 import { card, columns, empty, link, list, row } from "../../lib/ui.js";
-import { actionBadge, FILE_SWITCHES, IDENTITIES } from "./policy.js";
+import {
+  actionBadge,
+  appInput,
+  clientSelect,
+  FILE_SWITCHES,
+  IDENTITIES,
+  loadApps,
+  word,
+} from "./policy.js";
 
 /** @typedef {{action: string, reason: string, effects: {effect: string, action: string, reason: string}[]}} Verdict */
 
@@ -11,17 +19,14 @@ const t = strings({
   title: ["What would happen?", "会怎样处理？"],
   about: ["Asks the policy, and runs nothing.", "只查询当前权限设置，不会真的执行。"],
   subject: ["Ask about", "查询对象"],
-  command: ["A command", "命令"],
-  path: ["A path", "路径"],
   tool: ["A tool", "工具"],
-  commandText: ["Command line", "命令行"],
-  pathText: ["File or folder", "文件或文件夹"],
   toolName: ["Tool name", "工具名称"],
   arguments: ["Arguments, as JSON", "参数（JSON）"],
+  notJson: ["The arguments are not valid JSON.", "参数不是有效的 JSON。"],
   access: ["To do what", "要做什么"],
   identity: ["Run as", "运行身份"],
   usual: ["The usual identity", "默认身份"],
-  client: ["Client (optional)", "客户端（可选）"],
+  anyClient: ["A new client with every pack", "拥有全部工具包的新客户端"],
   submit: ["Explain", "解释"],
   answer: ["Answer", "结果"],
   past: [
@@ -31,62 +36,79 @@ const t = strings({
   log: ["Open the log", "打开日志"],
 });
 
-export function explain() {
-  const subjects = [aboutCommand(), aboutPath(), aboutTool()];
-  const kind = select(subjects.map(({ id }) => [id, t.maybe(id)]));
-  const fields = h("div", { class: "stack" }, subjects[0].fields);
-  kind.addEventListener("change", () => fill(fields, subjects[kind.selectedIndex].fields));
-  const client = input();
+/** @param {import("../../lib/view.js").View} view */
+export function explain(view) {
   const answer = h(
     "div",
     { class: "stack", role: "status" },
     empty(t("past")),
     link(t("log"), "#/log"),
   );
-  const question = form(
-    [field(t("subject"), kind), fields, field(t("client"), client)],
-    t("submit"),
-    async () => {
-      const asked = {
-        ...subjects[kind.selectedIndex].question(),
-        client: client.value || undefined,
-      };
+  const load = () => Promise.all([clientSelect(t("anyClient")), loadApps()]);
+  const question = view.once(load, ([client, apps]) => {
+    const subject = variants(t("subject"), subjects(apps));
+    return form([subject.fields, field(word("client"), client)], t("submit"), async () => {
+      // So that a refusal does not stand beside the answer to an earlier question.
+      fill(answer);
+      const asked = { ...subject.read(), client: client.value || undefined };
       fill(answer, verdict(await api.post("/policy/explain", asked)));
       answer.scrollIntoView({ block: "center" });
-    },
-  );
+    });
+  });
   return columns(
     card({ title: t("title"), about: t("about") }, question),
     card(t("answer"), answer),
   );
 }
 
-function aboutCommand() {
+/** @param {import("./policy.js").App[]} apps @returns {import("../../lib/forms.js").Variant[]} */
+function subjects(apps) {
   const command = input({ required: true, placeholder: "ls /sdcard | wc -l" });
   const identity = select([["", t("usual")], ...IDENTITIES]);
-  return {
-    id: "command",
-    fields: [field(t("commandText"), command), field(t("identity"), identity)],
-    question: () => ({ command: command.value, backend: identity.value || undefined }),
-  };
-}
-
-function aboutPath() {
   const [path, access] = [input({ required: true }), select(FILE_SWITCHES)];
-  return {
-    id: "path",
-    fields: [field(t("pathText"), path), field(t("access"), access)],
-    question: () => ({ path: path.value, switch: access.value }),
-  };
+  const [app, site] = [appInput(apps), input({ required: true, placeholder: "example.com" })];
+  const [tool, values] = [input({ required: true }), textarea("{}")];
+  return [
+    {
+      id: "command",
+      title: word("aCommand"),
+      fields: [field(word("command"), command), field(t("identity"), identity)],
+      read: () => ({ command: command.value, backend: identity.value || undefined }),
+    },
+    {
+      id: "path",
+      title: word("aPath"),
+      fields: [field(word("path"), path), field(t("access"), access)],
+      read: () => ({ path: path.value, switch: access.value }),
+    },
+    {
+      id: "app",
+      title: word("anApp"),
+      fields: [field(word("package"), app), app.suggestions],
+      read: () => ({ app: app.value }),
+    },
+    {
+      id: "site",
+      title: word("aSite"),
+      fields: field(word("site"), site),
+      read: () => ({ site: site.value }),
+    },
+    {
+      id: "tool",
+      title: t("tool"),
+      fields: [field(t("toolName"), tool), field(t("arguments"), values)],
+      read: () => ({ tool: tool.value.trim(), arguments: parsed(values.value || "{}") }),
+    },
+  ];
 }
 
-function aboutTool() {
-  const [tool, values] = [input({ required: true }), textarea("{}")];
-  return {
-    id: "tool",
-    fields: [field(t("toolName"), tool), field(t("arguments"), values)],
-    question: () => ({ tool: tool.value, arguments: JSON.parse(values.value || "{}") }),
-  };
+/** @param {string} json */
+function parsed(json) {
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw new Error(t("notJson"));
+  }
 }
 
 /** @param {Verdict} verdict */

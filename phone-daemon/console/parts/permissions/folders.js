@@ -1,5 +1,6 @@
 import { api } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
+import { offerUndo } from "../../lib/feedback.js";
 import { field, form, input, segments, toggle } from "../../lib/forms.js";
 import { strings } from "../../lib/i18n.js";
 import { badge, button, card, code, columns, list, row } from "../../lib/ui.js";
@@ -23,7 +24,10 @@ const t = strings({
   read: ["Read", "只读"],
   full: ["Full", "读写"],
   trash: ["Trash", "回收站"],
-  trashAbout: ["Keeps what is deleted or overwritten.", "保留被删除或覆盖的内容。"],
+  trashAbout: [
+    "Keeps what is deleted or overwritten for at least 7 days. When it is full of newer items, deleting is refused.",
+    "被删除或覆盖的内容至少保留 7 天。回收站被较新的内容占满时，将拒绝删除。",
+  ],
   limits: ["Limits", "限额"],
   quota: ["Size of the trash, in MB", "回收站容量（MB）"],
   upload: ["Largest upload, in MB", "单次上传上限（MB）"],
@@ -39,7 +43,7 @@ const change = (change) => api.patch("/files", change);
 export function folders(view) {
   const path = input({ required: true, placeholder: "/sdcard/Download" });
   const add = form(field(t("folder"), path), t("add"), async () => {
-    await change({ roots: [...(await load()).roots, path.value] });
+    await change({ roots: [...(await load()).roots, path.value.trim()] });
     path.value = "";
   });
   const limits = numbersForm(view, "/files", [
@@ -59,7 +63,16 @@ export function folders(view) {
 /** @param {Files} files */
 const roots = ({ roots: own, active_roots: active }) =>
   list([...new Set([...active, ...own])], t("none"), (root) => {
-    const remove = () => change({ roots: own.filter((other) => other !== root) });
+    const remove = async () => {
+      const { roots: before } = await load();
+      await change({ roots: before.filter((other) => other !== root) });
+      offerUndo(word("removed", { name: root }), async () => {
+        // Back in its place, since relative paths start at the first root.
+        const { roots: now } = await load();
+        now.splice(before.indexOf(root), 0, root);
+        await change({ roots: now });
+      });
+    };
     return row(
       { title: code(root) },
       own.includes(root) ? button(word("remove"), remove, "quiet") : badge(t("fixed")),

@@ -1,14 +1,15 @@
 // The policy, and the words that its sections share.
 
 import { api } from "../../lib/api.js";
+import { h } from "../../lib/dom.js";
 import { toast } from "../../lib/feedback.js";
-import { field, form, input } from "../../lib/forms.js";
+import { changedValues, field, form, input, select } from "../../lib/forms.js";
 import { strings } from "../../lib/i18n.js";
 import { badge } from "../../lib/ui.js";
 
 /**
- * @typedef {{id: string, type: string, action: string, note?: string, path?: string, switch?: string,
- *   command?: string, match?: string, identity?: string, client?: string, text: string}} Rule
+ * @typedef {{id: string, action: string, text: string, origin: string, client?: string, note?: string}} Rule
+ * @typedef {{package: string, label: string, system: boolean}} App
  */
 /**
  * @typedef {{preset: string, switches: Record<string, string>, tools: Record<string, string>,
@@ -32,6 +33,20 @@ export const word = strings({
   "browser.control": ["Use the browser", "使用浏览器"],
   "system.info": ["Read phone facts", "读取手机信息"],
   memory: ["Use the memory", "使用记忆"],
+  "apps.manage": ["Manage apps", "管理应用"],
+  notifications: ["Use notifications", "使用通知"],
+  "notifications.codes": ["Read one-time codes", "读取验证码"],
+  clipboard: ["Use the clipboard", "使用剪贴板"],
+  aPath: ["A path", "路径"],
+  aCommand: ["A command", "命令"],
+  anApp: ["An app", "应用"],
+  aSite: ["A site", "网站"],
+  path: ["File or folder", "文件或文件夹"],
+  command: ["Command line", "命令行"],
+  package: ["The app's package", "应用包名"],
+  site: ["The site's address", "网站地址"],
+  client: ["Client", "客户端"],
+  removed: ["Removed: {name}", "已移除：{name}"],
   root: ["Root", "Root"],
   shizuku: ["Shizuku", "Shizuku"],
   app: ["The app", "应用自身"],
@@ -57,6 +72,29 @@ export const loadPolicy = () => api.get("/policy");
 /** @param {object} change */
 export const changePolicy = (change) => api.patch("/policy", change);
 
+/** Without a driver there is no list, and a name can still be typed. @returns {Promise<App[]>} */
+export async function loadApps() {
+  /** @type {App[]} */
+  const apps = await api.get("/screen/apps").catch(() => []);
+  return apps.sort((a, b) => Number(a.system) - Number(b.system));
+}
+
+/** A field for a package. Put its `suggestions` into the page beside it. @param {App[]} apps */
+export function appInput(apps) {
+  const options = apps.map((app) => h("option", { value: app.package }, app.label));
+  const box = input({ required: true, list: "apps", placeholder: "com.example.bank" });
+  return Object.assign(box, { suggestions: h("datalist", { id: "apps" }, options) });
+}
+
+/** Its value is a client's id, or empty. @param {string} none What the empty value is called. */
+export async function clientSelect(none) {
+  /** @type {import("../clients.js").Client[]} */
+  const clients = await api.get("/clients");
+  /** @type {import("../../lib/forms.js").Options} */
+  const options = clients.map(({ id, name }) => [id, name]);
+  return select([["", none], ...options]);
+}
+
 /**
  * A form for some numbers of a setting. `unit` is how much of the stored value one shown is.
  * @param {import("../../lib/view.js").View} view @param {string} path
@@ -66,6 +104,7 @@ export const numbersForm = (view, path, numbers) =>
   view.once(
     () => api.get(path),
     (stored) => {
+      let saved = stored;
       const fields = numbers.map(([name, label, unit]) => {
         const box = input({
           type: "number",
@@ -83,7 +122,9 @@ export const numbersForm = (view, path, numbers) =>
         fields.map(({ element }) => element),
         word("save"),
         async () => {
-          await api.patch(path, Object.fromEntries(fields.map(({ entry }) => entry())));
+          const values = Object.fromEntries(fields.map(({ entry }) => entry()));
+          await api.patch(path, changedValues(saved, values));
+          saved = values;
           toast(word("saved"));
         },
       );

@@ -1,84 +1,62 @@
 import { api, route } from "../../lib/api.js";
-import { dialog, field, input, select } from "../../lib/forms.js";
+import { h } from "../../lib/dom.js";
+import { offerUndo } from "../../lib/feedback.js";
 import { strings } from "../../lib/i18n.js";
-import { button, card, list, row } from "../../lib/ui.js";
-import { ACTIONS, actionBadge, FILE_SWITCHES, IDENTITIES, loadPolicy, word } from "./policy.js";
+import { actions, button, card, list, row } from "../../lib/ui.js";
+import { addRule, onlyApps, onlyFolder } from "./new-rule.js";
+import { actionBadge, loadPolicy, word } from "./policy.js";
 
 const t = strings({
   title: ["Rules", "规则"],
   about: [
-    "For a path, the longest match counts. For a command, any deny wins. Your “always” answers are here too.",
-    "路径规则以最长匹配为准；命令规则中只要有一条拒绝就拒绝。你回答的“始终”也在这里。",
+    "For a path, the longest match counts. For a command, any deny wins. Your “always” answers and pairings are here too.",
+    "路径规则以最长匹配为准；命令规则中只要有一条拒绝就拒绝。你回答的“始终”和配对产生的规则也在这里。",
   ],
   none: ["No rules yet.", "还没有规则。"],
-  addPath: ["Add for a path", "添加路径规则"],
-  addCommand: ["Add for a command", "添加命令规则"],
-  add: ["Add", "添加"],
-  path: ["File or folder", "文件或文件夹"],
-  covers: ["Covers", "适用于"],
-  allAccess: ["Read, write and delete", "读取、写入和删除"],
-  command: ["Command", "命令"],
-  match: ["Match", "匹配方式"],
-  prefix: ["Starts with", "以此开头"],
-  exact: ["Exactly", "完全一致"],
-  contains: ["Contains", "包含"],
-  regex: ["Regular expression", "正则表达式"],
-  identity: ["When run as", "运行身份"],
-  usual: ["The usual identity", "默认身份"],
-  any: ["Any identity", "任何身份"],
-  action: ["Action", "动作"],
-  note: ["Note", "备注"],
+  add: ["Add a rule", "添加规则"],
+  onlyFolder: ["Only this folder…", "仅限某个文件夹…"],
+  onlyApps: ["Only these apps…", "仅限某些应用…"],
+  owner: ["Written by you", "由你添加"],
+  answer: ["From your answer", "来自你的回答"],
+  pairing: ["From the pairing", "来自配对"],
+  everyClient: ["for every client", "适用于所有客户端"],
+  removed: ["Removed: {rule}", "已移除：{rule}"],
+  more: ["Show more", "显示更多"],
 });
+
+const PAGE_RULES = 200;
 
 /** @param {import("../../lib/view.js").View} view */
 export function rules(view) {
-  const buttons = [button(t("addPath"), addPathRule), button(t("addCommand"), addCommandRule)];
+  let shown = PAGE_RULES;
+  const showMore = () => {
+    shown += PAGE_RULES;
+  };
+  const load = async () => ({ all: (await loadPolicy()).rules.reverse(), shown });
   return card(
-    { title: t("title"), about: t("about"), actions: buttons },
-    view.live(["policy"], loadPolicy, (policy) => list(policy.rules, t("none"), ruleRow)),
+    { title: t("title"), about: t("about") },
+    actions(
+      button(t("add"), addRule, "primary"),
+      button(t("onlyFolder"), onlyFolder),
+      button(t("onlyApps"), onlyApps),
+    ),
+    view.live(["policy"], load, ({ all }) => [
+      list(all.slice(0, shown), t("none"), ruleRow),
+      all.length > shown && actions(button(t("more"), showMore)),
+    ]),
   );
 }
 
 /** @param {import("./policy.js").Rule} rule */
 function ruleRow(rule) {
-  const title = [actionBadge(rule.action), rule.text];
-  const detail = rule.note;
-  const remove = () => api.delete(route`/policy/rules/${rule.id}`);
-  return row({ title, detail, key: rule.id }, button(word("remove"), remove, "quiet"));
-}
-
-function addPathRule() {
-  const path = input({ required: true, placeholder: "/sdcard/DCIM" });
-  const access = select([["", t("allAccess")], ...FILE_SWITCHES]);
-  ruleDialog(t("addPath"), [field(t("path"), path), field(t("covers"), access)], () => ({
-    path: path.value,
-    switch: access.value || undefined,
-  }));
-}
-
-function addCommandRule() {
-  const command = input({ required: true, placeholder: "git status" });
-  const match = select(["prefix", "exact", "contains", "regex"].map((id) => [id, t.maybe(id)]));
-  const identity = select([["", t("usual")], ...IDENTITIES, ["any", t("any")]]);
-  const fields = [
-    field(t("command"), command),
-    field(t("match"), match),
-    field(t("identity"), identity),
-  ];
-  ruleDialog(t("addCommand"), fields, () => ({
-    command: command.value,
-    match: match.value,
-    identity: identity.value || undefined,
-  }));
-}
-
-/** @param {string} title @param {HTMLElement[]} fields @param {() => object} subject */
-function ruleDialog(title, fields, subject) {
-  const [action, note] = [select(ACTIONS, "ask"), input()];
-  const submit = () =>
-    api.post("/policy/rules", { ...subject(), action: action.value, note: note.value });
-  dialog(title, [fields, field(t("action"), action), field(t("note"), note)], {
-    label: t("add"),
-    submit,
-  });
+  const title = h("span", {}, actionBadge(rule.action), " ", rule.text);
+  const detail = [t.maybe(rule.origin), !rule.client && t("everyClient"), rule.note];
+  const remove = async () => {
+    const removed = await api.delete(route`/policy/rules/${rule.id}`);
+    offerUndo(t("removed", { rule: rule.text }), () => api.post("/policy/removed-rule", removed));
+  };
+  return row(
+    { title, detail: detail.filter(Boolean).join(" · "), key: rule.id },
+    button(word("remove"), remove, "quiet"),
+  );
 }

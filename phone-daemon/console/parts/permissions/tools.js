@@ -4,6 +4,7 @@ import { segments } from "../../lib/forms.js";
 import { strings } from "../../lib/i18n.js";
 import { badge, card, code, fold, list, row } from "../../lib/ui.js";
 import { packName } from "../packs.js";
+import { toolTitle } from "../tool-titles.js";
 import { ACTIONS, changePolicy, loadPolicy } from "./policy.js";
 
 /** @typedef {{name: string, pack: string, description: string}} Tool */
@@ -42,7 +43,7 @@ export function tools(view) {
 /** @param {Tool} tool @param {string} state */
 const toolRow = ({ name, description }, state) =>
   row(
-    { title: code(name), detail: description },
+    { title: toolTitle(name, description), detail: code(name), key: name },
     segments(name, [["follow", t("follow")], ...ACTIONS], state, (value) =>
       changePolicy({ tools: { [name]: value } }),
     ),

@@ -1,21 +1,31 @@
-// Draws an emulator's cells as text, which can be selected and read aloud.
+// Draws the frames that the daemon sends as text, which can be selected and read aloud.
 
 import { fill, h } from "../../lib/dom.js";
-import { MAX_HISTORY_LINES } from "./grid.js";
-import { PLAIN } from "./style.js";
+import { cssColor } from "./colors.js";
 
-/** @import { Cell } from "./grid.js" */
-/** @import { Emulator } from "./emulator.js" */
+/** @import { Color } from "./colors.js" */
+/** @typedef {{text: string, color?: Color, background?: Color, marks?: string[]}} Run */
+/** @typedef {{application_keys: boolean, bracketed_paste: boolean}} Modes */
+/** @typedef {Modes & {first: number, end: number, rows: [number, Run[]][]}} Frame */
 
 const RULER = "0".repeat(20);
 
 export class Display {
   constructor() {
-    this.history = h("div");
-    this.screen = h("div");
+    this.lines = h("div");
+    /** The number of the first of those lines. */
+    this.first = 0;
     this.ruler = h("span", { class: "ruler", "aria-hidden": "true" }, RULER);
-    this.element = h("div", { class: "terminal" }, this.ruler, this.history, this.screen);
-    this.frame = 0;
+    this.element = h("div", { class: "terminal" }, this.ruler, this.lines);
+    /** Whether the newest line is kept in view. The owner ends that by scrolling up. */
+    this.follows = true;
+    let height = 0;
+    this.element.addEventListener("scroll", () => {
+      const { scrollHeight, scrollTop, clientHeight } = this.element;
+      // A change of height scrolls too, and that is not the owner's doing.
+      if (clientHeight === height) this.follows = scrollHeight - scrollTop - clientHeight < 24;
+      height = clientHeight;
+    });
   }
 
   /** A click on the terminal, unless it selects text, gives this the focus. @param {HTMLElement} keyboard */
@@ -35,59 +45,30 @@ export class Display {
     };
   }
 
-  /** Draws at the next frame. @param {Emulator} emulator */
-  show(emulator) {
-    cancelAnimationFrame(this.frame);
-    this.frame = requestAnimationFrame(() => this.draw(emulator));
+  follow() {
+    this.follows = true;
+    this.element.scrollTop = this.element.scrollHeight;
   }
 
-  /** @param {Emulator} emulator */
-  draw(emulator) {
-    const { element, history } = this;
-    const { grid, main } = emulator;
-    const atEnd = element.scrollHeight - element.scrollTop - element.clientHeight < 24;
-    const scrolledOff = main.scrolledOff.splice(0).slice(-MAX_HISTORY_LINES);
-    history.append(...scrolledOff.map((cells) => line(cells, -1)));
-    const kept = emulator.historyErased ? 0 : MAX_HISTORY_LINES;
-    while (history.childElementCount > kept) history.firstElementChild?.remove();
-    emulator.historyErased = false;
-
-    const cursor = emulator.modes.has(25) ? Math.min(grid.x, grid.columns - 1) : -1;
-    fill(
-      this.screen,
-      grid.lines.map((cells, y) => line(cells, y === grid.y ? cursor : -1)),
-    );
-    if (atEnd) element.scrollTop = element.scrollHeight;
+  /** @param {Frame} frame */
+  draw({ first, end, rows }) {
+    const { lines } = this;
+    for (let gone = first - this.first; gone > 0 && lines.firstChild; gone--)
+      lines.firstChild.remove();
+    this.first = first;
+    const kept = [...lines.children];
+    for (const extra of kept.splice(end - first)) extra.remove();
+    while (kept.length < end - first) kept.push(lines.appendChild(h("div", { class: "line" })));
+    for (const [number, runs] of rows) fill(kept[number - first], runs.map(run));
+    if (this.follows) this.follow();
   }
 }
 
-/** @param {Cell[]} cells @param {number} cursor Its column, or -1. */
-function line(cells, cursor) {
-  let end = cells.length;
-  while (end > cursor + 1 && cells[end - 1].text === " " && cells[end - 1].style === PLAIN) end--;
-  /** @type {(Cell & {kind: string})[]} */
-  const runs = [];
-  cells.slice(0, end).forEach((cell, x) => {
-    const kind = (cells[x + 1]?.text === "" ? "wide " : "") + (x === cursor ? "cursor" : "");
-    const last = runs[runs.length - 1];
-    if (last?.style === cell.style && !last.kind && !kind) last.text += cell.text;
-    else if (cell.text) runs.push({ ...cell, kind });
-  });
-  return h("div", { class: "line" }, runs.map(run));
-}
-
-/** @param {Cell & {kind: string}} cell */
-function run({ text, style, kind }) {
-  if (style === PLAIN && !kind) return text;
-  const span = h("span", { class: kind }, text);
-  const [ink, paper] = [style.color ?? "var(--ink)", style.background ?? "var(--paper)"];
-  Object.assign(span.style, {
-    color: style.inverse ? paper : ink,
-    backgroundColor: style.inverse ? ink : paper,
-    fontWeight: style.bold ? "bold" : "",
-    fontStyle: style.italic ? "italic" : "",
-    textDecoration: style.underline ? "underline" : "",
-    opacity: style.dim ? "0.7" : "",
-  });
+/** @param {Run} run */
+function run({ text, color, background, marks }) {
+  if (color === undefined && background === undefined && !marks) return text;
+  const span = h("span", { class: ["run", ...(marks ?? [])].join(" ") }, text);
+  if (color !== undefined) span.style.setProperty("--ink", cssColor(color));
+  if (background !== undefined) span.style.setProperty("--paper", cssColor(background));
   return span;
 }

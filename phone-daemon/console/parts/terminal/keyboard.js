@@ -3,7 +3,7 @@
 import { h } from "../../lib/dom.js";
 import { say } from "../../lib/i18n.js";
 
-/** @import { Emulator } from "./emulator.js" */
+/** @import { Modes } from "./display.js" */
 
 /** @type {Record<string, string>} */
 const KEYS = {
@@ -29,8 +29,8 @@ const CURSOR_KEYS = {
 /** A phone's keyboard reports Backspace only if there is something to delete. */
 const PADDING = " ";
 
-/** An unseen field that takes the typing. @param {Emulator} emulator @param {(keys: string) => unknown} send */
-export function keyboard(emulator, send) {
+/** An unseen field that takes the typing. @param {Modes} modes @param {(keys: string) => unknown} send */
+export function keyboard(modes, send) {
   const field = h("textarea", {
     "aria-label": say(["Terminal input", "终端输入"]),
     autocapitalize: "off",
@@ -49,7 +49,7 @@ export function keyboard(emulator, send) {
     (event) => /** @type {InputEvent} */ (event).isComposing || flush(),
   );
   field.addEventListener("keydown", (event) => {
-    const keys = !event.isComposing && sequence(event, emulator);
+    const keys = !event.isComposing && sequence(event, modes);
     if (!keys) return;
     event.preventDefault();
     send(keys);
@@ -58,17 +58,17 @@ export function keyboard(emulator, send) {
     event.preventDefault();
     const pasted = event.clipboardData?.getData("text/plain") ?? "";
     const text = pasted.replace(/\r?\n/g, "\r").replace(/(?![\t\r])\p{Cc}/gu, "");
-    send(emulator.modes.has(2004) ? `\x1b[200~${text}\x1b[201~` : text);
+    send(modes.bracketed_paste ? `\x1b[200~${text}\x1b[201~` : text);
   });
   return field;
 }
 
-/** The keys that a phone's keyboard lacks. @param {Emulator} emulator @param {(keys: string) => unknown} send */
-export function keyBar(emulator, send) {
+/** The keys that a phone's keyboard lacks. @param {Modes} modes @param {(keys: string) => unknown} send */
+export function keyBar(modes, send) {
   /** @param {string} label @param {string} key */
   const button = (label, key, ctrlKey = false) => {
     const onclick = () =>
-      send(sequence(new KeyboardEvent("keydown", { key, ctrlKey }), emulator) ?? "");
+      send(sequence(new KeyboardEvent("keydown", { key, ctrlKey }), modes) ?? "");
     // Keeps the focus, and with it the keyboard on the screen.
     const onmousedown = (/** @type {Event} */ event) => event.preventDefault();
     return h("button", { class: "button", onclick, onmousedown }, label);
@@ -87,11 +87,11 @@ export function keyBar(emulator, send) {
   );
 }
 
-/** Nothing for a key that types text or is the browser's. @param {KeyboardEvent} event @param {Emulator} emulator */
-function sequence({ key, ctrlKey, altKey, shiftKey, metaKey }, emulator) {
+/** Nothing for a key that types text or is the browser's. @param {KeyboardEvent} event @param {Modes} modes */
+function sequence({ key, ctrlKey, altKey, shiftKey, metaKey }, modes) {
   if (metaKey || (shiftKey && (ctrlKey || key === "Tab" || key === "Insert"))) return undefined;
   if (key in CURSOR_KEYS) {
-    return `\x1b${ctrlKey ? "[1;5" : emulator.modes.has(1) ? "O" : "["}${CURSOR_KEYS[key]}`;
+    return `\x1b${ctrlKey ? "[1;5" : modes.application_keys ? "O" : "["}${CURSOR_KEYS[key]}`;
   }
   // With both held it is AltGr, which types.
   if (ctrlKey && !altKey && /^[a-uw-z[\\\]_ ]$/i.test(key))

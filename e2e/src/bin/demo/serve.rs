@@ -3,7 +3,7 @@
 use std::io::stdin;
 use std::time::Duration;
 
-use huahua_e2e::harness::{Agent, Client, Reply, Rig, binary};
+use huahua_e2e::harness::{Agent, Reply, Rig, binary};
 use huahua_e2e::phone::NOTES;
 use serde_json::{Value, json};
 
@@ -14,10 +14,13 @@ pub(super) const PACKS: &str = "device,core,file.read,file.write,shell";
 
 const PACKING_LIST: &str = "Passport\nCharger\n";
 /// Slow enough to follow.
-const PACE: Duration = Duration::from_millis(1200);
+const PACE: Duration = Duration::from_millis(800);
+/// How often a step is tried on a screen that keeps changing.
+const MAX_STALE_TRIES: usize = 3;
 
 pub(super) fn run(rig: &Rig, card: &str) -> anyhow::Result<()> {
     std::fs::write(rig.daemon.root().join("packing.txt"), PACKING_LIST)?;
+    let at_start = rig.phone.state().apps.clone();
     let server = json!({
         "command": binary("huahua-host"),
         "args": ["connect", card],
@@ -36,7 +39,12 @@ pub(super) fn run(rig: &Rig, card: &str) -> anyhow::Result<()> {
         println!("# Type `play` to watch a scripted agent, or press Enter to stop.");
         match stdin().lines().next().transpose()? {
             Some(line) if line.trim().is_empty() => return Ok(()),
-            Some(line) if line.trim() == "play" => play(rig, card),
+            Some(line) if line.trim() == "play" => {
+                // The script expects the phone as it was, and would turn airplane mode off again.
+                rig.phone.state().apps = at_start.clone();
+                std::fs::write(rig.daemon.root().join("packing.txt"), PACKING_LIST)?;
+                play(rig, card);
+            }
             Some(_) => {}
             // Started without a terminal: stay until the process is ended.
             None => loop {
@@ -48,60 +56,74 @@ pub(super) fn run(rig: &Rig, card: &str) -> anyhow::Result<()> {
 
 fn play(rig: &Rig, card: &str) {
     let host = rig.computer.host(&["connect", card]);
-    let client = Patient(Narrated(&host));
-    if errand(&mut Agent::new(&client)).is_none() {
-        println!("# The agent was refused or stopped, so it gives up.");
+    match errand(&mut Agent::new(&Narrated(&host))) {
+        Some(()) => println!("# The errand is done."),
+        None => println!("# The agent was refused or stopped, so it gives up."),
     }
 }
 
 /// Ends at the first refusal, since the owner may say no at any step.
 fn errand(agent: &mut Agent) -> Option<()> {
     let command = "Get me ready for my flight: airplane mode on, and note the gate";
-    done(agent.call("device_wait_ready", json!({})))?;
-    done(agent.call("device_task_start", json!({ "original_user_command": command })))?;
-    done(agent.act("device_home", json!({ "step_summary": "Go to the home screen" })))?;
-    done(
-        agent.act(
+    let list = format!("{PACKING_LIST}Boarding pass, gate 12\n");
+    let home = json!({ "step_summary": "Go to the home screen" });
+    let script = [
+        Step::Call("device_wait_ready", json!({})),
+        Step::Call("device_task_start", json!({ "original_user_command": command })),
+        Step::Call(
             "device_launch_app",
             json!({ "packageName": NOTES, "step_summary": "Open Notes" }),
         ),
-    )?;
-    tap(agent, "Write a note")?;
-    done(
-        agent.act(
+        Step::Tap("Write a note"),
+        Step::Call(
             "device_input_text",
             json!({ "text": "Gate 12", "step_summary": "Type the gate" }),
         ),
-    )?;
-    tap(agent, "Save")?;
-    done(agent.act("device_home", json!({ "step_summary": "Go to the home screen" })))?;
-    for label in ["Settings", "Network & internet", "Airplane mode"] {
-        tap(agent, label)?;
-    }
-    let list = format!("{PACKING_LIST}Boarding pass, gate 12\n");
-    done(agent.call("write_file", json!({ "path": "packing.txt", "content": list })))?;
-    done(agent.call("run_shell", json!({ "command": "wc -l packing.txt" })))?;
-    done(agent.call("device_task_complete", json!({ "summary": "You are ready to board" })))
+        Step::Tap("Save"),
+        Step::Call("device_home", home),
+        Step::Tap("Settings"),
+        Step::Tap("Network & internet"),
+        Step::Tap("Airplane mode"),
+        Step::Call("write_file", json!({ "path": "packing.txt", "content": list })),
+        Step::Call("run_shell", json!({ "command": "wc -l packing.txt" })),
+        Step::Call("device_task_complete", json!({ "summary": "You are ready to board" })),
+    ];
+    script.iter().try_for_each(|step| step.take(agent))
 }
 
-fn tap(agent: &mut Agent, label: &str) -> Option<()> {
-    agent.rows.contains(&format!("\"{label}")).then(|| agent.tap(label)).and_then(done)
+enum Step {
+    Call(&'static str, Value),
+    /// On the control whose label starts with this.
+    Tap(&'static str),
 }
 
-fn done(reply: Reply) -> Option<()> {
-    std::thread::sleep(PACE);
-    (!reply.is_error() && reply.code().is_empty()).then_some(())
-}
-
-/// Repeats a call for as long as its prompt is up.
-struct Patient<'a>(Narrated<'a>);
-
-impl Client for Patient<'_> {
-    fn request(&self, method: &str, params: Value) -> Value {
+impl Step {
+    /// Tries again for as long as the owner pauses or has a prompt to answer.
+    fn take(&self, agent: &mut Agent) -> Option<()> {
+        let mut stale_tries = 0;
         loop {
-            let response = self.0.request(method, params.clone());
-            if Reply(response["result"].clone()).code() != "APPROVAL_PENDING" {
-                return response;
+            let reply = self.try_once(agent)?;
+            std::thread::sleep(PACE);
+            match &*reply.code() {
+                "" if !reply.is_error() => return Some(()),
+                "APPROVAL_PENDING" | "PROMPT_SHOWING" | "NEW_INSTRUCTION" => {}
+                "PAUSED_BY_OWNER" => println!("# The owner has paused, so the agent waits."),
+                "STALE_OBSERVATION" if stale_tries < MAX_STALE_TRIES => {
+                    stale_tries += 1;
+                    agent.observe();
+                }
+                _ => return None,
+            }
+        }
+    }
+
+    /// `None` if the control is not on the screen.
+    fn try_once(&self, agent: &mut Agent) -> Option<Reply> {
+        match self {
+            Self::Call(tool, arguments) => Some(agent.act(tool, arguments.clone())),
+            Self::Tap(label) => {
+                let is_it = |row: &str| row.starts_with('e') && row.contains(&format!("\"{label}"));
+                agent.rows.lines().map(str::trim).any(is_it).then(|| agent.tap(label))
             }
         }
     }

@@ -31,7 +31,7 @@ impl Inspect {
         // The ids are as long as the daemon's.
         for (path, id) in self.dumps.iter().zip(100_001..) {
             let mut view = read(path).with_context(|| format!("cannot read {}", path.display()))?;
-            refs.assign(&mut view, previous.as_ref().map(|it| &it.view));
+            refs.assign(&mut view, previous.as_ref().map(|before| &before.view));
             let observation = Observation::new(format!("o{id}"), view);
             let mut part = previous.as_ref().map_or(Part::Page(1), Part::Since);
             for page in 2.. {

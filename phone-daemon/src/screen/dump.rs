@@ -23,7 +23,8 @@ impl Dump {
     /// For a dump on its own, whose screen size has to be taken from its windows.
     pub fn into_capture(self) -> Capture {
         let edge = |of: fn(&Window) -> i32| self.windows.iter().map(of).max().unwrap_or(0);
-        let (width, height) = (edge(|it| it.bounds.right), edge(|it| it.bounds.bottom));
+        let (width, height) =
+            (edge(|window| window.bounds.right), edge(|window| window.bounds.bottom));
         Capture { width, height, windows: self.windows, ..Capture::default() }
     }
 }
@@ -174,8 +175,15 @@ impl Builder {
         let mut windows: Vec<_> = self.windows.into_iter().map(|(_, window)| window).collect();
         windows.iter_mut().for_each(Window::forget_passwords);
         if !windows.iter().any(|window| window.active) {
-            let rank = |it: &&mut Window| (it.kind == WindowKind::Application, it.bounds.area());
-            windows.iter_mut().rev().max_by_key(rank).into_iter().for_each(|it| it.active = true);
+            let rank = |window: &&mut Window| {
+                (window.kind == WindowKind::Application, window.bounds.area())
+            };
+            windows
+                .iter_mut()
+                .rev()
+                .max_by_key(rank)
+                .into_iter()
+                .for_each(|window| window.active = true);
         }
         Dump { rotation: self.rotation, windows }
     }
@@ -191,7 +199,7 @@ fn is_keyboard(window: &Window) -> bool {
 fn attribute(element: &BytesStart, name: &str) -> String {
     let attribute = element.try_get_attribute(name).ok().flatten();
     let value = attribute
-        .and_then(|it| it.normalized_value(XmlVersion::Implicit1_0).ok().map(String::from));
+        .and_then(|found| found.normalized_value(XmlVersion::Implicit1_0).ok().map(String::from));
     value.unwrap_or_default()
 }
 
@@ -213,7 +221,7 @@ fn node(element: &BytesStart, depth: u16) -> quick_xml::Result<Node> {
             ("enabled", "false") => node.flags.0 |= Flags::DISABLED.0,
             (name, "true") => {
                 node.flags.0 |=
-                    FLAGS.iter().find(|(it, _)| *it == name).map_or(0, |(_, flag)| flag.0);
+                    FLAGS.iter().find(|(known, _)| *known == name).map_or(0, |(_, flag)| flag.0);
             }
             _ => {}
         }

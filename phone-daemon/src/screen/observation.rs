@@ -79,7 +79,9 @@ impl Observation {
         }
         let (page, base) = match part {
             Part::Page(page) => (page, None),
-            Part::Since(base) => (1, Some(base).filter(|it| it.view.window == self.view.window)),
+            Part::Since(base) => {
+                (1, Some(base).filter(|base| base.view.window == self.view.window))
+            }
             Part::Nothing => return None,
         };
         let lines = self.lines(format);
@@ -92,7 +94,7 @@ impl Observation {
             }
         }
         // A diff builds on rows that the agent has surely read.
-        let base = base.filter(|it| pages.len() == 1 && paged(&it.lines(format)).len() == 1);
+        let base = base.filter(|base| pages.len() == 1 && paged(&base.lines(format)).len() == 1);
         let shown = pages[page.clamp(1, pages.len()) - 1].clone();
         if format == Format::Json {
             self.write_json(header, shown, base);
@@ -129,9 +131,9 @@ impl Observation {
             "status": status,
             "foreground_app": view.window.package,
             "captured_at_ms": self.captured_at_ms,
-            "raw_node_count": view.capture.windows.iter().map(|it| it.nodes.len()).sum::<usize>(),
+            "raw_node_count": view.capture.windows.iter().map(|window| window.nodes.len()).sum::<usize>(),
             "semantic_node_count": view.rows.len(),
-            "semantic_character_count": view.rows.iter().map(|it| it.label.chars().count()).sum::<usize>(),
+            "semantic_character_count": view.rows.iter().map(|row| row.label.chars().count()).sum::<usize>(),
             "lines": view.objects()[shown],
         });
         let diff = base.map(|base| {

@@ -4,8 +4,8 @@
 use std::io::Cursor;
 
 use bytes::Bytes;
-use huahua_protocol::Failure;
 use huahua_protocol::observation::{CAPTURE_FAILED, SECURE_WINDOW};
+use huahua_protocol::{Failure, say};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageFormat, ImageReader, ImageResult, Rgb, RgbImage};
 
@@ -42,8 +42,8 @@ pub(super) struct Mark(u32, [f32; 4]);
 pub(super) fn marks(view: &View) -> Vec<Mark> {
     let (width, height) = (view.width as f32, view.height as f32);
     let marks = view.rows.iter().filter(|row| row.role.takes_taps()).map(|row| {
-        let it = row.bounds;
-        let edges = [(it.left, width), (it.top, height), (it.right, width), (it.bottom, height)];
+        let [left, top, right, bottom] = row.bounds.edges();
+        let edges = [(left, width), (top, height), (right, width), (bottom, height)];
         Mark(row.reference, edges.map(|(edge, whole)| (edge as f32 / whole).clamp(0.0, 1.0)))
     });
     marks.collect()
@@ -98,7 +98,7 @@ pub(crate) fn as_png(screenshot: &[u8]) -> Result<Vec<u8>, Failure> {
     }
     let mut png = Cursor::new(Vec::new());
     decode(screenshot)
-        .and_then(|it| it.write_to(&mut png, ImageFormat::Png))
+        .and_then(|image| image.write_to(&mut png, ImageFormat::Png))
         .map_err(unreadable)?;
     Ok(png.into_inner())
 }
@@ -114,7 +114,13 @@ fn decode(screenshot: &[u8]) -> ImageResult<DynamicImage> {
 }
 
 fn unreadable(error: image::ImageError) -> Failure {
-    Failure::new(CAPTURE_FAILED, format!("The screenshot is unreadable ({error}). Try again."))
+    Failure::new(
+        CAPTURE_FAILED,
+        say!(
+            "The screenshot is unreadable ({error}). Try again.",
+            "无法读取截图（{error}）。请重试。"
+        ),
+    )
 }
 
 /// A frame, with the number in its top left corner.

@@ -128,6 +128,9 @@ impl From<Failure> for Report {
             (UNSUPPORTED, Outcome::Unsupported),
         ];
         let known = outcomes.into_iter().find(|(code, _)| *code == failure.code);
-        Self { failure: Some(failure), ..Self::new(known.map_or(Outcome::Failed, |(_, it)| it)) }
+        Self {
+            failure: Some(failure),
+            ..Self::new(known.map_or(Outcome::Failed, |(_, outcome)| outcome))
+        }
     }
 }

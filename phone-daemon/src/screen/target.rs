@@ -132,6 +132,10 @@ impl<'a> Comparison<'a> {
             return Err(not_possible("That element is disabled"));
         }
         let point = self.live.tap_point(row).map_err(|obstruction| {
+            let mut others = self.live.rows.iter().filter(|other| other.bounds.overlaps(row.bounds));
+            if others.any(|other| self.is_new_control(other)) {
+                return stale("Something new lies over that element");
+            }
             not_possible(match obstruction {
                 Obstruction::Covered => {
                     "The keyboard, a window or another control covers that one. Close it, or scroll"
@@ -191,11 +195,14 @@ impl<'a> Comparison<'a> {
 
     /// A dialog inside the window shows as a new control, its scrim, over the old ones.
     fn nothing_new_at(&self, point: Point) -> Result<(), Failure> {
-        let is_new = |row: &Row| row.role.takes_taps() && self.seen.row(row.reference).is_none();
-        if self.live.rows_at(point).any(is_new) {
+        if self.live.rows_at(point).any(|row| self.is_new_control(row)) {
             return Err(stale("Something new lies over that point"));
         }
         Ok(())
+    }
+
+    fn is_new_control(&self, row: &Row) -> bool {
+        row.role.takes_taps() && self.seen.row(row.reference).is_none()
     }
 
     fn same(&self, seen: &Row, live: &Row) -> bool {

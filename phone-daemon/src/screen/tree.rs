@@ -26,7 +26,8 @@ pub struct Capture {
 impl Capture {
     /// The window that the user is working in.
     pub fn active_window(&self) -> Option<&Window> {
-        let application = || self.windows.iter().find(|it| it.kind == WindowKind::Application);
+        let application =
+            || self.windows.iter().find(|window| window.kind == WindowKind::Application);
         self.windows.iter().find(|window| window.active).or_else(application)
     }
 }
@@ -75,7 +76,7 @@ impl Window {
                     node.text.clear();
                 }
             }
-            let Some((_, secret)) = field.as_ref().filter(|(_, it)| !it.is_empty()) else {
+            let Some((_, secret)) = field.as_ref().filter(|(_, text)| !text.is_empty()) else {
                 continue;
             };
             for text in [&mut node.text, &mut node.desc, &mut node.state] {

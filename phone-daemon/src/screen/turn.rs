@@ -178,10 +178,13 @@ impl Turn<'_> {
             _ if shows_withheld(&before) || shows_withheld(&view) => Err(handoff(
                 "The picture would show a protected app, HuAHua itself or the lock screen",
             )),
-            Ok(_) if view.window.package.is_empty() && self.has_restricted_apps()? => {
+            Ok(_)
+                if (has_unnamed_app(&before) || has_unnamed_app(&view))
+                    && self.has_restricted_apps()? =>
+            {
                 Err(Failure::new(
                     CAPTURE_FAILED,
-                    "Android does not say which app is in front, and it may be a protected one. Try again.",
+                    "Android does not say which app is showing, and it may be a protected one. Try again.",
                 ))
             }
             picture => picture,
@@ -227,6 +230,12 @@ impl Turn<'_> {
 /// The refusal, if an agent may neither see nor touch this screen.
 pub(super) fn off_limits(capture: &Capture) -> Option<Failure> {
     cause_of_withholding(capture).map(handoff)
+}
+
+fn has_unnamed_app(view: &View) -> bool {
+    let mut apps =
+        view.capture.windows.iter().filter(|window| window.kind == WindowKind::Application);
+    view.window.package.is_empty() || apps.any(|window| window.package.is_empty())
 }
 
 fn cause_of_withholding(capture: &Capture) -> Option<&'static str> {

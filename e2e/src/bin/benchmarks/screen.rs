@@ -99,7 +99,8 @@ fn definitions(rig: &Rig, host: &dyn Client) {
     };
     let peer = format!("mobile-mcp: {PEER_TOOL_TOKENS} tokens for 32");
     let both = listed(host);
-    let is_basic = |tool: &&Value| tools::device::listings().iter().any(|own| tool["name"] == own.name);
+    let is_basic =
+        |tool: &&Value| tools::device::listings().iter().any(|own| tool["name"] == own.name);
     let device: Vec<_> = both.iter().filter(is_basic).collect();
     within_tokens(
         &format!("The {} `device_*` definitions", device.len()),

@@ -16,7 +16,8 @@ use super::{in_app, pair_for_all, replaying};
 
 macro_rules! fault {
     ($name:literal) => {
-        include_str!(concat!("faults/", $name, ".xml")).to_owned()
+        include_str!(concat!("faults/", $name, ".xml"))
+            .replace("<node ", r#"<node enabled="true" "#)
     };
 }
 

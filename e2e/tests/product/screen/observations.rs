@@ -36,7 +36,7 @@ fn controls_have_their_state_and_a_name() {
         r#"e3 textbox "Name""#,
         r#"e4 textbox "Name" value="Ada" focused"#,
         r#"e5 textbox #query shows="Search""#,
-        r#"e6 button "Send" disabled"#,
+        r#"e6 button "Send" disabled risk=send"#,
         r#"e7 button "Inbox" selected"#,
         "e8 button #home",
         "e9 button at 500,425",

@@ -1,5 +1,7 @@
 //! Dumps that were recorded on real phones.
 
+use huahua_daemon::screen::dump;
+use huahua_daemon::screen::view::View;
 use huahua_e2e::harness::{Agent, Driver, Rig, recorded_screens};
 use huahua_e2e::phone::Replay;
 use quick_xml::events::Event;
@@ -56,6 +58,23 @@ fn every_visible_label_and_control_of_every_dump_is_kept() {
 }
 
 #[test]
+fn nearly_every_control_of_every_dump_can_be_aimed_at() {
+    let Some(folder) = recorded_screens() else { return };
+    let (mut controls, mut refused) = (0, Vec::new());
+    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        let Ok(dump) = dump::parse(&std::fs::read(&path).unwrap()) else { continue };
+        let view = View::of(dump.into_capture());
+        for row in view.rows.iter().filter(|row| row.role.takes_taps() && !row.label.is_empty()) {
+            controls += 1;
+            refused.extend(
+                view.tap_point(row).err().map(|why| format!("{path:?} {:?} {why:?}", row.label)),
+            );
+        }
+    }
+    assert!(controls > 300 && refused.len() * 100 <= controls, "of {controls}: {refused:#?}");
+}
+
+#[test]
 fn the_page_under_chromes_suggestions_is_left_out() {
     let Some(folder) = recorded_screens() else { return };
     let text = inspect_files(&[], &[&folder.join(COVERED[1].0)]);
@@ -93,7 +112,8 @@ fn visible_nodes(xml: &str) -> Vec<Node> {
             |c: char| c.is_whitespace() || matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..);
         let labels = [text, get("content-desc")].map(|it| it.trim_matches(is_blank).to_owned());
         let is_control = (is("clickable") || is("long-clickable")) && !is("scrollable");
-        if bounds[0] < bounds[2] && bounds[1] < bounds[3] {
+        let is_status_bar = get("package") == "com.android.systemui";
+        if !is_status_bar && bounds[0] < bounds[2] && bounds[1] < bounds[3] {
             nodes.push(Node {
                 labels: labels.into(),
                 bounds,

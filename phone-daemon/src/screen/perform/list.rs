@@ -4,6 +4,8 @@
 //! in both, and a row is new if it lies beyond the earlier one's edge. So rows are told apart by
 //! place and not by text, and those that really repeat are all kept.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use huahua_protocol::Failure;
@@ -22,6 +24,8 @@ use crate::screen::view::{Role, Row, View, WindowId};
 const MAX_ROWS: usize = 20_000;
 /// Joining compares each row of a screenful with each of the next.
 const MAX_ROWS_AT_ONCE: usize = 300;
+/// In percent of the rows that two screenfuls share. Some change as they scroll, or load late.
+const MAX_DISAGREEMENT: usize = 33;
 
 /// A list that is being read, kept between the calls for its pages.
 pub(in crate::screen) struct Reading {
@@ -298,8 +302,10 @@ impl Screenful {
 
     /// How many pixels the list has moved. `None` if no distance makes the two agree.
     ///
-    /// Each pair of rows that read alike suggests a distance. The one under which the fewest rows
-    /// disagree wins. If all rows read alike, the one closest to the swipe's length does.
+    /// Each pair of rows that read alike suggests a distance, and the one under which the fewest
+    /// rows disagree wins. Where rows repeat, several may fit. A list that goes on has moved about
+    /// as far as the finger. One that may have reached its end has moved less, so there the
+    /// distance wins that explains the most changes from one row to the next.
     fn shift_to(&self, next: &Self) -> Option<i32> {
         let expected = self.span.len() as i32 * SCROLL_PERCENT / 100;
         let is_unmoved = self.looks_like(next);
@@ -308,8 +314,7 @@ impl Screenful {
         }
         let fixed =
             self.fixed_header(next).filter(|_| !is_unmoved).map(|index| &next.items[index].key);
-        let is_unique =
-            |key: &String| self.items.iter().filter(|item| item.key == *key).count() == 1;
+        let may_have_stopped = !next.has_more && !next.is_periodic();
         let movable: Vec<_> = next.whole().filter(|item| Some(&item.key) != fixed).collect();
         let pairs = movable.iter().flat_map(|item| {
             let alike = self.whole().filter(|old| old.key == item.key);
@@ -328,13 +333,11 @@ impl Screenful {
             };
             let (agreeing, others): (Vec<&&Item>, Vec<_>) = shared.partition(agrees);
             let disagreement = others.len() * 100 / (agreeing.len() + others.len()).max(1);
-            let is_proven = agreeing.iter().any(|item| is_unique(&item.key));
-            (disagreement <= 33).then_some((
-                disagreement,
-                !is_proven,
-                (shift - expected).abs(),
-                shift,
-            ))
+            let changes = agreeing.windows(2).filter(|pair| pair[0].key != pair[1].key).count();
+            let evidence = Reverse(if may_have_stopped { changes } else { 0 });
+            let distance = (shift - expected).abs();
+            let rank = (disagreement, self.misplaced_edges(next, shift), evidence, distance, shift);
+            (disagreement <= MAX_DISAGREEMENT).then_some(rank)
         };
         let best = shifts.into_iter().filter_map(rank).min().map(|(.., shift)| shift);
         // Rows that are longer than the overlap are never whole in both.
@@ -345,6 +348,23 @@ impl Screenful {
             None if has_long_rows() => Some(self.shift_of_cut_row(next).unwrap_or(expected)),
             best => best,
         }
+    }
+
+    /// How many of the rows' edges that both screenfuls should have are in only one of them.
+    fn misplaced_edges(&self, next: &Self, shift: i32) -> usize {
+        let shared = next.span.start + shift + 1..self.span.end;
+        let [before, after] = [(self, 0), (next, shift)].map(|(screenful, shift)| {
+            let edges = screenful.items.iter().flat_map(|item| [item.span.start, item.span.end]);
+            let edges = edges.map(|edge| edge + shift).filter(|edge| shared.contains(edge));
+            edges.collect::<HashSet<_>>()
+        });
+        before.symmetric_difference(&after).count()
+    }
+
+    /// Whether its rows are one short run of rows, again and again.
+    fn is_periodic(&self) -> bool {
+        let keys: Vec<_> = self.whole().map(|item| &item.key).collect();
+        (1..=keys.len() / 3).any(|period| keys[period..] == keys[..keys.len() - period])
     }
 
     /// By the far edge of a row that is in both, or by its near edge.

@@ -13,7 +13,7 @@ pub(super) fn reason(outline: &Outline, rows: &[Row], screen: Rect) -> Option<&'
             .count()
     };
     let large =
-        outline.nodes.iter().enumerate().filter(|(_, it)| it.bounds.area() > screen.area() / 3);
+        outline.nodes.iter().enumerate().filter(|(_, node)| node.bounds.area() > screen.area() / 3);
     for (index, node) in large.take(256) {
         let is_mute = outline.labelled(index).iter().all(|&other| other == index);
         let class = node.short_class();

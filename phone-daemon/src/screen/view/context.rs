@@ -20,7 +20,7 @@ pub(super) fn add(outline: &Outline, rows: &mut [Row], window: Rect, screen: Rec
         let (node, has_twin) = (row.nodes[0], uses[&name(row)] > 1);
         row.needs_position = row.label.is_empty() && (row.id.is_empty() || has_twin);
         let group = match dialogs[node] {
-            _ if outline.ancestors(node).any(|it| outline.is_list(it)) => item(outline, node),
+            _ if outline.ancestors(node).any(|outer| outline.is_list(outer)) => item(outline, node),
             None if has_twin => item(outline, node),
             dialog => dialog,
         };
@@ -28,10 +28,13 @@ pub(super) fn add(outline: &Outline, rows: &mut [Row], window: Rect, screen: Rec
             row.context.clone_from(texts.entry(group).or_insert_with(|| text(outline, group)));
         }
     }
-    let mut alike = HashMap::<(String, String), Vec<usize>>::new();
+    let mut alike = HashMap::<_, Vec<usize>>::new();
     for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.role.takes_taps()) {
         if uses[&name(row)] > 1 {
-            alike.entry((name(row), row.context.clone())).or_default().push(index);
+            alike
+                .entry((row.role, name(row), row.value.clone(), row.context.clone()))
+                .or_default()
+                .push(index);
         }
     }
     for index in alike.into_values().filter(|twins| twins.len() > 1).flatten() {
@@ -62,9 +65,9 @@ fn dialogs(outline: &Outline, window: Rect, screen: Rect) -> Vec<Option<usize>> 
 
 /// The smallest group that holds the control and some other label.
 fn item(outline: &Outline, node: usize) -> Option<usize> {
-    let mut groups = outline.ancestors(node).take_while(|&it| !outline.is_list(it));
-    let group = groups.find(|&it| outline.labelled(it).len() > outline.labelled(node).len());
-    group.filter(|&it| outline.labelled(it).len() <= MAX_GROUP_LABELS)
+    let mut groups = outline.ancestors(node).take_while(|&group| !outline.is_list(group));
+    let group = groups.find(|&group| outline.labelled(group).len() > outline.labelled(node).len());
+    group.filter(|&group| outline.labelled(group).len() <= MAX_GROUP_LABELS)
 }
 
 fn text(outline: &Outline, group: usize) -> String {

@@ -67,7 +67,8 @@ fn beneath(outline: &Outline, cover: usize) -> impl Iterator<Item = usize> {
     let pages = branches.flat_map(move |branch| {
         is_named |= is_named_as_cover(&outline.nodes[branch]);
         let is_named = is_named;
-        let siblings = outline.parent(branch).into_iter().flat_map(|it| outline.children(it));
+        let siblings =
+            outline.parent(branch).into_iter().flat_map(|parent| outline.children(parent));
         siblings
             .filter(move |&page| spans(page) && is_drawn_before(outline, page, branch, is_named))
     });
@@ -75,7 +76,7 @@ fn beneath(outline: &Outline, cover: usize) -> impl Iterator<Item = usize> {
     let only_lists = outline.is_list(cover) && !is_named_as_sheet(node);
     pages.flat_map(move |page| {
         let mut nodes = outline.subtree(page);
-        let top = nodes.find(|&it| !only_lists || outline.is_list(it) && spans(it));
+        let top = nodes.find(|&inner| !only_lists || outline.is_list(inner) && spans(inner));
         top.map(|top| outline.subtree(top)).unwrap_or_default()
     })
 }
@@ -97,7 +98,7 @@ fn marks(outline: &Outline, nodes: impl Iterator<Item = usize>, area: Rect) -> V
         [first, ..] => *first == node || outline.roles[node].takes_taps(),
     };
     let bounds = nodes.filter(shows).map(|node| outline.nodes[node].bounds);
-    bounds.filter(|it| it.area() < area.area() / 2).take(MAX_MARKS).collect()
+    bounds.filter(|mark| mark.area() < area.area() / 2).take(MAX_MARKS).collect()
 }
 
 /// Touch targets that are padded into each other do not count.

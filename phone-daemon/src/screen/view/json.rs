@@ -69,7 +69,8 @@ impl View {
             }
         }
         let abilities = [(Role::Textbox, "editable"), (Role::List, "scrollable")];
-        let ability = abilities.into_iter().find(|(role, _)| *role == row.role).map(|it| it.1);
+        let ability =
+            abilities.into_iter().find(|(role, _)| *role == row.role).map(|found| found.1);
         row.states().chain(ability).for_each(|flag| object[flag] = json!(true));
         let extras = [
             ("checked", row.checked.map(Value::from)),

@@ -22,6 +22,8 @@ const MAX_CUTTING_VIEWS: usize = 32;
 /// In pixels: how far a tap stays from another view, and the narrowest strip that it aims at.
 const CLEARANCE: i32 = 2;
 const MIN_STRIP: i32 = 8;
+/// A view that is this many times as large as one inside it is there to lie under it.
+const BACKGROUND_RATIO: i64 = 6;
 
 /// Where another view lies, seen from the one that is to be touched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,17 +168,18 @@ fn layer(outline: &Outline, other: usize, target: usize) -> Layer {
 struct Branch {
     node: usize,
     root: usize,
-    has_list: bool,
+    /// The bounds of the outermost list on the way.
+    list: Option<Rect>,
     has_sheet: bool,
 }
 
 impl Branch {
     fn of(outline: &Outline, node: usize, other: usize) -> Self {
-        let mut branch = Self { node, root: node, has_list: false, has_sheet: false };
+        let mut branch = Self { node, root: node, list: None, has_sheet: false };
         let path = once(node).chain(outline.ancestors(node));
         for step in path.take_while(|&step| !outline.subtree(step).contains(&other)) {
             branch.root = step;
-            branch.has_list |= outline.is_list(step);
+            branch.list = outline.is_list(step).then(|| outline.nodes[step].bounds).or(branch.list);
             branch.has_sheet |= cover::is_named_as_cover(&outline.nodes[step]);
         }
         branch
@@ -184,7 +187,7 @@ impl Branch {
 }
 
 /// The layouts in which the other view is behind in practice: a page under a sheet, a list under a
-/// floating button, and a background or scrim under what follows it.
+/// floating button or a small dock, and a background or scrim under what follows it.
 fn is_probably_behind(outline: &Outline, other: &Branch, target: &Branch) -> bool {
     let (node, bounds) = (&outline.nodes[other.node], outline.nodes[target.node].bounds);
     let surrounds = node.bounds.holds(bounds) && node.bounds != bounds;
@@ -192,8 +195,15 @@ fn is_probably_behind(outline: &Outline, other: &Branch, target: &Branch) -> boo
     if other.has_sheet != target.has_sheet {
         return target.has_sheet && (is_listed_first || surrounds);
     }
+    let is_named_as_background =
+        node.short_id().split('_').any(|word| matches!(word, "bg" | "background"));
+    if surrounds && is_named_as_background && outline.labelled(other.node).is_empty() {
+        return true;
+    }
+    let dwarfs = |inner: Rect| surrounds && node.bounds.area() > inner.area() * BACKGROUND_RATIO;
     let is_captioned_button = outline.roles[other.node] == Role::Button && !node.text.is_empty();
-    let is_background = surrounds && !is_captioned_button && !other.has_list;
+    let is_title_bar = node.short_class() == "TextView" && dwarfs(bounds);
+    let is_background = surrounds && other.list.is_none() && (!is_captioned_button || is_title_bar);
     // A scrim belongs to what comes right after it, and that may be another page than the target's.
     let has_page_between = || {
         let siblings = outline.parent(other.root).into_iter().flat_map(|up| outline.children(up));
@@ -202,10 +212,10 @@ fn is_probably_behind(outline: &Outline, other: &Branch, target: &Branch) -> boo
         })
     };
     is_listed_first
-        && if target.has_list {
-            is_background && !has_page_between()
-        } else {
-            is_background || other.has_list
+        && match target.list {
+            Some(dock) if outline.is_list(other.node) => dwarfs(dock),
+            Some(_) => is_background && !has_page_between(),
+            None => is_background || other.list.is_some(),
         }
 }
 

@@ -46,18 +46,22 @@ impl View {
         let (mut rows, mut unreadable) = (Vec::new(), capture.unreadable);
         for (index, window) in capture.windows.iter().enumerate().rev() {
             let above = &capture.windows[..index];
-            let is_active = |other: &Window| active.is_some_and(|it| std::ptr::eq(it, other));
-            let behind = above.iter().any(|it| is_active(it) && it.bounds.overlaps(window.bounds));
+            let is_active =
+                |other: &Window| active.is_some_and(|active| std::ptr::eq(active, other));
+            let behind =
+                above.iter().any(|other| is_active(other) && other.bounds.overlaps(window.bounds));
             if behind || window.kind == WindowKind::InputMethod || window.is_bar(screen) {
                 continue;
             }
             let outline = Outline::of(&window.nodes);
             let mut own = project::rows(&outline, window.bounds, screen);
             // System windows and overlays are often clear, so only these are taken to hide a row.
-            let solid =
-                |it: &&Window| matches!(it.kind, WindowKind::Application | WindowKind::InputMethod);
+            let solid = |other: &&Window| {
+                matches!(other.kind, WindowKind::Application | WindowKind::InputMethod)
+            };
             own.retain(|row| {
-                row.focused || !above.iter().filter(solid).any(|it| it.bounds.holds(row.bounds))
+                row.focused
+                    || !above.iter().filter(solid).any(|other| other.bounds.holds(row.bounds))
             });
             if is_active(window) {
                 unreadable = unreadable.or_else(|| blind::reason(&outline, &own, screen));

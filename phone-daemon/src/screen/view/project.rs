@@ -65,7 +65,7 @@ pub(super) fn rows(outline: &Outline, window: Rect, screen: Rect) -> Vec<Row> {
     let hidden = cover::hidden(outline, screen);
     let is_emptied = |row: &Row| {
         let labelled = outline.labelled(row.nodes[0]);
-        row.role == Role::List && !labelled.is_empty() && labelled.iter().all(|&it| hidden[it])
+        row.role == Role::List && !labelled.is_empty() && labelled.iter().all(|&node| hidden[node])
     };
     rows.retain(|row| row.focused || !hidden[row.nodes[0]] && !is_emptied(row));
     let mut rows = tidy::rows(outline, rows);
@@ -156,7 +156,9 @@ fn is_its_toggle(outline: &Outline, control: &Row, toggle: usize) -> bool {
     };
     let row_says = |name| {
         let others = outline.labelled(control.nodes[0]).iter().filter(|&&other| other != toggle);
-        others.flat_map(|&it| label::of(&outline.nodes[it])).any(|it| label::says(it, name))
+        others
+            .flat_map(|&other| label::of(&outline.nodes[other]))
+            .any(|text| label::says(text, name))
     };
     role != Role::Checkbox
         && label::of(node).all(row_says)
@@ -178,12 +180,15 @@ fn extent(outline: &Outline, list: usize) -> (bool, Vec<&'static str>) {
     }
     let items = outline.children(holder).map(|child| outline.nodes[child].bounds);
     let items: Vec<_> = items.filter(|bounds| !bounds.is_empty()).collect();
-    let in_a_line = items.len() > 1 && items.windows(2).all(|it| it[0].right <= it[1].left);
-    let sideways = in_a_line || ["Horizontal", "Pager"].iter().any(|it| node.class.contains(it));
-    let span = |it: Rect| if sideways { (it.left, it.right) } else { (it.top, it.bottom) };
+    let in_a_line = items.len() > 1 && items.windows(2).all(|pair| pair[0].right <= pair[1].left);
+    let sideways =
+        in_a_line || ["Horizontal", "Pager"].iter().any(|word| node.class.contains(word));
+    let span = |bounds: Rect| {
+        if sideways { (bounds.left, bounds.right) } else { (bounds.top, bounds.bottom) }
+    };
     let mut ends = [node.is(Flags::MORE_BEFORE), node.is(Flags::MORE_AFTER)];
     if let ([false, false], [first, .., last]) = (ends, &items[..]) {
-        let length = |it: Rect| span(it).1 - span(it).0;
+        let length = |bounds: Rect| span(bounds).1 - span(bounds).0;
         let is_cut = |item: Rect, neighbour: Rect| length(item) < length(neighbour);
         ends = [
             span(*first).0 <= span(node.bounds).0

@@ -38,9 +38,10 @@ pub(super) async fn swipe(call: Call, args: Swipe) -> Result<Plan, Failure> {
             (Action::Swipe { from: pixel(x1, y1), to: pixel(x2, y2), duration }, Basis::Latest)
         }
         (_, Some(direction)) => {
-            let [x, y] =
-                [args.from_x, args.from_y].map(|it| it.map(|it| it.clamp(0, MAX_DISTANCE)));
-            let distance = args.distance.filter(|&it| it > 0).map(|it| it.min(MAX_DISTANCE));
+            let [x, y] = [args.from_x, args.from_y]
+                .map(|start| start.map(|pixel| pixel.clamp(0, MAX_DISTANCE)));
+            let distance =
+                args.distance.filter(|&pixels| pixels > 0).map(|pixels| pixels.min(MAX_DISTANCE));
             let basis = if x.or(y).is_some() { Basis::Latest } else { Basis::Live };
             (Action::Flick { direction, x, y, distance, duration }, basis)
         }

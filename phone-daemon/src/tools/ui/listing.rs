@@ -60,7 +60,8 @@ pub(super) fn fitting(lines: impl Iterator<Item = String>, reply_bytes: usize) -
 
 /// A filter looks through plain text too.
 fn is_wanted(view: &View, row: &Row, args: &Dump) -> bool {
-    let Some(filter) = args.filter.as_deref().filter(|it| !it.is_empty()).map(str::to_lowercase)
+    let Some(filter) =
+        args.filter.as_deref().filter(|text| !text.is_empty()).map(str::to_lowercase)
     else {
         return !args.only_interactive || row.shown_ref().is_some();
     };

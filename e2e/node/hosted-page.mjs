@@ -49,6 +49,13 @@ try {
   const installs = "navigator.serviceWorker.register('a.js').then(() => '', String)";
   assert.match(await page.evaluate(installs), /response code \(403\)/);
 
+  // A page directly in the root has no folder of its own.
+  await page.goto(`${agent}/web/loose.html`);
+  await page.getByText("loose").waitFor();
+  for (const url of ["/web/private/diary.txt", "/web/"]) {
+    assert.equal(await leaves(url, "GET"), false, url);
+  }
+
   await page.goto(`${agent}/upload?token=${token}`);
   const file = { name: "照片 1.txt", mimeType: "text/plain", buffer: Buffer.from("from the form") };
   await page.getByLabel("Files").first().setInputFiles(file);

@@ -25,6 +25,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use directories::ProjectDirs;
 use huahua_protocol::Language;
 
+use crate::files::document;
 use crate::platform::android;
 use output::Output;
 use owner::Owner;
@@ -79,6 +80,9 @@ enum Command {
     Doctor,
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// The child process that turns a document on stdin into text
+    #[command(name = document::SUBCOMMAND, hide = true)]
+    DocumentText,
 }
 
 pub fn main() -> ExitCode {
@@ -132,6 +136,7 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Browser(command) => command.run(&owner()?, out).await,
         Command::Backup(command) => command.run(&owner()?, out).await,
         Command::State(command) => command.run(&state_dir()?),
+        Command::DocumentText => document::convert_stdin(),
         Command::Doctor => doctor::run(&state_dir()?, out).await,
         Command::Inspect(inspect) => inspect.run(out),
         Command::Completions { shell } => {

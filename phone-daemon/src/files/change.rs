@@ -1,19 +1,21 @@
-//! Making, copying, moving and deleting. Each happens whole or not at all, wherever it is cut off.
+//! Making, copying, moving, deleting and restoring. Each is recorded before it happens, and happens
+//! whole or not at all, wherever it is cut off.
 
-use std::fs::FileTimes;
 use std::io;
 use std::path::Path;
 
-use huahua_protocol::failure::DENIED_BY_POLICY;
-use huahua_protocol::{Code, Failure};
+use huahua_protocol::failure::NOT_FOUND;
+use huahua_protocol::{Code, Failure, say, secret};
 use rustix::io::Errno;
 
-use super::draft::destination;
-use super::node::MAX_DEPTH;
+use super::errors::changed_meanwhile;
+use super::history::{Action, Change, Recorder, Stamp};
 use super::scope::existing;
-use super::trash::{Item, Reason};
-use super::{Access, At, Files, Kind, Located, Monitor, Node, Scope, already_exists, storage};
-use crate::gate::Place;
+use super::trash::{Admission, Item, Reason};
+use super::tree::{Copier, survey, transposed};
+use super::{
+    Access, At, Facts, Files, Kind, Located, Monitor, Node, Scope, already_exists, storage,
+};
 use crate::text::shown;
 
 /// A rename cannot cross file systems. No caller sees this: a copy follows.
@@ -21,9 +23,40 @@ const OTHER_FILE_SYSTEM: Code = Code::new("OTHER_FILE_SYSTEM");
 
 /// Where something goes, and whether it may replace what is there.
 pub(crate) struct Destination<'a> {
-    pub(crate) located: &'a Located,
-    pub(crate) overwrite: bool,
+    located: &'a Located,
+    overwrite: bool,
+    /// The id in the trash for what is replaced, if not a new one.
+    pub(super) trash_id: Option<&'a str>,
 }
+
+/// The terms on which a node takes its place.
+pub(super) struct Arrival<'a> {
+    pub(super) recorder: &'a Recorder,
+    pub(super) source: Source<'a>,
+    pub(super) overwrite: bool,
+    pub(super) expected: Expected,
+    pub(super) keeps_all: bool,
+    pub(super) trash_id: Option<&'a str>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    New,
+    Moved(&'a Path),
+    /// From the trash, where it had this id.
+    Restored(&'a str),
+}
+
+/// What a change may find at its path.
+#[derive(Clone, Copy)]
+pub(super) enum Expected {
+    Anything,
+    NothingOr(Option<Facts>),
+    Exactly(Facts),
+}
+
+/// Folders that were made on the way to a destination, each with its row in the record.
+pub(super) type NewFolders = Vec<(Node, Vec<i64>)>;
 
 impl Files {
     /// Returns whether the folder is new.
@@ -33,10 +66,10 @@ impl Files {
         located: &Located,
         make_parents: bool,
     ) -> Result<bool, Failure> {
-        let node = destination(scope, located, make_parents)?;
+        let (node, _) = open_for_writing(scope, located, make_parents)?;
         match node.kind {
             Kind::Folder => Ok(false),
-            Kind::Missing => node.make_folder(0o777).map(|()| true).at(node.path()),
+            Kind::Missing => make_recorded_folder(&scope.recorder, &node).map(|_| true),
             _ => Err(Errno::NOTDIR).at(node.path()),
         }
     }
@@ -47,29 +80,32 @@ impl Files {
         &self,
         scope: &Scope,
         source: &Located,
-        target: &Destination,
+        destination: &Destination,
         monitor: &Monitor,
     ) -> Result<Option<Item>, Failure> {
         let from = scope.open(source)?;
-        if source.holds(target.located) {
+        if source.holds(destination.located) {
             return Err(into_itself(source));
         }
-        let to = open_destination(scope, &from, target)?;
-        let admits = |entry: &Node| {
-            let admitted = entry.kind != Kind::Special
-                && scope.admits_entry(entry.place(), Access::Read)
-                && scope.admits_entry(&transposed(entry, &from, to.place()), Access::Write);
-            if !admitted {
-                scope.withhold();
-            }
-            admitted
-        };
-        let copier = Copier { admits: &admits, monitor, is_only_copy: to.kind != Kind::Missing };
-        let replaced = self.with_scratch(&to, |scratch| {
-            copier.copy(&from, scratch, 0).at(to.path())?;
-            self.install(&scratch.again().at(to.path())?, &to, target.overwrite)
+        let replaced = destination.open(scope, &from, |to| {
+            let admits = |entry: &Node| {
+                let admitted = entry.kind != Kind::Special
+                    && scope.admits_entry(entry.place(), Access::Read)
+                    && scope.admits_entry(&transposed(entry, &from, to.place()), Access::Write);
+                if !admitted {
+                    scope.withhold();
+                }
+                admitted
+            };
+            let copier =
+                Copier { admits: &admits, monitor, is_only_copy: to.kind != Kind::Missing };
+            self.with_scratch(to, |scratch| {
+                copier.copy(&from, scratch, 0).at(to.path())?;
+                let arrival = destination.arrival(scope, Source::New);
+                self.install(&scratch.again().at(to.path())?, to, &arrival)
+            })
         })?;
-        self.announce_media(&[to.path()]);
+        self.media.rescan(&[destination.located.path()]);
         Ok(replaced)
     }
 
@@ -78,31 +114,30 @@ impl Files {
         &self,
         scope: &Scope,
         source: &Located,
-        target: &Destination,
+        destination: &Destination,
         monitor: &Monitor,
     ) -> Result<Option<Item>, Failure> {
         scope.require(&source.place, Access::Read)?;
-        let (from, place) = (existing(source)?, &target.located.place);
+        let (from, place) = (existing(source)?, &destination.located.place);
+        Expected::of(scope, source).check(&from)?;
         survey(&from, &|entry| {
             scope.admits_entry(entry.place(), Access::Read)
                 && scope.lets_go(entry.place())
                 && scope.admits_entry(&transposed(entry, &from, place), Access::Write)
         })?;
-        let replaced = if !source.holds(target.located) {
-            self.deliver(
-                &from,
-                &open_destination(scope, &from, target)?,
-                target.overwrite,
-                monitor,
-            )?
-        } else if target.located.holds(source) && from.path().file_name() != place.path.file_name()
+        let replaced = if !source.holds(destination.located) {
+            let arrival = destination.arrival(scope, Source::Moved(from.path()));
+            destination.open(scope, &from, |to| self.deliver(&from, to, &arrival, monitor))?
+        } else if destination.located.holds(source)
+            && from.path().file_name() != place.path.file_name()
         {
-            self.change_case(&from, &destination(scope, target.located, false)?)?;
+            let (to, _) = open_for_writing(scope, destination.located, false)?;
+            self.change_case(&scope.recorder, &from, &to)?;
             None
         } else {
             return Err(into_itself(source));
         };
-        self.announce_media(&[from.path(), &place.path]);
+        self.media.rescan(&[from.path(), &place.path]);
         Ok(replaced)
     }
 
@@ -114,25 +149,84 @@ impl Files {
         located: &Located,
         recursive: bool,
     ) -> Result<Option<Item>, Failure> {
+        self.delete_as(scope, located, recursive, &secret::id())
+    }
+
+    /// `id` is the one that it gets in the trash.
+    pub(super) fn delete_as(
+        &self,
+        scope: &Scope,
+        located: &Located,
+        recursive: bool,
+        id: &str,
+    ) -> Result<Option<Item>, Failure> {
         scope.require(&located.place, Access::Delete)?;
         let (node, path) = (existing(located)?, located.path());
-        if node.kind == Kind::Folder && !recursive && !node.children().at(path)?.is_empty() {
+        if node.kind == Kind::Folder && !recursive && node.entries().at(path)?.next().is_some() {
             let detail = format!("{located} is not empty. Set recursive to delete all in it.");
             return Err(Failure::invalid(detail));
         }
         let bytes = survey(&node, &|entry| scope.admits_entry(entry.place(), Access::Delete))?;
+        let (recorder, turn) = (&scope.recorder, self.renaming.lock());
+        Expected::of(scope, located).check(&node)?;
+        let before = Stamp::of(&node).at(path)?;
+        let change = |action| [Change::new(action, path, before, Stamp::Missing)];
         let item = if scope.purges {
-            node.remove().at(path)?;
+            drop(turn);
+            recorder.record(&change(Action::Destroyed), || node.remove().at(path))?;
             None
         } else {
-            let _turn = self.renaming.lock();
-            let item =
-                self.put_in_trash(&node, bytes, Reason::Deleted, |slot| self.carry(&node, slot))?;
-            self.enforce_quota();
-            Some(item)
+            let admission = Admission { id, recorder, keeps_all: scope.keeps_all };
+            let carry = |slot: &Node| self.carry(&node, slot);
+            let trash = || self.put_in_trash(&node, bytes, Reason::Deleted, &admission, carry);
+            Some(recorder.record(&change(Action::Trashed { item: id.into() }), trash)?)
         };
-        self.announce_media(&[path]);
+        self.media.rescan(&[path]);
         Ok(item)
+    }
+
+    /// Where an item would be restored to: its old place, unless another is named.
+    pub(crate) fn restored_place(
+        &self,
+        item: &Item,
+        named: Option<&str>,
+    ) -> Result<Located, Failure> {
+        let located = match named.filter(|name| !name.is_empty()) {
+            Some(destination) => self.landing(destination, &item.path)?,
+            None => self.locate_exact(&item.path, Access::Write)?,
+        };
+        Ok(located.for_folder(item.is_folder))
+    }
+
+    /// Every entry is judged as a read at its old place and a write at its new one. Returns what
+    /// was replaced, which goes to the trash even when that is full or off.
+    pub(crate) fn restore(
+        &self,
+        scope: &Scope,
+        item: &Item,
+        destination: &Destination,
+        monitor: &Monitor,
+    ) -> Result<Option<Item>, Failure> {
+        let (origin, place) = (item.origin(), &destination.located.place);
+        let node = item.node().ok().filter(|node| node.kind != Kind::Missing).ok_or_else(|| {
+            let path = shown(&item.path);
+            let detail = say!(
+                "Something else removed {path} from the trash.",
+                "{path} 已被其他程序从回收站中移除。"
+            );
+            Failure::new(NOT_FOUND, detail)
+        })?;
+        survey(&node, &|entry| {
+            scope.permits(&transposed(entry, &node, &origin), Access::Read)
+                && scope.admits_entry(&transposed(entry, &node, place), Access::Write)
+        })?;
+        let arrival =
+            Arrival { keeps_all: true, ..destination.arrival(scope, Source::Restored(&item.id)) };
+        let replaced =
+            destination.open(scope, &node, |to| self.deliver(&node, to, &arrival, monitor))?;
+        self.forget(item)?;
+        self.media.rescan(&[&place.path]);
+        Ok(replaced)
     }
 
     /// Moves a node onto another, across file systems too.
@@ -140,45 +234,15 @@ impl Files {
         &self,
         from: &Node,
         to: &Node,
-        overwrite: bool,
+        arrival: &Arrival,
         monitor: &Monitor,
     ) -> Result<Option<Item>, Failure> {
-        match self.install(from, to, overwrite) {
+        match self.install(from, to, arrival) {
             Err(failure) if failure.code == OTHER_FILE_SYSTEM => {
-                self.copy_across(from, to, monitor, |copy| self.install(copy, to, overwrite))
+                self.copy_across(from, to, monitor, |copy| self.install(copy, to, arrival))
             }
             installed => installed,
         }
-    }
-
-    /// Moves a node to a free name, across file systems too.
-    pub(super) fn carry(&self, from: &Node, to: &Node) -> Result<(), Failure> {
-        match from.rename(to) {
-            Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
-                self.copy_across(from, to, &Monitor::default(), |copy| {
-                    copy.rename(to).at(to.path())
-                })
-            }
-            renamed => renamed.at(from.path()),
-        }
-    }
-
-    /// The original goes only when its copy is whole, on the disk and in place; and it goes in one
-    /// step, by taking a name that is cleared away.
-    fn copy_across<T>(
-        &self,
-        from: &Node,
-        to: &Node,
-        monitor: &Monitor,
-        place: impl FnOnce(&Node) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        let placed = self.with_scratch(to, |scratch| {
-            Copier::faithful(monitor).copy(from, scratch, 0).at(to.path())?;
-            place(&scratch.again().at(to.path())?)
-        })?;
-        to.sync_name();
-        self.with_scratch(from, |scratch| from.rename(scratch).at(from.path()))?;
-        Ok(placed)
     }
 
     /// Renames within one file system. What was in the way goes to the trash.
@@ -186,147 +250,182 @@ impl Files {
         &self,
         from: &Node,
         to: &Node,
-        overwrite: bool,
+        arrival: &Arrival,
     ) -> Result<Option<Item>, Failure> {
+        let Arrival { recorder, source, keeps_all, .. } = *arrival;
+        let path = to.path();
         let _turn = self.renaming.lock();
+        let old = to.again().at(path)?;
+        if old.kind != Kind::Missing && !arrival.overwrite {
+            return Err(already_exists(path));
+        }
+        arrival.expected.check(&old)?;
+        let id = arrival.trash_id.map_or_else(secret::id, str::to_owned);
+        let item = (keeps_all || self.settings()?.trash).then(|| id.clone());
+        let changes = source.changes(from, &old, item).at(path)?;
         let rename = || match from.rename(to) {
             Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
                 Err(Failure::new(OTHER_FILE_SYSTEM, "The two ends are on different storage."))
             }
-            renamed => renamed.at(to.path()),
+            renamed => renamed.at(path),
         };
-        let old = to.again().at(to.path())?;
-        match old.kind {
+        recorder.record(&changes, || match old.kind {
             Kind::Missing => rename().map(|()| None),
-            _ if overwrite => self.replace(&old, rename),
-            _ => Err(already_exists(to.path())),
-        }
+            _ => self.replace(&old, &Admission { id: &id, recorder, keeps_all }, rename),
+        })
     }
 
     /// Storage that ignores case takes the two names for one, so the rename goes by a third. That
     /// one is in plain sight, should the daemon be killed halfway.
-    fn change_case(&self, from: &Node, to: &Node) -> Result<(), Failure> {
+    fn change_case(&self, recorder: &Recorder, from: &Node, to: &Node) -> Result<(), Failure> {
         let _turn = self.renaming.lock();
-        let name = format!("renaming-{}", huahua_protocol::secret::id());
+        let name = format!("renaming-{}", secret::id());
         let between = from.sibling(name.as_ref()).at(from.path())?;
-        from.rename(&between).at(from.path())?;
-        between.rename(to).inspect_err(|_| drop(between.rename(from))).at(to.path())
+        recorder.record(&[moved(from.path(), from, to.path()).at(from.path())?], || {
+            from.rename(&between).at(from.path())?;
+            between.rename(to).inspect_err(|_| drop(between.rename(from))).at(to.path())
+        })
     }
 }
 
-/// Opens a destination, and makes sure that what is there may make way for `from`.
-pub(super) fn open_destination(
+impl<'a> Destination<'a> {
+    pub(crate) fn new(located: &'a Located, overwrite: bool) -> Self {
+        Self { located, overwrite, trash_id: None }
+    }
+
+    pub(super) fn arrival(&self, scope: &'a Scope, source: Source<'a>) -> Arrival<'a> {
+        Arrival {
+            recorder: &scope.recorder,
+            source,
+            overwrite: self.overwrite,
+            expected: Expected::of(scope, self.located),
+            keeps_all: scope.keeps_all,
+            trash_id: self.trash_id,
+        }
+    }
+
+    /// Opens it for `fill`, if what is there may make way for `from`. If that fails, the folders
+    /// that were made for it go again.
+    pub(super) fn open<T>(
+        &self,
+        scope: &Scope,
+        from: &Node,
+        fill: impl FnOnce(&Node) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let (to, new_folders) = open_for_writing(scope, self.located, true)?;
+        if to.kind != Kind::Missing {
+            self.check_replaceable(scope, from, &to)?;
+        }
+        fill(&to).inspect_err(|_| remove_unused(&scope.recorder, &new_folders))
+    }
+
+    fn check_replaceable(&self, scope: &Scope, from: &Node, to: &Node) -> Result<(), Failure> {
+        if !self.overwrite {
+            return Err(already_exists(to.path()));
+        }
+        if (from.kind == Kind::Folder) != (to.kind == Kind::Folder)
+            || storage::holds(to.path(), from.path(), to.place().ignores_case)
+        {
+            let to = shown(to.path());
+            return Err(Failure::invalid(say!(
+                "This cannot replace {to}: one is a folder and the other is not, or it lies in that. Delete that first.",
+                "无法替换 {to}：文件和文件夹不能互相替换，文件夹也不能被其中的内容替换。请先删除它。"
+            )));
+        }
+        if to.kind == Kind::Folder {
+            survey(to, &|entry| scope.lets_go(entry.place()))?;
+        }
+        Ok(())
+    }
+}
+
+impl Source<'_> {
+    /// What it means for `new` to take the place of `old`, which is kept as `item`, if at all.
+    fn changes(self, new: &Node, old: &Node, item: Option<String>) -> io::Result<Vec<Change>> {
+        let (path, before) = (old.path(), Stamp::of(old)?);
+        let restored = match self {
+            Self::New => None,
+            Self::Restored(id) => Some(id.to_owned()),
+            Self::Moved(source) => {
+                let action = item.map_or(Action::Destroyed, |item| Action::Trashed { item });
+                let displaced = (old.kind != Kind::Missing)
+                    .then(|| Change::new(action, path, before, Stamp::Missing));
+                return Ok(displaced.into_iter().chain([moved(source, new, path)?]).collect());
+            }
+        };
+        let action = match item {
+            _ if old.kind == Kind::Missing => Action::Created { restored },
+            Some(item) => Action::Replaced { item, restored },
+            None => Action::Destroyed,
+        };
+        Ok(vec![Change::new(action, path, before, Stamp::of_all(new)?)])
+    }
+}
+
+impl Expected {
+    pub(super) fn of(scope: &Scope, located: &Located) -> Self {
+        if scope.is_exact { Self::NothingOr(located.seen) } else { Self::Anything }
+    }
+
+    fn check(self, node: &Node) -> Result<(), Failure> {
+        let is_met = match (self, node.facts().ok()) {
+            (Self::Anything, _) | (Self::NothingOr(_), None) => true,
+            (Self::NothingOr(Some(seen)) | Self::Exactly(seen), Some(now)) => seen.is_same_as(&now),
+            _ => false,
+        };
+        if is_met { Ok(()) } else { Err(changed_meanwhile(node.path())) }
+    }
+}
+
+/// Opens a place that something is to be put in.
+pub(super) fn open_for_writing(
     scope: &Scope,
-    from: &Node,
-    target: &Destination,
-) -> Result<Node, Failure> {
-    let to = destination(scope, target.located, true)?;
-    if to.kind == Kind::Missing {
-        return Ok(to);
+    located: &Located,
+    make_parents: bool,
+) -> Result<(Node, NewFolders), Failure> {
+    let Located { place, access, .. } = located;
+    scope.require(place, Access::Write)?;
+    storage::check_new_name(&place.path)?;
+    let mut new_folders = Vec::new();
+    let make = |folder: &Node| {
+        let rows = make_recorded_folder(&scope.recorder, folder).map_err(io::Error::other)?;
+        new_folders.push((folder.clone(), rows));
+        Ok(())
+    };
+    let node = if make_parents { Node::below_new_folders(place, make) } else { Node::at(place) };
+    let node = node.inspect_err(|_| remove_unused(&scope.recorder, &new_folders));
+    match node.at(place.path.parent().unwrap_or(&place.path))? {
+        node if node.kind == Kind::Link && *access != Access::Delete => {
+            Err(Errno::LOOP).at(&place.path)
+        }
+        node => Ok((node, new_folders)),
     }
-    if !target.overwrite {
-        return Err(already_exists(to.path()));
-    }
-    if (from.kind == Kind::Folder) != (to.kind == Kind::Folder)
-        || storage::holds(to.path(), from.path(), to.place().ignores_case)
-    {
-        let (from, to) = (shown(from.path()), shown(to.path()));
-        return Err(Failure::invalid(format!("{from} cannot replace {to}. Delete that first.")));
-    }
-    if to.kind == Kind::Folder {
-        survey(&to, &|entry| scope.lets_go(entry.place()))?;
-    }
-    Ok(to)
 }
 
-/// Adds up the size of a node and all below it, every one of which must be admitted.
-pub(super) fn survey(top: &Node, admits: &dyn Fn(&Node) -> bool) -> Result<u64, Failure> {
-    let mut bytes = 0;
-    let mut ahead = vec![(0, top.clone())];
-    while let Some((depth, node)) = ahead.pop() {
-        if !admits(&node) {
-            let detail = format!(
-                "{} is or holds something that the owner protects, so nothing was changed.",
-                shown(top.path())
-            );
-            return Err(Failure::new(DENIED_BY_POLICY, detail));
-        }
-        if node.kind == Kind::Folder {
-            let children = within_depth(depth).and_then(|()| node.children()).at(node.path())?;
-            ahead.extend(children.into_iter().map(|child| (depth + 1, child)));
-        } else {
-            bytes += node.facts().at(node.path())?.bytes;
+/// Removes those of the folders that have stayed empty.
+pub(super) fn remove_unused(recorder: &Recorder, folders: &NewFolders) {
+    for (folder, rows) in folders.iter().rev() {
+        if folder.remove_empty_folder().is_ok() {
+            recorder.retract(rows);
         }
     }
-    Ok(bytes)
 }
 
-/// Where an entry below `top` would be, if `top` were at `other`.
-pub(super) fn transposed(entry: &Node, top: &Node, other: &Place) -> Place {
-    let below = entry.path().strip_prefix(top.path()).unwrap_or(Path::new(""));
-    let path = other.path.iter().chain(below).collect();
-    Place { path, is_folder: entry.kind == Kind::Folder, ignores_case: other.ignores_case }
+fn make_recorded_folder(recorder: &Recorder, node: &Node) -> Result<Vec<i64>, Failure> {
+    let change = Change::new(Action::MadeFolder, node.path(), Stamp::Missing, Stamp::FOLDER);
+    let rows = recorder.note(&[change])?;
+    node.make_folder(0o777).inspect_err(|_| recorder.retract(&rows)).at(node.path())?;
+    Ok(rows)
+}
+
+fn moved(source: &Path, node: &Node, to: &Path) -> io::Result<Change> {
+    let change = Change::new(Action::Moved, to, Stamp::Missing, Stamp::of(node)?);
+    Ok(Change { source: Some(source.to_owned()), ..change })
 }
 
 fn into_itself(source: &Located) -> Failure {
-    Failure::invalid(format!("The destination is {source} itself, or lies in it. Name another."))
-}
-
-fn within_depth(depth: usize) -> io::Result<()> {
-    if depth < MAX_DEPTH {
-        return Ok(());
-    }
-    Err(io::Error::other(format!("folders are nested more than {MAX_DEPTH} deep")))
-}
-
-pub(super) struct Copier<'a> {
-    admits: &'a dyn Fn(&Node) -> bool,
-    monitor: &'a Monitor,
-    /// Something goes once the copy is made, so the copy must be on the disk by then.
-    is_only_copy: bool,
-}
-
-impl<'a> Copier<'a> {
-    pub(super) fn faithful(monitor: &'a Monitor) -> Self {
-        Self { admits: &|_| true, monitor, is_only_copy: true }
-    }
-
-    /// Keeps links as links, and modes, owners and times where the storage can.
-    pub(super) fn copy(&self, from: &Node, to: &Node, depth: usize) -> io::Result<()> {
-        let (copy, facts) = match from.kind {
-            Kind::Link => {
-                return to.make_link(&from.link_target()?).map_err(|error| {
-                    io::Error::other(format!(
-                        "cannot copy the link {}: {error}",
-                        shown(from.path())
-                    ))
-                });
-            }
-            Kind::Folder => {
-                within_depth(depth)?;
-                to.make_folder(0o700)?;
-                for child in from.children()?.iter().filter(|child| (self.admits)(child)) {
-                    let twin = to.child(child.name())?;
-                    storage::check_new_name(twin.path()).map_err(io::Error::other)?;
-                    if twin.kind != Kind::Missing {
-                        let clash = format!("{} has a twin in another case", shown(child.path()));
-                        return Err(io::Error::other(clash));
-                    }
-                    self.copy(child, &twin, depth + 1)?;
-                }
-                (to.open_folder()?, from.facts()?)
-            }
-            _ => {
-                let ((mut original, facts), mut copy) = (from.open()?, to.create(0o600)?);
-                self.monitor.copy(&mut original, &mut copy)?;
-                if self.is_only_copy {
-                    copy.sync_data()?;
-                }
-                (copy, facts)
-            }
-        };
-        facts.impose_on(&copy);
-        let _ = copy.set_times(FileTimes::new().set_modified(facts.modified));
-        Ok(())
-    }
+    Failure::invalid(say!(
+        "The destination is {source} itself, or lies in it. Name another.",
+        "目标就是 {source} 本身，或位于它里面。"
+    ))
 }

@@ -1,27 +1,28 @@
 //! New content takes shape under a hidden name beside its destination, and arrives by one rename.
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Seek, Write};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use huahua_protocol::{Failure, secret};
+use huahua_protocol::Failure;
 use rustix::io::Errno;
 
+use super::change::{Arrival, Expected, NewFolders, Source, open_for_writing, remove_unused};
+use super::history::{Action, Change, Recorder, Stamp};
 use super::trash::Item;
-use super::{Access, At, Files, Kind, Located, Node, Scope, storage};
-use crate::gate::{Permit, Place};
-
-const PREFIX: &str = ".huahua-draft-";
+use super::{At, Facts, Files, Kind, Located, Node, Scope};
+use crate::gate::Permit;
 
 /// A file that is being written. Dropping it leaves the destination as it was.
 pub(crate) struct Draft {
     files: Arc<Files>,
+    recorder: Recorder,
     file: File,
     scratch: Node,
     target: Node,
+    new_folders: NewFolders,
+    expected: Expected,
+    keeps_all: bool,
 }
 
 impl Files {
@@ -40,10 +41,10 @@ impl Files {
         located: &Located,
         make_parents: bool,
     ) -> Result<Draft, Failure> {
-        let target = destination(scope, located, make_parents)?;
+        let (target, new_folders) = open_for_writing(scope, located, make_parents)?;
         let old = match target.kind {
             Kind::Missing => None,
-            Kind::File => Some(target.facts().at(target.path())?),
+            Kind::File => target.facts().ok(),
             Kind::Folder => return Err(Errno::ISDIR).at(target.path()),
             _ => return Err(io::Error::other("it is not an ordinary file")).at(target.path()),
         };
@@ -51,54 +52,16 @@ impl Files {
         let file = scratch.create(old.map_or(0o666, |_| 0o600));
         let file = file.inspect_err(|_| self.release_scratch(&scratch)).at(target.path())?;
         old.inspect(|old| old.impose_on(&file));
-        Ok(Draft { files: self.clone(), file, scratch, target })
-    }
-
-    /// Lends `work` a hidden name beside a node. What is left under that name is removed.
-    pub(super) fn with_scratch<T>(
-        &self,
-        beside: &Node,
-        work: impl FnOnce(&Node) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        let scratch = self.reserve_scratch(beside)?;
-        let result = work(&scratch);
-        self.release_scratch(&scratch);
-        result
-    }
-
-    fn reserve_scratch(&self, beside: &Node) -> Result<Node, Failure> {
-        let name = format!("{PREFIX}{}", secret::id());
-        let scratch = beside.sibling(name.as_ref()).at(beside.path())?;
-        let path = scratch.path().as_os_str().as_bytes();
-        self.store.write_quickly(|db| db.execute("INSERT INTO drafts VALUES (?)", [path]))?;
-        Ok(scratch)
-    }
-
-    /// If this fails, the row stays and the next start tries again.
-    fn release_scratch(&self, scratch: &Node) {
-        if scratch.again().and_then(|scratch| scratch.remove()).is_ok() {
-            let _ = self.forget_scratch(scratch.path());
-        }
-    }
-
-    fn forget_scratch(&self, path: &Path) -> Result<usize, Failure> {
-        let path = path.as_os_str().as_bytes();
-        self.store.write_quickly(|db| db.execute("DELETE FROM drafts WHERE path = ?", [path]))
-    }
-
-    pub(super) fn remove_stale_drafts(&self) -> Result<(), Failure> {
-        let paths: Vec<Vec<u8>> = self.store.read(|db| {
-            db.prepare("SELECT path FROM drafts")?.query_map([], |row| row.get(0))?.collect()
-        })?;
-        for path in paths.into_iter().map(|path| PathBuf::from(OsString::from_vec(path))) {
-            let is_ours =
-                path.file_name().is_some_and(|it| it.as_bytes().starts_with(PREFIX.as_bytes()));
-            match Node::at(&stored_place(&path)) {
-                Ok(scratch) if is_ours => self.release_scratch(&scratch),
-                _ => drop(self.forget_scratch(&path)?),
-            }
-        }
-        Ok(())
+        Ok(Draft {
+            files: self.clone(),
+            recorder: scope.recorder.clone(),
+            file,
+            scratch,
+            target,
+            new_folders,
+            expected: Expected::of(scope, located),
+            keeps_all: scope.keeps_all,
+        })
     }
 }
 
@@ -108,40 +71,10 @@ impl Draft {
         self.install(true)
     }
 
-    /// Adds the content to the end of the destination, all of it or none.
-    pub(crate) fn append(mut self) -> Result<(), Failure> {
-        let (files, path) = (self.files.clone(), self.target.path().to_owned());
-        let _turn = files.editing.lock();
-        let target = self.target.again().at(&path)?;
-        if target.kind == Kind::Missing {
-            return self.install(false).map(drop);
-        }
-        let (mut file, before) = target.open_to_append().at(&path)?;
-        let added = self.file.rewind().and_then(|()| io::copy(&mut self.file, &mut file));
-        added.inspect_err(|_| drop(file.set_len(before.bytes))).at(&path)?;
-        files.announce_media(&[&path]);
-        Ok(())
-    }
-
-    /// What has been written, for reading.
-    pub(crate) fn content(&mut self) -> &mut File {
-        &mut self.file
-    }
-
-    /// Refuses now what would be refused after the last byte.
-    pub(crate) fn check_room(&self, bytes: u64, replaces: bool) -> Result<(), Failure> {
-        let path = self.target.path();
-        if replaces && self.target.kind == Kind::File {
-            self.files.check_fits_trash(path, self.target.facts().at(path)?.bytes)?;
-        }
-        match rustix::fs::fstatvfs(&self.file) {
-            Ok(disk)
-                if disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < bytes =>
-            {
-                Err(Errno::NOSPC).at(path)
-            }
-            _ => Ok(()),
-        }
+    /// Like [`Self::commit`], but fails with `PATH_CHANGED` unless it replaces this very version.
+    pub(crate) fn commit_over(mut self, original: Facts) -> Result<Option<Item>, Failure> {
+        self.expected = Expected::Exactly(original);
+        self.install(true)
     }
 
     /// Like [`Self::commit`], but without `overwrite` it fails if the name is taken.
@@ -154,10 +87,78 @@ impl Draft {
             // A power cut must not leave an empty file where a good one was.
             _ => self.file.sync_data().at(path)?,
         }
+        let arrival = Arrival {
+            recorder: &self.recorder,
+            source: Source::New,
+            overwrite,
+            expected: self.expected,
+            keeps_all: self.keeps_all,
+            trash_id: None,
+        };
         let replaced =
-            self.files.install(&self.scratch.again().at(path)?, &self.target, overwrite)?;
-        self.files.announce_media(&[path]);
+            self.files.install(&self.scratch.again().at(path)?, &self.target, &arrival)?;
+        self.files.media.rescan(&[path]);
         Ok(replaced)
+    }
+
+    /// Adds the content to the end of the destination, all of it or none.
+    pub(crate) fn append(mut self) -> Result<(), Failure> {
+        let (files, path) = (self.files.clone(), self.target.path().to_owned());
+        let _turns = (files.editing.lock(), files.renaming.lock());
+        let target = self.target.again().at(&path)?;
+        if target.kind == Kind::Missing {
+            return self.install(false).map(drop);
+        }
+        let (mut file, old) = target.open_to_append().at(&path)?;
+        let before = Stamp::File { bytes: old.bytes, modified: old.modified };
+        // The system sets the file's time, so the first row cannot say what the file will be.
+        let change = |after| [Change::new(Action::Appended, &path, before.clone(), after)];
+        let provisional = self.recorder.note(&change(Stamp::Missing))?;
+        let added = self.file.rewind().and_then(|()| io::copy(&mut self.file, &mut file));
+        if added.is_err() {
+            let _ = file.set_len(old.bytes).and_then(|()| file.set_modified(old.modified));
+        } else {
+            self.recorder.note(&change(Stamp::of(&target).at(&path)?))?;
+        }
+        self.recorder.retract(&provisional);
+        added.at(&path)?;
+        files.media.rescan(&[&path]);
+        Ok(())
+    }
+
+    /// What has been written, for reading.
+    pub(crate) fn content(&mut self) -> &mut File {
+        &mut self.file
+    }
+
+    /// The file that it will replace or be added to, if there is one.
+    pub(crate) fn original(&self) -> Option<File> {
+        self.target.open().ok().map(|(file, _)| file)
+    }
+
+    /// Refuses now what would be refused after the last byte.
+    pub(crate) fn check_room(&self, bytes: u64, replaces: bool) -> Result<(), Failure> {
+        let path = self.target.path();
+        if replaces && self.target.kind == Kind::File {
+            self.files.room_in_trash(path, self.target.facts().at(path)?.bytes, 1)?;
+        }
+        match rustix::fs::fstatvfs(&self.file) {
+            Ok(disk)
+                if disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < bytes =>
+            {
+                Err(Errno::NOSPC).at(path)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn scratch(&self) -> &Node {
+        &self.scratch
+    }
+
+    /// The folders that were made for it stay, even if they are empty when it is dropped.
+    pub(super) fn keep_folders(&mut self) {
+        self.new_folders.clear();
     }
 }
 
@@ -174,29 +175,6 @@ impl Write for Draft {
 impl Drop for Draft {
     fn drop(&mut self) {
         self.files.release_scratch(&self.scratch);
+        remove_unused(&self.recorder, &self.new_folders);
     }
-}
-
-/// Opens a place that something is to be put in.
-pub(super) fn destination(
-    scope: &Scope,
-    located: &Located,
-    make_parents: bool,
-) -> Result<Node, Failure> {
-    let Located { place, access, .. } = located;
-    scope.require(place, Access::Write)?;
-    storage::check_new_name(&place.path)?;
-    let node = if make_parents { Node::below_new_folders(place) } else { Node::at(place) };
-    match node.at(place.path.parent().unwrap_or(&place.path))? {
-        node if node.kind == Kind::Link && *access != Access::Delete => {
-            Err(Errno::LOOP).at(&place.path)
-        }
-        node => Ok(node),
-    }
-}
-
-/// A path from the store, which was resolved when it was put there.
-pub(super) fn stored_place(path: &Path) -> Place {
-    let ignores_case = super::resolve::place(path, false).is_ok_and(|place| place.ignores_case);
-    Place { path: path.to_owned(), is_folder: false, ignores_case }
 }

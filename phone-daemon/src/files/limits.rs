@@ -7,8 +7,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use huahua_protocol::Failure;
 use huahua_protocol::tools::files::PATH_NOT_ALLOWED;
+use huahua_protocol::{Failure, say};
 
 use super::{Access, PrivateAccess, storage};
 use crate::gate::Place;
@@ -96,17 +96,34 @@ impl Limits {
     }
 
     pub(super) fn refusal(&self, barrier: Barrier, path: &Path) -> Failure {
-        let why = match barrier {
+        let path = shown(path);
+        let detail = match barrier {
             Barrier::Outside => {
                 let roots: Vec<_> = self.roots.iter().map(|root| shown(root)).collect();
-                format!("leads outside the roots ({}). The owner can add one", roots.join(", "))
+                let roots = roots.join(", ");
+                say!(
+                    "{path} leads outside the roots ({roots}). The owner can add one.",
+                    "{path} 不在已开放的文件夹（{roots}）之内。你可以添加文件夹。"
+                )
             }
-            Barrier::Kernel => "belongs to the kernel, and file tools stay out of it".into(),
-            Barrier::Private => "is in a private folder. The owner can raise private access".into(),
-            Barrier::Own => "is HuAHua's own. For the trash, use the trash tools".into(),
-            Barrier::Root => "is or holds a root. Name what is in it instead".into(),
+            Barrier::Kernel => say!(
+                "{path} belongs to the kernel, and file tools stay out of it.",
+                "{path} 属于系统内核，文件工具不能访问。"
+            ),
+            Barrier::Private => say!(
+                "{path} is in a private folder. The owner can raise private access.",
+                "{path} 位于私有文件夹中。你可以提高私有文件夹的访问级别。"
+            ),
+            Barrier::Own => say!(
+                "{path} is HuAHua's own. For the trash, use the trash tools.",
+                "{path} 是 HuAHua 自己的数据，不能直接访问。"
+            ),
+            Barrier::Root => say!(
+                "{path} is or holds a root. Name what is in it instead.",
+                "{path} 本身是或包含已开放的文件夹。请改为指定其中的内容。"
+            ),
         };
-        Failure::new(PATH_NOT_ALLOWED, format!("{} {why}.", shown(path)))
+        Failure::new(PATH_NOT_ALLOWED, detail)
     }
 
     fn check_area(&self, place: &Place, access: Access) -> Result<(), Barrier> {

@@ -1,16 +1,16 @@
 //! Reads a text file of any size line by line, in bounded memory.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 
 use encoding_rs::Decoder;
 
-use crate::text::encoding::{TextEncoding, ends_lines_with_cr};
+use crate::text::encoding::{TextEncoding, ends_lines_with_cr, read_at};
 
 const CHUNK_BYTES: u64 = 64_000;
 
 pub(crate) struct Lines {
-    bytes: io::Chain<io::Cursor<Vec<u8>>, File>,
+    bytes: File,
     /// `None` once the file has ended.
     decoder: Option<Decoder>,
     text: String,
@@ -25,14 +25,13 @@ pub(crate) struct Line {
 }
 
 impl Lines {
-    /// `head` is what has been read from the file already.
-    pub(crate) fn new(head: Vec<u8>, rest: File, spelling: TextEncoding) -> Self {
-        let sample = spelling.decode(&head[..head.len().min(CHUNK_BYTES as usize)]);
+    pub(crate) fn new(mut file: File, encoding: TextEncoding) -> io::Result<Self> {
+        let start = read_at(&file, 0, CHUNK_BYTES as usize)?;
+        let sample = encoding.decode(&start);
         let line_end = if ends_lines_with_cr(&sample) { '\r' } else { '\n' };
-        let mut head = io::Cursor::new(head);
-        head.set_position(spelling.bom_bytes as u64);
-        let decoder = Some(spelling.encoding.new_decoder_without_bom_handling());
-        Self { bytes: head.chain(rest), decoder, text: String::new(), position: 0, line_end }
+        file.seek(SeekFrom::Start(encoding.bom_bytes as u64))?;
+        let decoder = Some(encoding.encoding.new_decoder_without_bom_handling());
+        Ok(Self { bytes: file, decoder, text: String::new(), position: 0, line_end })
     }
 
     /// The next line, without its first `skip` characters and cut at `max_bytes`.

@@ -5,45 +5,55 @@
 //! Everything here blocks.
 
 pub(crate) mod archive;
+pub(crate) mod batch;
 mod change;
 mod checksum;
+mod cover;
+pub(crate) mod diff;
+pub(crate) mod document;
 mod draft;
+pub(crate) mod duplicates;
 pub(crate) mod edit;
 mod errors;
+mod filter;
+mod history;
 mod limits;
 pub(crate) mod lines;
+mod lookalike;
+mod media;
 mod monitor;
 mod node;
 pub(crate) mod photo;
 mod reader;
 mod resolve;
 mod scope;
+mod scratch;
 pub(crate) mod search;
 mod settings;
 mod storage;
 pub(crate) mod trash;
+mod tree;
+pub(crate) mod undo;
+pub(crate) mod usage;
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use huahua_protocol::tools::files::TOO_LARGE;
 use huahua_protocol::{Failure, Text};
-use parking_lot::{Mutex, RwLock};
-use serde::de::IgnoredAny;
-use serde_json::json;
+use parking_lot::{Mutex, ReentrantMutex, RwLock};
 
 use crate::bridge::Bridge;
 use crate::gate::{FileAction, Operation, Permit, Place};
 use crate::store::Store;
-use crate::text::encoding::TextEncoding;
 use crate::text::{from_root, shown, size};
 pub(crate) use change::Destination;
 pub(crate) use checksum::{Hasher, checksum};
 pub(crate) use draft::Draft;
 pub(crate) use errors::{At, already_exists};
 use limits::Limits;
+use media::MediaIndex;
 pub(crate) use monitor::Monitor;
 pub(crate) use node::{Facts, Kind, Node};
 pub(crate) use reader::Reader;
@@ -53,15 +63,15 @@ pub(crate) use settings::{PrivateAccess, Settings};
 
 pub(crate) struct Files {
     store: Arc<Store>,
-    bridge: Arc<Bridge>,
+    media: Arc<MediaIndex>,
     /// The `--root` folders of this run.
     given_roots: Vec<PathBuf>,
     /// The same; or those of the last run, while an owner's command works without a daemon.
     launch_roots: RwLock<Vec<PathBuf>>,
     /// Shared storage cannot rename without replacing, so looking and renaming take turns.
-    renaming: Mutex<()>,
-    /// Items on their way out of the trash, which its quota must spare.
-    restoring: Mutex<Vec<String>>,
+    renaming: ReentrantMutex<()>,
+    /// Held through an undo, so that two never reverse the same change.
+    undoing: Mutex<()>,
     /// Held from reading a file to writing it back, so that no edit undoes another.
     pub(crate) editing: Mutex<()>,
 }
@@ -93,6 +103,8 @@ pub(crate) struct Located {
     access: Access,
     /// The path from the first root.
     label: String,
+    /// What was there when the path was located.
+    seen: Option<Facts>,
 }
 
 impl Located {
@@ -124,6 +136,11 @@ impl Located {
 
     pub(crate) fn is_folder(&self) -> bool {
         self.place.is_folder
+    }
+
+    /// Tells one state of the file from another. An approval is bound to it.
+    pub(crate) fn version(&self) -> String {
+        format!("{:?}", self.seen.map(|facts| facts.version()))
     }
 
     /// Says that a folder will be made here, so that "always" remembers it and not its parent.
@@ -158,11 +175,11 @@ impl Files {
         };
         let files = Self {
             store,
-            bridge,
+            media: MediaIndex::new(bridge),
             given_roots,
             launch_roots: launch_roots.into(),
-            renaming: Mutex::default(),
-            restoring: Mutex::default(),
+            renaming: ReentrantMutex::default(),
+            undoing: Mutex::default(),
             editing: Mutex::default(),
         };
         if let Err(failure) = files.remove_stale_drafts().and_then(|()| files.mend_trash()) {
@@ -206,7 +223,8 @@ impl Files {
     /// Resolves a path as an agent wrote it, and applies the hard limits.
     pub(crate) fn locate(&self, path: &str, access: Access) -> Result<Located, Failure> {
         let limits = self.limits()?;
-        let place = resolve::place(&limits.absolute(path)?, access != Access::Delete)?;
+        let meant = lookalike::meant(limits.absolute(path)?, access);
+        let place = resolve::place(&meant, access != Access::Delete)?;
         limits.check(&place, access).map_err(|barrier| limits.refusal(barrier, path.as_ref()))?;
         Ok(self.located(place, access))
     }
@@ -224,7 +242,11 @@ impl Files {
         let is_source = storage::holds(source, named.path(), named.place.ignores_case)
             && storage::holds(named.path(), source, named.place.ignores_case);
         match source.file_name() {
-            Some(name) if !is_source && (named.is_folder() || destination.ends_with('/')) => {
+            // A move may be there to change just how the name is spelt.
+            _ if is_source => {
+                self.locate_exact(&self.limits()?.absolute(destination)?, Access::Write)
+            }
+            Some(name) if named.is_folder() || destination.ends_with('/') => {
                 self.locate_exact(&named.path().join(name), Access::Write)
             }
             _ => Ok(named),
@@ -233,7 +255,8 @@ impl Files {
 
     /// The path as calls will be judged, whether or not an agent may go there.
     pub(crate) fn resolve_for_rule(&self, path: &str) -> Result<PathBuf, Failure> {
-        Ok(resolve::place(&self.limits()?.absolute(path)?, true)?.path)
+        Ok(resolve::place(&lookalike::meant(self.limits()?.absolute(path)?, Access::Read), true)?
+            .path)
     }
 
     /// Where an absolute path leads, within the hard limits or not.
@@ -260,45 +283,36 @@ impl Files {
         located: &Located,
         max_bytes: u64,
     ) -> Result<Vec<u8>, Failure> {
-        read_whole(&self.scope(permit)?.open(located)?, max_bytes)
+        Ok(self.read_version(&self.scope(permit)?, located, max_bytes)?.0)
     }
 
     /// A file as it is before the gate has spoken. For the owner's prompt, never for the agent.
     fn preview(&self, located: &Located, max_bytes: u64) -> Result<Vec<u8>, Failure> {
-        read_whole(&Node::at(&located.place).at(located.path())?, max_bytes)
+        Ok(read_whole(&scope::existing(located)?, max_bytes)?.0)
     }
 
-    /// The encoding of a text file, by its start.
-    pub(crate) fn spelling_of(&self, located: &Located) -> Option<TextEncoding> {
-        let ((file, _), mut start) = (Node::at(&located.place).ok()?.open().ok()?, Vec::new());
-        file.take(1_000_000).read_to_end(&mut start).ok()?;
-        TextEncoding::detect(&start)
+    /// A file with what it was when it was opened, for a change that rests on its content.
+    pub(crate) fn read_version(
+        &self,
+        scope: &Scope,
+        located: &Located,
+        max_bytes: u64,
+    ) -> Result<(Vec<u8>, Facts), Failure> {
+        read_whole(&scope.open(located)?, max_bytes)
     }
 
     fn located(&self, place: Place, access: Access) -> Located {
-        Located { label: from_root(&place.path, self.first_root().as_deref()), place, access }
+        let label = from_root(&place.path, self.first_root().as_deref());
+        let seen = rustix::fs::lstat(&place.path).ok().map(Facts::from);
+        Located { place, access, label, seen }
     }
 
     fn limits(&self) -> Result<Limits, Failure> {
         Ok(Limits::new(self.roots(), self.settings()?.private_access, self.store.dir()))
     }
-
-    /// Has the gallery and the music player look at these paths again. What root writes bypasses
-    /// their index.
-    fn announce_media(&self, paths: &[&Path]) {
-        let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
-        if self.bridge.is_attached() {
-            let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
-            let (bridge, params) = (self.bridge.clone(), json!({ "paths": paths }));
-            runtime.spawn(async move {
-                let limit = Duration::from_secs(30);
-                let _ = bridge.request::<IgnoredAny>("device.scan_media", params, limit).await;
-            });
-        }
-    }
 }
 
-fn read_whole(node: &Node, max_bytes: u64) -> Result<Vec<u8>, Failure> {
+fn read_whole(node: &Node, max_bytes: u64) -> Result<(Vec<u8>, Facts), Failure> {
     let (file, facts) = node.open().at(node.path())?;
     let mut bytes = Vec::new();
     if facts.bytes <= max_bytes {
@@ -310,5 +324,5 @@ fn read_whole(node: &Node, max_bytes: u64) -> Result<Vec<u8>, Failure> {
         let detail = format!("{path} is larger than {limit}. Use /download and /upload for it.");
         return Err(Failure::new(TOO_LARGE, detail));
     }
-    Ok(bytes)
+    Ok((bytes, facts))
 }

@@ -5,22 +5,24 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use huahua_protocol::Failure;
 use huahua_protocol::failure::CANCELLED;
+use huahua_protocol::reply::Progress;
 use tokio_util::sync::CancellationToken;
+
+use crate::text::size;
 
 const STRIDE_BYTES: u64 = 8 << 20;
 
 #[derive(Default)]
 pub(crate) struct Monitor {
     ended: CancellationToken,
-    report: Option<Box<dyn Fn(u64) + Send + Sync>>,
+    report: Option<Box<dyn Fn(Progress) + Send + Sync>>,
     bytes: AtomicU64,
 }
 
 impl Monitor {
-    /// `report` gets the bytes done so far.
     pub(crate) fn new(
         ended: CancellationToken,
-        report: impl Fn(u64) + Send + Sync + 'static,
+        report: impl Fn(Progress) + Send + Sync + 'static,
     ) -> Self {
         Self { ended, report: Some(Box::new(report)), bytes: AtomicU64::new(0) }
     }
@@ -30,6 +32,15 @@ impl Monitor {
             return Err(Failure::new(CANCELLED, "The call was cancelled."));
         }
         Ok(())
+    }
+
+    /// Says that `done` of `total` entries are dealt with, and fails if the work is to stop.
+    pub(crate) fn step(&self, done: usize, total: usize) -> Result<(), Failure> {
+        if let Some(report) = self.report.as_ref().filter(|_| done % 100 == 99) {
+            let fraction = Some((done as u64, total as u64));
+            report(Progress { message: format!("{done} of {total}"), fraction });
+        }
+        self.check()
     }
 
     /// Between two files, the kernel does the copying.
@@ -43,7 +54,10 @@ impl Monitor {
             if let Some(report) = &self.report
                 && before / STRIDE_BYTES != (before + stride) / STRIDE_BYTES
             {
-                report(before + stride);
+                report(Progress {
+                    message: format!("{} so far", size(before + stride)),
+                    fraction: None,
+                });
             }
             if stride < STRIDE_BYTES {
                 return Ok(copied);

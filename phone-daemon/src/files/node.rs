@@ -42,6 +42,7 @@ pub(crate) enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Facts {
+    pub(crate) is_folder: bool,
     pub(crate) bytes: u64,
     pub(crate) modified: SystemTime,
     pub(crate) mode: u32,
@@ -65,8 +66,11 @@ impl Node {
         Self::new(Arc::new(folder), name.to_owned(), place.clone(), None)
     }
 
-    /// Like [`Self::at`], but makes the folders above the place if need be.
-    pub(super) fn below_new_folders(place: &Place) -> io::Result<Self> {
+    /// Like [`Self::at`], but has `make` make the folders above the place that are missing.
+    pub(super) fn below_new_folders(
+        place: &Place,
+        mut make: impl FnMut(&Self) -> io::Result<()>,
+    ) -> io::Result<Self> {
         let mut path = place.path.as_path();
         let mut missing = Vec::new();
         let mut node = loop {
@@ -79,7 +83,9 @@ impl Node {
             }
         };
         for name in missing.into_iter().rev() {
-            node.make_folder(0o777)?;
+            if node.kind == Kind::Missing {
+                make(&node)?;
+            }
             node = node.child(name)?;
         }
         Ok(node)
@@ -179,25 +185,31 @@ impl Node {
 
     /// All entries, by name, and judged by nobody.
     pub(super) fn children(&self) -> io::Result<Vec<Self>> {
-        let folder = Arc::new(self.open_raw(OFlags::RDONLY | OFlags::DIRECTORY, 0)?);
-        let mut children = Vec::new();
-        for entry in Dir::new(folder.try_clone()?)? {
-            let entry = entry?;
-            let name = OsStr::from_bytes(entry.file_name().to_bytes());
-            if name != "." && name != ".." {
-                let (place, kind) = (self.place_of(name), Some(entry.file_type()));
-                children.push(Self::new(folder.clone(), name.to_owned(), place, kind)?);
-            }
-        }
-        // Storage that ignores case may be mounted in one that does not.
-        if !self.place.ignores_case
-            && fs::fstat(&folder)?.st_dev != fs::fstat(&self.folder)?.st_dev
-            && children.iter().take(16).any(|it| resolve::answers_to_other_case(it.path()))
-        {
-            children.iter_mut().for_each(|child| child.place.ignores_case = true);
-        }
+        let mut children = self.entries()?.collect::<io::Result<Vec<_>>>()?;
         children.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(children)
+    }
+
+    /// The entries in the storage's own order, one at a time, and judged by nobody.
+    pub(super) fn entries(&self) -> io::Result<impl Iterator<Item = io::Result<Self>> + use<'_>> {
+        let folder = Arc::new(self.open_raw(OFlags::RDONLY | OFlags::DIRECTORY, 0)?);
+        // Storage that ignores case may be mounted in one that does not.
+        let ignores_case = !self.place.ignores_case
+            && fs::fstat(&folder)?.st_dev != fs::fstat(&self.folder)?.st_dev
+            && (std::fs::read_dir(self.path())?.flatten().take(16))
+                .any(|entry| resolve::answers_to_other_case(&entry.path()));
+        Ok(Dir::new(folder.try_clone()?)?.filter_map(move |entry| {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => return Some(Err(error.into())),
+            };
+            let name = OsStr::from_bytes(entry.file_name().to_bytes());
+            (name != "." && name != "..").then(|| {
+                let mut place = self.place_of(name);
+                place.ignores_case |= ignores_case;
+                Self::new(folder.clone(), name.to_owned(), place, Some(entry.file_type()))
+            })
+        }))
     }
 
     fn place_of(&self, child: &OsStr) -> Place {
@@ -241,6 +253,10 @@ impl Node {
         let _ = fs::openat(&self.folder, ".", flags, Mode::empty()).and_then(fs::fsync);
     }
 
+    pub(super) fn remove_empty_folder(&self) -> io::Result<()> {
+        Ok(fs::unlinkat(&self.folder, &self.name, AtFlags::REMOVEDIR)?)
+    }
+
     /// Removes it and all below it, for good.
     pub(super) fn remove(&self) -> io::Result<()> {
         let mut flags = AtFlags::empty();
@@ -260,6 +276,15 @@ impl Node {
 }
 
 impl Facts {
+    /// Whether both are of one file with the same content, or of one folder whatever is in it.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        self.version() == other.version()
+    }
+
+    pub(super) fn version(&self) -> (u64, Option<(u64, SystemTime)>) {
+        (self.inode, (!self.is_folder).then_some((self.bytes, self.modified)))
+    }
+
     /// Shared storage has neither modes nor owners, and only root may give a file away.
     pub(super) fn impose_on(&self, file: &File) {
         let _ = std::os::unix::fs::fchown(file, Some(self.owner.0), Some(self.owner.1));
@@ -272,6 +297,7 @@ impl From<Stat> for Facts {
         let seconds = u64::try_from(stat.st_mtime).unwrap_or(0);
         let since = Duration::new(seconds, u32::try_from(stat.st_mtime_nsec).unwrap_or(0));
         Self {
+            is_folder: file_type(&stat) == FileType::Directory,
             bytes: u64::try_from(stat.st_size).unwrap_or(0),
             modified: SystemTime::UNIX_EPOCH + since,
             mode: stat.st_mode & 0o777,

@@ -10,7 +10,7 @@ use super::{Access, Files, Located, Settings};
 
 /// What it tells is for the plan and the owner's prompt. An agent learns of it only with a permit.
 #[derive(Clone)]
-pub(crate) struct Reader(Arc<Files>);
+pub(crate) struct Reader(pub(super) Arc<Files>);
 
 impl Files {
     pub(crate) fn reader(self: &Arc<Self>) -> Reader {

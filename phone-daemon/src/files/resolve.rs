@@ -5,7 +5,7 @@ use std::fs;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-use huahua_protocol::Failure;
+use huahua_protocol::{Failure, say};
 
 use super::storage;
 use crate::gate::Place;
@@ -18,7 +18,10 @@ const MAX_LINKS: usize = 40;
 pub(super) fn place(path: &Path, follow_last: bool) -> Result<Place, Failure> {
     let bytes = path.as_os_str().as_bytes();
     if bytes.len() > MAX_PATH_BYTES || bytes.contains(&0) {
-        return Err(Failure::invalid("A path has at most 4,095 bytes, and no NUL among them."));
+        return Err(Failure::invalid(say!(
+            "A path has at most 4,095 bytes, and no NUL among them.",
+            "路径不能超过 4095 字节，也不能含有空字符。"
+        )));
     }
     let path = follow_links(path, follow_last)?;
     let path = storage::usual_name(&path).unwrap_or(path);
@@ -28,6 +31,12 @@ pub(super) fn place(path: &Path, follow_last: bool) -> Result<Place, Failure> {
     }
     let is_folder = fs::symlink_metadata(&path).is_ok_and(|it| it.is_dir());
     Ok(Place { path, is_folder, ignores_case })
+}
+
+/// A path from the store, which was resolved when it was put there.
+pub(super) fn stored_place(path: &Path) -> Place {
+    let ignores_case = storage::is_shared(path) || answers_to_other_case(path);
+    Place { path: path.to_owned(), is_folder: false, ignores_case }
 }
 
 /// A name that cannot be examined, such as `/storage/emulated`, is taken not to be a link. That is
@@ -51,7 +60,11 @@ fn follow_links(path: &Path, follow_last: bool) -> Result<PathBuf, Failure> {
             }
         }
         if links > MAX_LINKS {
-            return Err(Failure::invalid(format!("{} leads into a loop of links.", shown(path))));
+            let path = shown(path);
+            return Err(Failure::invalid(say!(
+                "{path} leads into a loop of links.",
+                "{path} 的链接构成了循环。"
+            )));
         }
     }
     Ok(real)
@@ -82,14 +95,18 @@ fn check_spelling(path: &Path) -> Result<(), Failure> {
     if plain || !exists(path) || siblings(path).any(|listed| storage::alike(&listed, name)) {
         return Ok(());
     }
-    Err(Failure::invalid(format!("Spell {} as list_dir shows it.", shown(name.as_ref()))))
+    let name = shown(name.as_ref());
+    Err(Failure::invalid(say!(
+        "Spell {name} as list_dir shows it.",
+        "请按文件列表中显示的写法输入 {name}。"
+    )))
 }
 
-fn exists(path: &Path) -> bool {
+pub(super) fn exists(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok()
 }
 
-fn siblings(path: &Path) -> impl Iterator<Item = OsString> {
+pub(super) fn siblings(path: &Path) -> impl Iterator<Item = OsString> {
     let entries = path.parent().and_then(|folder| fs::read_dir(folder).ok());
     entries.into_iter().flatten().flatten().map(|entry| entry.file_name())
 }

@@ -2,21 +2,31 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use huahua_protocol::Failure;
 use huahua_protocol::failure::DENIED_BY_POLICY;
+use huahua_protocol::{Failure, say};
 
+use super::history::Recorder;
 use super::limits::{Limits, is_reserved};
-use super::{Access, At, Files, Kind, Located, Node};
+use super::{Access, At, Files, Kind, Located, Node, lookalike};
 use crate::gate::{Feature, FileAction, Operation, Permit, Place};
+use crate::journal::Record;
 use crate::text::shown;
 
 pub(crate) struct Scope<'a> {
     pub(super) limits: Limits,
     /// `None` for the owner, whom only the hard limits bind.
     permit: Option<&'a Permit>,
+    pub(super) recorder: Recorder,
     /// Whether what the call deletes is gone for good.
     pub(super) purges: bool,
+    /// Whether a file must still be as it was when its path was located, to be replaced, moved or
+    /// deleted. That is so where the owner was shown the change.
+    pub(super) is_exact: bool,
+    /// Whether the trash takes what the call displaces even when it is full or off. Putting
+    /// something back must neither be refused for that nor destroy anything.
+    pub(super) keeps_all: bool,
     withheld: AtomicUsize,
+    hidden: AtomicUsize,
 }
 
 impl Files {
@@ -29,15 +39,27 @@ impl Files {
                     | Operation::Use { feature: Feature::EmptyTrash }
             )
         });
-        Ok(Scope { permit: Some(permit), purges, ..self.owners_scope()? })
+        let is_exact = permit.was_approved_by_owner();
+        Ok(Scope { permit: Some(permit), purges, is_exact, ..self.owners_scope(permit.record())? })
     }
 
-    pub(crate) fn owners_scope<'a>(&self) -> Result<Scope<'a>, Failure> {
+    /// Changes are noted under the record's entry.
+    pub(crate) fn owners_scope<'a>(&self, record: &Record) -> Result<Scope<'a>, Failure> {
+        let recorder = Recorder::new(self.store.clone(), Some(record.clone()));
+        Ok(Scope { recorder, ..self.planning_scope()? })
+    }
+
+    /// Sees all within the hard limits, and can change nothing.
+    pub(super) fn planning_scope<'a>(&self) -> Result<Scope<'a>, Failure> {
         Ok(Scope {
             limits: self.limits()?,
             permit: None,
-            purges: true,
+            recorder: Recorder::new(self.store.clone(), None),
+            purges: false,
+            is_exact: false,
+            keeps_all: false,
             withheld: AtomicUsize::new(0),
+            hidden: AtomicUsize::new(0),
         })
     }
 }
@@ -49,18 +71,39 @@ impl Scope<'_> {
         existing(located)
     }
 
-    /// The entries of a folder that the call may read.
-    pub(crate) fn children(&self, folder: &Node, hidden: bool) -> Result<Vec<Node>, Failure> {
-        let mut children = folder.children().at(folder.path())?;
-        children.retain(|child| (hidden || !child.is_hidden()) && !is_reserved(child.name()));
-        children.retain(|child| {
-            let admitted = self.admits_entry(child.place(), Access::Read);
-            if !admitted {
-                self.withhold();
+    /// How many entries of a folder the call may read, and the first `most` of them in the order of
+    /// `key`. No more than twice that many are held, however large the folder is.
+    pub(crate) fn first_children<K: Ord>(
+        &self,
+        folder: &Node,
+        hidden: bool,
+        most: usize,
+        key: impl Fn(&Node) -> K,
+    ) -> Result<(usize, Vec<Node>), Failure> {
+        let order = |(a_key, a): &(K, Node), (b_key, b): &(K, Node)| {
+            a_key.cmp(b_key).then_with(|| a.name().cmp(b.name()))
+        };
+        let (mut total, mut kept) = (0, Vec::new());
+        for entry in folder.entries().at(folder.path())? {
+            let child = entry.at(folder.path())?;
+            if is_reserved(child.name()) {
+                continue;
             }
-            admitted
-        });
-        Ok(children)
+            if !hidden && child.is_hidden() {
+                self.hidden.fetch_add(1, Ordering::Relaxed);
+            } else if !self.admits_entry(child.place(), Access::Read) {
+                self.withhold();
+            } else {
+                total += 1;
+                kept.push((key(&child), child));
+                if kept.len() / 2 > most {
+                    kept.select_nth_unstable_by(most, order);
+                    kept.truncate(most);
+                }
+            }
+        }
+        kept.sort_unstable_by(order);
+        Ok((total, kept.into_iter().take(most).map(|(_, child)| child).collect()))
     }
 
     /// All that the call may read below a folder, parents first, each with its depth from 1.
@@ -70,8 +113,22 @@ impl Scope<'_> {
         max_depth: usize,
         hidden: bool,
     ) -> Result<impl Iterator<Item = (usize, Node)> + Send + use<'_>, Failure> {
-        let mut levels = vec![self.children(top, hidden)?.into_iter()];
-        Ok(std::iter::from_fn(move || {
+        self.walk_start(top, max_depth, hidden, usize::MAX)
+    }
+
+    /// The first `most` entries of a [`Self::walk`].
+    pub(crate) fn walk_start(
+        &self,
+        top: &Node,
+        max_depth: usize,
+        hidden: bool,
+        most: usize,
+    ) -> Result<impl Iterator<Item = (usize, Node)> + Send + use<'_>, Failure> {
+        let children = move |folder: &Node| {
+            self.first_children(folder, hidden, most, |_| ()).map(|(_, nodes)| nodes.into_iter())
+        };
+        let mut levels = vec![children(top)?];
+        let entries = std::iter::from_fn(move || {
             let node = loop {
                 match levels.last_mut()?.next() {
                     Some(node) => break node,
@@ -80,13 +137,19 @@ impl Scope<'_> {
             };
             let depth = levels.len();
             if node.kind == Kind::Folder && depth < max_depth {
-                match self.children(&node, hidden) {
-                    Ok(children) => levels.push(children.into_iter()),
+                match children(&node) {
+                    Ok(nodes) => levels.push(nodes),
                     Err(_) => self.withhold(),
                 }
             }
             Some((depth, node))
-        }))
+        });
+        Ok(entries.take(most))
+    }
+
+    /// How many entries were passed over because their names start with a dot.
+    pub(crate) fn hidden(&self) -> usize {
+        self.hidden.load(Ordering::Relaxed)
     }
 
     /// Counts an entry that had to be left out.
@@ -110,7 +173,11 @@ impl Scope<'_> {
         if self.permits(place, access) {
             return Ok(());
         }
-        let detail = format!("The owner's rules do not allow this for {}.", shown(path));
+        let path = shown(path);
+        let detail = say!(
+            "The owner's rules do not allow this for {path}.",
+            "你的规则不允许对 {path} 执行此操作。"
+        );
         Err(Failure::new(DENIED_BY_POLICY, detail))
     }
 
@@ -142,9 +209,14 @@ impl Scope<'_> {
 }
 
 pub(super) fn existing(located: &Located) -> Result<Node, Failure> {
-    let node = Node::at(&located.place).at(located.path())?;
+    let node = match Node::at(&located.place) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            return Err(lookalike::not_found(located.path()));
+        }
+        node => node.at(located.path())?,
+    };
     match node.kind {
-        Kind::Missing => Err(rustix::io::Errno::NOENT).at(located.path()),
+        Kind::Missing => Err(lookalike::not_found(located.path())),
         Kind::Link if located.access != Access::Delete => {
             Err(rustix::io::Errno::LOOP).at(located.path())
         }

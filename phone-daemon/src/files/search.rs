@@ -1,6 +1,6 @@
-//! Finds files by name and by content, on several threads, in the order of a walk.
+//! Finds files by name, size, date and content, on several threads, in the order of a walk.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use grep_matcher::{LineTerminator, Matcher};
@@ -9,59 +9,83 @@ use grep_searcher::{Searcher, SearcherBuilder, sinks};
 use huahua_protocol::Failure;
 use huahua_protocol::tools::files::SearchFiles;
 use parking_lot::Mutex;
-use regex::{Regex, RegexBuilder};
 
-use super::{Kind, Monitor, Node, Scope};
-use crate::text::encoding::{TextEncoding, ends_lines_with_cr};
-use crate::text::{shortened, shown, visible};
+use super::filter::{Filter, invalid_pattern};
+use super::{Facts, Kind, Monitor, Node, Scope};
+use crate::gate::Place;
+use crate::text::encoding::{Certainty, TextEncoding, ends_lines_with_cr, is_binary};
+use crate::text::{local_time, shortened, shown, size, visible};
 
 const MAX_THREADS: usize = 4;
 /// Entries that a thread takes from the walk at once.
 const BATCH: usize = 32;
 const MAX_LINE_CHARS: usize = 240;
 const MAX_REGEX_BYTES: usize = 10 << 20;
+/// Most large files are photos, which their first bytes give away.
+const FIRST_READ_BYTES: u64 = 64_000;
 
 pub(crate) struct Search {
-    name: Option<Regex>,
+    filter: Filter,
     content: Option<RegexMatcher>,
     asked: SearchFiles,
+    /// Whether a file is one hit, however many of its lines match.
+    finds_files: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Findings {
-    /// `path`, or `path:line: text`. One more than was asked for means that there are more.
-    pub(crate) hits: Vec<String>,
+    /// One more than was asked for means that there are more.
+    pub(crate) hits: Vec<Hit>,
+    pub(crate) skipped: Skipped,
+}
+
+pub(crate) struct Hit {
+    pub(super) place: Place,
+    detail: Detail,
+}
+
+enum Detail {
+    None,
+    /// Where the search is by size or date.
+    Facts(Facts),
+    Line(u64, String),
+}
+
+/// What a search met and did not look into.
+#[derive(Default)]
+pub(crate) struct Skipped {
     pub(crate) too_large: usize,
     pub(crate) too_deep: usize,
+    pub(crate) binary: usize,
+    pub(crate) links: usize,
 }
 
 impl Search {
     pub(crate) fn new(asked: SearchFiles) -> Result<Self, Failure> {
-        let bad = |what: &str, error: &dyn std::fmt::Display| {
-            Failure::invalid(format!(
-                "`{what}` is no valid pattern: {}",
-                shortened(&error.to_string(), 600)
-            ))
-        };
-        let given = |pattern: &Option<String>| pattern.clone().filter(|it| !it.is_empty());
-        let name = given(&asked.name).map(|name| {
-            let pattern = name.strip_prefix("re:").map_or_else(|| glob(&name), str::to_owned);
-            let regex = RegexBuilder::new(&pattern).case_insensitive(!asked.case_sensitive).build();
-            regex.map_err(|error| bad("name", &error))
-        });
-        let content = given(&asked.content).map(|pattern| {
+        let search = Self { finds_files: false, ..Self::for_files(asked)? };
+        if search.filter.is_empty() && search.content.is_none() {
+            return Err(Failure::invalid("Give `name`, `content`, a size or a date."));
+        }
+        Ok(search)
+    }
+
+    /// Finds each file once, and all of them if no filter is given.
+    pub(super) fn for_files(asked: SearchFiles) -> Result<Self, Failure> {
+        let content = asked.content.as_ref().filter(|pattern| !pattern.is_empty()).map(|pattern| {
             let mut builder = RegexMatcherBuilder::new();
             builder.case_insensitive(!asked.case_sensitive).size_limit(MAX_REGEX_BYTES);
             builder
                 .multi_line(true)
                 .crlf(true)
-                .build(&pattern)
-                .map_err(|error| bad("content", &error))
+                .build(pattern)
+                .map_err(|error| invalid_pattern("content", &error))
         });
-        if name.is_none() && content.is_none() {
-            return Err(Failure::invalid("Give `name`, `content` or both."));
-        }
-        Ok(Self { name: name.transpose()?, content: content.transpose()?, asked })
+        Ok(Self {
+            filter: Filter::new(&asked)?,
+            content: content.transpose()?,
+            asked,
+            finds_files: true,
+        })
     }
 
     /// Searches below a folder, or in one file.
@@ -78,7 +102,7 @@ impl Search {
             Mutex::new((0, itself.into_iter().chain(below.transpose()?.into_iter().flatten())));
         let (found, batches) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
         let work = || {
-            let mut worker = Worker::new(self, scope);
+            let mut worker = Worker::new(self, scope, top);
             // A batch that was taken is finished, so the first hits are the same in every run.
             while found.load(Relaxed) <= max_results && monitor.check().is_ok() {
                 let (number, nodes) = {
@@ -108,17 +132,34 @@ impl Search {
         batches.sort_unstable_by_key(|(number, _)| *number);
         for (_, batch) in batches {
             all.hits.extend(batch.hits);
-            all.too_large += batch.too_large;
-            all.too_deep += batch.too_deep;
+            all.skipped.too_large += batch.skipped.too_large;
+            all.skipped.too_deep += batch.skipped.too_deep;
+            all.skipped.binary += batch.skipped.binary;
+            all.skipped.links += batch.skipped.links;
         }
         all.hits.truncate(max_results + 1);
         Ok(all)
     }
 }
 
+/// `path`, `path:line: text`, or the path with its size and time.
+impl std::fmt::Display for Hit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}", shown(&self.place.path), if self.place.is_folder { "/" } else { "" })?;
+        match &self.detail {
+            Detail::None => Ok(()),
+            Detail::Facts(facts) => {
+                write!(f, "\t{}\t{}", size(facts.bytes), local_time(facts.modified))
+            }
+            Detail::Line(number, text) => write!(f, ":{number}: {text}"),
+        }
+    }
+}
+
 struct Worker<'a> {
     search: &'a Search,
     scope: &'a Scope<'a>,
+    top: &'a Node,
     /// A copy of its own spares the threads from sharing one cache.
     content: Option<RegexMatcher>,
     searcher: Searcher,
@@ -127,64 +168,78 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(search: &'a Search, scope: &'a Scope) -> Self {
+    fn new(search: &'a Search, scope: &'a Scope, top: &'a Node) -> Self {
         let mut searcher = SearcherBuilder::new();
         let searcher = searcher.line_terminator(LineTerminator::crlf()).bom_sniffing(false).build();
         let (content, findings) = (search.content.clone(), Findings::default());
-        Self { search, scope, content, searcher, buffer: Vec::new(), findings }
+        Self { search, scope, top, content, searcher, buffer: Vec::new(), findings }
     }
 
     fn examine(&mut self, depth: usize, node: &Node) {
-        let Search { name, asked, .. } = self.search;
+        let Search { filter, asked, .. } = self.search;
         let is_folder = node.kind == Kind::Folder;
-        self.findings.too_deep += usize::from(is_folder && depth == asked.max_depth);
-        let is_named = name.as_ref().is_none_or(|it| it.is_match(&node.name().to_string_lossy()));
-        if !is_named || self.findings.hits.len() > asked.max_results {
+        self.findings.skipped.too_deep += usize::from(is_folder && depth == asked.max_depth);
+        self.findings.skipped.links += usize::from(node.kind == Kind::Link);
+        if (is_folder && !asked.include_dirs)
+            || !filter.takes_name(node, self.top)
+            || self.findings.hits.len() > asked.max_results
+        {
             return;
         }
-        if self.content.is_none() && (!is_folder || asked.include_dirs) {
-            self.findings.hits.push(shown(node.path()) + if is_folder { "/" } else { "" });
+        let detail = match filter.needs_facts().then(|| node.facts()) {
+            None => Detail::None,
+            Some(Ok(facts)) if filter.takes(&facts) => Detail::Facts(facts),
+            Some(_) => return,
+        };
+        if self.content.is_none() {
+            self.findings.hits.push(Hit { place: node.place().clone(), detail });
         } else if node.kind == Kind::File && self.search_in(node).is_err() {
             self.scope.withhold();
         }
     }
 
-    fn search_in(&mut self, node: &Node) -> std::io::Result<()> {
-        let (Some(content), asked) = (&self.content, &self.search.asked) else { return Ok(()) };
+    fn search_in(&mut self, node: &Node) -> io::Result<()> {
+        let (Some(content), Search { asked, finds_files, .. }) = (&self.content, self.search)
+        else {
+            return Ok(());
+        };
         let (file, facts) = node.open()?;
         if facts.bytes > asked.max_file_size {
-            self.findings.too_large += 1;
+            self.findings.skipped.too_large += 1;
             return Ok(());
         }
-        // Most large files are photos, which their first bytes give away.
         self.buffer.clear();
-        (&file).take(facts.bytes.min(64_000)).read_to_end(&mut self.buffer)?;
-        let rest = facts.bytes - self.buffer.len() as u64;
-        if rest > 0 && TextEncoding::detect(&self.buffer).is_some() {
-            (&file).take(rest).read_to_end(&mut self.buffer)?;
+        self.buffer.reserve(facts.bytes.min(FIRST_READ_BYTES) as usize + 32);
+        (&file).take(facts.bytes.min(FIRST_READ_BYTES)).read_to_end(&mut self.buffer)?;
+        if !is_binary(&self.buffer) {
+            (&file).take(facts.bytes - self.buffer.len() as u64).read_to_end(&mut self.buffer)?;
         }
-        let Some(spelling) = TextEncoding::detect(&self.buffer) else { return Ok(()) };
-        let hits = &mut self.findings.hits;
-        let keep = sinks::Lossy(|number, line| {
-            let start = content.find(line.as_bytes()).ok().flatten().map_or(0, |it| it.start());
-            hits.push(format!("{}:{number}: {}", shown(node.path()), excerpt(line, start)));
-            Ok(hits.len() <= asked.max_results)
-        });
-        let mut text = spelling.decode(&self.buffer);
-        if ends_lines_with_cr(&text) {
-            text = text.replace('\r', "\n").into();
+        let Some(encoding) = TextEncoding::detect(&self.buffer) else {
+            self.findings.skipped.binary += 1;
+            return Ok(());
+        };
+        // One stray byte makes UTF-8 look like another encoding, so it is also searched as it is.
+        let is_guess = encoding.certainty != Certainty::Known;
+        let (earlier_hits, hits) = (self.findings.hits.len(), &mut self.findings.hits);
+        for encoding in [encoding].into_iter().chain(is_guess.then_some(TextEncoding::UTF_8)) {
+            let mut text = encoding.decode(&self.buffer);
+            if ends_lines_with_cr(&text) {
+                text = text.replace('\r', "\n").into();
+            }
+            let keep = sinks::Lossy(|number, line| {
+                let start =
+                    content.find(line.as_bytes()).ok().flatten().map_or(0, |found| found.start());
+                let detail = Detail::Line(number, excerpt(line, start));
+                hits.push(Hit { place: node.place().clone(), detail });
+                Ok(!finds_files && hits.len() <= asked.max_results)
+            });
+            self.searcher.search_slice(content, text.as_bytes(), keep)?;
+            if hits.len() > earlier_hits {
+                break;
+            }
         }
-        self.searcher.search_slice(content, text.as_bytes(), keep)
+        Ok(())
     }
-}
-
-/// A pattern may fit any part of a name, but an extension after a wildcard ends it: `*.js` does not
-/// find `a.json`.
-fn glob(pattern: &str) -> String {
-    let pattern = pattern.strip_prefix("**/").unwrap_or(pattern);
-    let regex = regex::escape(pattern).replace(r"\*", ".*").replace(r"\?", ".");
-    let ends_name = pattern.rsplit_once('.').is_some_and(|(stem, _)| stem.contains(['*', '?']));
-    format!("(?s){regex}{}", if ends_name { "$" } else { "" })
 }
 
 /// The line, or the part of a long one that has the match.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use huahua_protocol::Failure;
+use huahua_protocol::{Failure, say};
 use serde::{Deserialize, Serialize};
 
 use super::{Files, resolve};
@@ -42,6 +42,51 @@ impl Default for Settings {
 
 impl Setting for Settings {
     const KEY: &'static str = "files";
+
+    fn validate(&self) -> Result<(), Failure> {
+        if let Some(root) = self.roots.iter().find(|root| !root.is_absolute()) {
+            return Err(not_a_folder(root));
+        }
+        let (megabytes, seconds) = (say!(" MB", " MB"), say!(" seconds", " 秒"));
+        let ranges = [
+            (
+                say!("The number of folders", "文件夹的数量"),
+                self.roots.len() as u64,
+                0..=MAX_ROOTS as u64,
+                say!("", " 个"),
+            ),
+            (
+                say!("The size of the trash", "回收站的容量"),
+                self.trash_quota_mb,
+                1..=MAX_MEGABYTES,
+                megabytes.clone(),
+            ),
+            (
+                say!("The largest upload", "单次上传的上限"),
+                self.max_upload_mb,
+                1..=MAX_MEGABYTES,
+                megabytes,
+            ),
+            (
+                say!("The time that an upload may stand still", "上传停滞的时限"),
+                self.upload_stall_seconds,
+                1..=30,
+                seconds,
+            ),
+        ];
+        let Some((name, value, range, unit)) =
+            ranges.into_iter().find(|(_, value, range, _)| !range.contains(value))
+        else {
+            return Ok(());
+        };
+        let (least, most) = range.into_inner();
+        Err(Failure::invalid(say!(
+            "{name} must be from {least} to {most}{unit}, not {value}.",
+            "{name}必须在 {least} 到 {most}{unit}之间，不能是 {value}。",
+            name = name,
+            unit = unit
+        )))
+    }
 }
 
 impl Settings {
@@ -55,7 +100,7 @@ impl Settings {
 }
 
 /// How far agents may go in the folders that Android keeps for apps and for itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum PrivateAccess {
     Off,
@@ -79,29 +124,23 @@ impl Files {
             // A known root may be on a card that is out just now.
             for root in settings.roots.iter_mut().filter(|root| !known.contains(root)) {
                 if !root.is_absolute() || !root.is_dir() {
-                    let detail = format!("{} is not the full path of a folder.", shown(root));
-                    return Err(Failure::invalid(detail));
+                    return Err(not_a_folder(root));
                 }
                 *root = real_root(root)?;
             }
             let mut seen = HashSet::new();
             settings.roots.retain(|root| seen.insert(root.clone()));
-            let ranges = [
-                ("The number of roots", settings.roots.len() as u64, 0..=MAX_ROOTS as u64),
-                ("trash_quota_mb", settings.trash_quota_mb, 1..=MAX_MEGABYTES),
-                ("max_upload_mb", settings.max_upload_mb, 1..=MAX_MEGABYTES),
-                ("upload_stall_seconds", settings.upload_stall_seconds, 1..=30),
-            ];
-            match ranges.iter().find(|(_, value, range)| !range.contains(value)) {
-                Some((name, value, range)) => Err(Failure::invalid(format!(
-                    "{name} must be from {} to {}, not {value}.",
-                    range.start(),
-                    range.end()
-                ))),
-                None => Ok(()),
-            }
+            Ok(())
         })
     }
+}
+
+fn not_a_folder(path: &Path) -> Failure {
+    let path = shown(path);
+    Failure::invalid(say!(
+        "{path} is not the full path of a folder.",
+        "{path} 不是某个文件夹的完整路径。"
+    ))
 }
 
 /// A root need not be there yet: storage is mounted some time after the phone starts.

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use huahua_protocol::Failure;
+use huahua_protocol::{Failure, say};
 
 use crate::text::shown;
 
@@ -68,10 +68,13 @@ pub(super) fn alike(a: &OsStr, b: &OsStr) -> bool {
 pub(super) fn check_new_name(path: &Path) -> Result<(), Failure> {
     let forbidden = |c: &char| c.is_ascii_control() || r#""*:<>?\|"#.contains(*c);
     match path.to_string_lossy().chars().find(forbidden) {
-        Some(c) if is_shared(path) => Err(Failure::invalid(format!(
-            r#"{} has {c:?} in it. Shared storage allows none of " * : < > ? \ | in a name."#,
-            shown(path)
-        ))),
+        Some(c) if is_shared(path) => {
+            let path = shown(path);
+            Err(Failure::invalid(say!(
+                r#"{path} has {c:?} in it. Shared storage allows none of " * : < > ? \ | in a name."#,
+                r#"{path} 含有 {c:?}。共享存储中的名称不能包含 " * : < > ? \ |。"#
+            )))
+        }
         _ => Ok(()),
     }
 }

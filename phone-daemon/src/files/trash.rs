@@ -6,21 +6,24 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use huahua_protocol::failure::NOT_FOUND;
-use huahua_protocol::tools::files::TOO_LARGE;
-use huahua_protocol::{Failure, now_ms, secret};
+use huahua_protocol::tools::files::{TOO_LARGE, TRASH_FULL};
+use huahua_protocol::{Failure, now_ms, say};
 use rusqlite::Row;
 
-use super::change::{Copier, open_destination, survey, transposed};
-use super::draft::stored_place;
+use super::history::Recorder;
 use super::limits::is_private;
-use super::{Access, At, Destination, Files, Kind, Located, Monitor, Node, Scope};
+use super::resolve::stored_place;
+use super::tree::{Copier, survey, transposed};
+use super::{Access, At, Files, Kind, Monitor, Node, Scope};
 use crate::changes::Topic;
 use crate::gate::Place;
-use crate::text::{shown, size};
+use crate::text::{from_root, shown, size};
 
 const TOPIC: Topic = Topic("trash");
 const BIN: &str = ".huahua-trash";
-const MAX_ITEMS: u32 = 50_000;
+const MAX_ITEMS: u64 = 50_000;
+/// No item makes room for another before it is this old.
+const KEPT_MS: i64 = 7 * 24 * 60 * 60 * 1000;
 /// Without hard links, a file up to this size is copied to the trash, so that its name never
 /// stands empty. A larger one is renamed there just before its successor arrives.
 const MAX_COPIED_BYTES: u64 = 16_000_000;
@@ -45,6 +48,14 @@ pub(crate) enum Reason {
     Replacing,
 }
 
+/// How something enters the trash.
+pub(super) struct Admission<'a> {
+    pub(super) id: &'a str,
+    pub(super) recorder: &'a Recorder,
+    /// See [`Scope::keeps_all`].
+    pub(super) keeps_all: bool,
+}
+
 impl Reason {
     pub(crate) fn as_str(self) -> &'static str {
         match self {
@@ -61,7 +72,11 @@ impl Item {
         Place { is_folder: self.is_folder, ..stored_place(&self.path) }
     }
 
-    fn node(&self) -> Result<Node, Failure> {
+    pub(crate) fn kept_until_ms(&self) -> i64 {
+        self.at_ms.saturating_add(KEPT_MS)
+    }
+
+    pub(super) fn node(&self) -> Result<Node, Failure> {
         let path = self.bin.join(BIN).join(&self.id);
         // Nothing but these very names ever leads to a bin, so letter case cannot mislead.
         Node::at(&Place { path, is_folder: false, ignores_case: true }).at(&self.path)
@@ -112,51 +127,11 @@ impl Files {
     pub(crate) fn trash_item(&self, id: &str) -> Result<Item, Failure> {
         let found =
             self.items("SELECT * FROM trash WHERE id = ? AND reason != 'replacing'", [id])?;
-        let detail = "The trash has no item with that id. List it again.";
+        let detail = say!(
+            "That item is no longer in the trash. List it again.",
+            "回收站中已没有这一项，请刷新列表。"
+        );
         found.into_iter().next().ok_or_else(|| Failure::new(NOT_FOUND, detail))
-    }
-
-    /// Where an item would be restored to: its old place, unless another is named.
-    pub(crate) fn restored_place(
-        &self,
-        item: &Item,
-        named: Option<&str>,
-    ) -> Result<Located, Failure> {
-        let located = match named.filter(|it| !it.is_empty()) {
-            Some(destination) => self.landing(destination, &item.path)?,
-            None => self.locate_exact(&item.path, Access::Write)?,
-        };
-        Ok(located.for_folder(item.is_folder))
-    }
-
-    /// Every entry is judged as a read at its old place and a write at its new one. Returns what
-    /// was replaced.
-    pub(crate) fn restore(
-        &self,
-        scope: &Scope,
-        item: &Item,
-        target: &Destination,
-        monitor: &Monitor,
-    ) -> Result<Option<Item>, Failure> {
-        let (origin, place) = (item.origin(), &target.located.place);
-        let node = item.node().ok().filter(|node| node.kind != Kind::Missing).ok_or_else(|| {
-            let detail = format!("Something else removed {} from the trash.", shown(&item.path));
-            Failure::new(NOT_FOUND, detail)
-        })?;
-        let admits = |entry: &Node| {
-            scope.permits(&transposed(entry, &node, &origin), Access::Read)
-                && scope.admits_entry(&transposed(entry, &node, place), Access::Write)
-        };
-        survey(&node, &admits)?;
-        let to = open_destination(scope, &node, target)?;
-        // What it replaces may push the trash over its quota, which must not cost this item.
-        self.restoring.lock().push(item.id.clone());
-        let delivered = self.deliver(&node, &to, target.overwrite, monitor);
-        self.restoring.lock().retain(|id| *id != item.id);
-        let replaced = delivered?;
-        self.forget(item)?;
-        self.announce_media(&[to.path()]);
-        Ok(replaced)
     }
 
     /// Deletes an item for good.
@@ -172,14 +147,15 @@ impl Files {
     pub(super) fn replace(
         &self,
         old: &Node,
+        admission: &Admission,
         rename: impl FnOnce() -> Result<(), Failure>,
     ) -> Result<Option<Item>, Failure> {
-        let keeps = self.settings()?.trash;
+        let keeps = admission.keeps_all || self.settings()?.trash;
         if !keeps && old.kind != Kind::Folder {
             return rename().map(|()| None);
         }
         let bytes = if keeps { survey(old, &|_| true)? } else { 0 };
-        let item = self.put_in_trash(old, bytes, Reason::Replacing, |slot| {
+        let item = self.put_in_trash(old, bytes, Reason::Replacing, admission, |slot| {
             let copy = |scratch: &Node| {
                 let copied = Copier::faithful(&Monitor::default()).copy(old, scratch, 0);
                 copied.and_then(|()| scratch.rename(slot)).at(old.path())
@@ -200,7 +176,7 @@ impl Files {
             return self.purge(&item).map(|()| None);
         }
         self.mark_replaced(&item)?;
-        self.enforce_quota();
+
         Ok(Some(item))
     }
 
@@ -210,10 +186,15 @@ impl Files {
         node: &Node,
         bytes: u64,
         reason: Reason,
+        admission: &Admission,
         fill: impl FnOnce(&Node) -> Result<(), Failure>,
     ) -> Result<Item, Failure> {
-        self.check_fits_trash(node.path(), bytes)?;
-        let id = secret::id();
+        if !admission.keeps_all {
+            for item in self.room_in_trash(node.path(), bytes, 1)? {
+                self.evict(&item, admission.recorder)?;
+            }
+        }
+        let id = admission.id.to_owned();
         // What is in no root is in a private folder, and must not come to lie on shared storage.
         let limits = self.limits()?;
         let in_root = limits.root_of(node.place()).filter(|_| !is_private(node.path()));
@@ -233,36 +214,74 @@ impl Files {
         Ok(item)
     }
 
-    pub(super) fn check_fits_trash(&self, path: &Path, bytes: u64) -> Result<(), Failure> {
+    /// The old items that have to go for `count` more of `bytes` in all to fit. Fails if they
+    /// cannot fit. `path` names them in that failure.
+    pub(super) fn room_in_trash(
+        &self,
+        path: &Path,
+        bytes: u64,
+        count: u64,
+    ) -> Result<Vec<Item>, Failure> {
         let settings = self.settings()?;
-        if !settings.trash || bytes <= settings.trash_quota() {
-            return Ok(());
+        if !settings.trash {
+            return Ok(Vec::new());
         }
-        let detail = format!(
-            "{} has {}, and the trash holds {}. Delete it with permanent set, or have the owner \
-             raise the quota.",
-            shown(path),
-            size(bytes),
-            size(settings.trash_quota())
+        let quota = settings.trash_quota();
+        let (path, needed, limit) = (shown(path), size(bytes), size(quota));
+        if bytes > quota {
+            let detail = say!(
+                "{path} has {needed}, and the trash holds {limit}. Delete it with permanent set, or \
+                 have the owner raise the quota.",
+                "{path} 有 {needed}，而回收站只能容纳 {limit}。请调大回收站的容量，或将它永久删除。"
+            );
+            return Err(Failure::new(TOO_LARGE, detail));
+        }
+        let (held_items, held_bytes): (i64, i64) = self.store.read(|db| {
+            db.prepare_cached("SELECT items, bytes FROM trash_totals")?
+                .query_row([], |row| row.try_into())
+        })?;
+        let mut excess_items = (held_items.unsigned_abs() + count).saturating_sub(MAX_ITEMS);
+        let mut excess_bytes = (held_bytes.unsigned_abs() + bytes).saturating_sub(quota);
+        let mut leaving = Vec::new();
+        self.store.read(|db| {
+            let sql =
+                "SELECT * FROM trash WHERE at_ms <= ? AND reason != 'replacing' ORDER BY rowid";
+            let mut query = db.prepare_cached(sql)?;
+            let mut old = query.query_map([now_ms() - KEPT_MS], Item::from_row)?;
+            while excess_items + excess_bytes > 0
+                && let Some(item) = old.next().transpose()?
+            {
+                excess_items = excess_items.saturating_sub(1);
+                excess_bytes = excess_bytes.saturating_sub(item.bytes);
+                leaving.push(item);
+            }
+            Ok(())
+        })?;
+        if excess_items + excess_bytes == 0 {
+            return Ok(leaving);
+        }
+        let held = size(held_bytes.unsigned_abs());
+        let detail = say!(
+            "The trash has no room for {path} ({needed}), so nothing was changed. It holds {held} of \
+             {limit} in {held_items} items, and keeps each for 7 days. Have the owner empty it or raise \
+             the quota, or delete with permanent set.",
+            "回收站放不下 {path}（{needed}），因此没有改动。回收站已用 {held}（上限 {limit}），共 \
+             {held_items} 项，每项至少保留 7 天。请清空回收站或调大它的容量。"
         );
-        Err(Failure::new(TOO_LARGE, detail))
+        Err(Failure::new(TRASH_FULL, detail))
     }
 
-    /// Drops the oldest items until the rest fit.
-    pub(super) fn enforce_quota(&self) {
-        let beyond = "SELECT * FROM (
-                SELECT *, sum(bytes) OVER newer AS total, count(*) OVER newer AS position
-                FROM trash WINDOW newer AS (ORDER BY rowid DESC)
-            ) WHERE total > ? OR position > ?";
-        let evict = || {
-            let quota = i64::try_from(self.settings()?.trash_quota()).unwrap_or(i64::MAX);
-            let items = self.items(beyond, (quota, MAX_ITEMS))?;
-            let restoring = self.restoring.lock().clone();
-            items.iter().filter(|it| !restoring.contains(&it.id)).try_for_each(|it| self.purge(it))
-        };
-        if let Err(failure) = evict() {
-            tracing::warn!("cannot bring the trash under its quota: {failure}");
-        }
+    fn evict(&self, item: &Item, recorder: &Recorder) -> Result<(), Failure> {
+        let (path, bytes) = (from_root(&item.path, self.first_root().as_deref()), size(item.bytes));
+        let summary = say!(
+            "The trash was full, so {path} ({bytes}) was deleted for good after more than 7 days",
+            "回收站已满，存放超过 7 天的 {path}（{bytes}）已被永久删除"
+        );
+        let record = recorder.journal_record()?.journal().begin_for_owner("evict", summary);
+        record.enter()?;
+        let purged = self.purge(item);
+        record.finish(purged.as_ref().err().map(|failure| &failure.code));
+        purged
     }
 
     /// Squares the index with the bins after a run that was cut short.
@@ -292,7 +311,7 @@ impl Files {
         self.change_row("UPDATE trash SET reason = 'replaced' WHERE id = ?", item)
     }
 
-    fn forget(&self, item: &Item) -> Result<(), Failure> {
+    pub(super) fn forget(&self, item: &Item) -> Result<(), Failure> {
         self.change_row("DELETE FROM trash WHERE id = ?", item)
     }
 

@@ -28,8 +28,8 @@ pub(crate) enum Merged {
 }
 
 /// A table of the graph, and how its rows are noted in `memory_changes`.
-#[derive(Clone, Copy)]
-enum Table {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Table {
     Entities,
     Observations,
     Relations,
@@ -136,7 +136,12 @@ impl Editor<'_> {
         self.db.execute_batch("INSERT INTO entity_index (entity_index) VALUES ('delete-all')")
     }
 
-    fn insert_observations(&self, id: i64, texts: &[String], authors: &[String]) -> Result<usize> {
+    pub(super) fn insert_observations(
+        &self,
+        id: i64,
+        texts: &[String],
+        authors: &[String],
+    ) -> Result<usize> {
         let mut insert =
             self.db.prepare_cached("INSERT OR IGNORE INTO observations VALUES (NULL, ?, ?, ?)")?;
         let (mut count, mut first) = (0, None);
@@ -153,7 +158,12 @@ impl Editor<'_> {
         Ok(count)
     }
 
-    fn delete(&self, table: Table, which: &str, values: impl Params + Copy) -> Result<usize> {
+    pub(super) fn delete(
+        &self,
+        table: Table,
+        which: &str,
+        values: impl Params + Copy,
+    ) -> Result<usize> {
         self.note(false, table, which, values)?;
         self.db
             .prepare_cached(&format!("DELETE FROM {} WHERE {which}", table.name()))?
@@ -161,7 +171,13 @@ impl Editor<'_> {
     }
 
     /// Notes the rows that `which` picks as just added, or as about to be removed.
-    fn note(&self, added: bool, table: Table, which: &str, values: impl Params) -> Result<()> {
+    pub(super) fn note(
+        &self,
+        added: bool,
+        table: Table,
+        which: &str,
+        values: impl Params,
+    ) -> Result<()> {
         let Some(entry) = self.entry else { return Ok(()) };
         let columns = match table {
             Table::Entities => "'entity', name, type, folder",
@@ -171,7 +187,7 @@ impl Editor<'_> {
             Table::Relations => "'relation', source, target, type",
         };
         let sql = format!(
-            "INSERT INTO memory_changes SELECT NULL, {entry}, {added}, {columns}
+            "INSERT INTO memory_changes SELECT NULL, {entry}, {added}, {columns}, 0
              FROM {} WHERE {which} ORDER BY id",
             table.name()
         );
@@ -179,7 +195,7 @@ impl Editor<'_> {
     }
 
     /// If there were changes, dates and indexes the entity anew.
-    fn touch(&self, id: i64, changes: usize) -> Result<usize> {
+    pub(super) fn touch(&self, id: i64, changes: usize) -> Result<usize> {
         if changes > 0 {
             let mut date =
                 self.db.prepare_cached("UPDATE entities SET updated_at_ms = ? WHERE id = ?")?;

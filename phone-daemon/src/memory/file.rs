@@ -1,7 +1,7 @@
 //! The graph as a file. It writes MCPBox's `graph.json`, and also reads the reference server's JSONL.
 
-use huahua_protocol::Failure;
 use huahua_protocol::tools::memory::{Entity, Mode, Relation};
+use huahua_protocol::{Failure, say};
 use rusqlite::{Connection, Result, ffi};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -73,9 +73,11 @@ impl Graph {
     /// Reads and checks the whole text before anything is changed.
     pub(crate) fn parse(text: &str) -> std::result::Result<Self, Failure> {
         let graph = Self::from_any_form(text).map_err(|problem| {
-            Failure::invalid(format!(
+            Failure::invalid(say!(
                 "This is not a memory file: {problem}. It takes JSON with `entities` and `relations`, \
-                 or one entity or relation a line. Nothing was changed."
+                 or one entity or relation a line. Nothing was changed.",
+                "这不是记忆文件（{problem}）。它应当是含有 entities 和 relations 的 JSON，或每行一个条目或关联。\
+                 没有做任何改动。"
             ))
         })?;
         graph.entities.iter().try_for_each(|entity| limits::check_entity(&entity.item.0))?;

@@ -9,6 +9,7 @@ mod index;
 pub(crate) mod limits;
 pub(crate) mod read;
 pub(crate) mod search;
+pub(crate) mod undo;
 
 use huahua_protocol::Failure;
 

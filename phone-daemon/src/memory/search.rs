@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use huahua_protocol::Failure;
 use huahua_protocol::tools::memory::Entity;
+use huahua_protocol::{Failure, say};
 use rusqlite::{Connection, Result};
 
 use super::index::{self, Field, fold};
@@ -21,11 +21,12 @@ pub(crate) struct Query {
 
 impl Query {
     pub(crate) fn new(text: &str) -> std::result::Result<Self, Failure> {
-        limits::check_label("The query", text)?;
+        limits::check_label(|| say!("The query", "搜索词"), text)?;
         if text.trim().is_empty() {
-            return Err(Failure::invalid(
+            return Err(Failure::invalid(say!(
                 "The query is blank. To list the memory, use read_graph.",
-            ));
+                "搜索词不能为空。"
+            )));
         }
         Ok(Self { original: text.trim().into(), phrase: fold(text.trim()) })
     }

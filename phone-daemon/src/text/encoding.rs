@@ -1,6 +1,11 @@
 //! Text as people save it: UTF-8 with or without a BOM, UTF-16, GBK and other legacy encodings.
+//!
+//! `encoding_rs` reads a BOM, and `chardetng` guesses where there is none and the text is not UTF-8.
 
 use std::borrow::Cow;
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, GB18030, GBK, UTF_8, UTF_16BE, UTF_16LE};
@@ -9,12 +14,26 @@ use encoding_rs::{Encoding, GB18030, GBK, UTF_8, UTF_16BE, UTF_16LE};
 const SNIFFED_BYTES: usize = 8000;
 /// The detector is slow, and sure of itself long before this.
 const GUESSED_BYTES: usize = 16_000;
+/// How much of a file is checked for being UTF-8, from where it stops being ASCII.
+const SAMPLE_BYTES: usize = 256_000;
+/// A few words fit several encodings, and the region settles that. Ample text overrules it.
+const REGION: &[u8] = b"cn";
 
-/// How a file's bytes spell its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct TextEncoding {
     pub(crate) encoding: &'static Encoding,
     pub(crate) bom_bytes: usize,
+    pub(crate) certainty: Certainty,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Certainty {
+    /// By a BOM, by being valid UTF-8, or because the caller said so.
+    Known,
+    /// A guess at a multi-byte encoding that holds in any region.
+    Likely,
+    /// Any bytes are valid in a single-byte encoding, and a few words in many others.
+    Doubtful,
 }
 
 /// The text of a file in any encoding that can be detected. Bytes that spell nothing become U+FFFD.
@@ -27,26 +46,47 @@ pub(crate) fn ends_lines_with_cr(text: &str) -> bool {
     !text.contains('\n') && text.trim_end_matches('\r').contains('\r')
 }
 
-impl TextEncoding {
-    pub(crate) const UTF_8: Self = Self { encoding: &encoding_rs::UTF_8_INIT, bom_bytes: 0 };
+/// Judges by the first bytes. UTF-32 counts as binary, since nothing here can decode it.
+pub(crate) fn is_binary(start: &[u8]) -> bool {
+    match Encoding::for_bom(start) {
+        Some(_) => start.starts_with(&[0xff, 0xfe, 0, 0]),
+        None => start[..start.len().min(SNIFFED_BYTES)].contains(&0),
+    }
+}
 
-    /// Judges by a file's start or all of it. `None` means that it is not text.
+impl TextEncoding {
+    pub(crate) const UTF_8: Self = Self::known(&encoding_rs::UTF_8_INIT, 0);
+
+    /// Judges a whole text. `None` means that it is binary.
     pub(crate) fn detect(bytes: &[u8]) -> Option<Self> {
-        let head = &bytes[..bytes.len().min(SNIFFED_BYTES)];
-        if let Some((encoding, bom_bytes)) = Encoding::for_bom(bytes) {
-            let is_utf_32 = head.starts_with(&[0xff, 0xfe, 0, 0]);
-            return (!is_utf_32).then_some(Self { encoding, bom_bytes });
-        }
-        let encoding = match head.contains(&0) {
-            true => bare_utf_16(head)?,
-            false if is_mostly_utf_8(bytes) => UTF_8,
-            false => legacy(bytes),
-        };
-        Some(Self { encoding, bom_bytes: 0 })
+        (!is_binary(bytes))
+            .then(|| Self::by_bom(bytes).unwrap_or_else(|| Self::by_content(bytes, true)))
     }
 
-    /// The encoding of that name, unless a BOM says otherwise.
-    pub(crate) fn named(label: &str, bytes: &[u8]) -> Option<Self> {
+    /// Judges a file by its first text that is not ASCII, if that is within `reach` bytes. The
+    /// file's position stays as it is.
+    pub(crate) fn of_file(file: &File, reach: u64) -> io::Result<Option<Self>> {
+        let mut sample = read_at(file, 0, SNIFFED_BYTES)?;
+        if is_binary(&sample) {
+            return Ok(None);
+        }
+        if let Some(marked) = Self::by_bom(&sample) {
+            return Ok(Some(marked));
+        }
+        let (mut offset, mut is_end) = (0, sample.len() < SNIFFED_BYTES);
+        while !is_end && offset < reach {
+            sample = read_at(file, offset, SAMPLE_BYTES)?;
+            is_end = sample.len() < SAMPLE_BYTES;
+            match Encoding::ascii_valid_up_to(&sample) {
+                ..SNIFFED_BYTES => break,
+                plain => offset += plain as u64 - 64,
+            }
+        }
+        Ok(Some(Self::by_content(&sample, is_end)))
+    }
+
+    /// The encoding of that name, unless a BOM at the start of the file says otherwise.
+    pub(crate) fn named(label: &str, start: &[u8]) -> Option<Self> {
         let label = label.to_ascii_lowercase().replace('_', "-");
         let label = match label.as_str() {
             "cp936" => "gbk",
@@ -55,8 +95,22 @@ impl TextEncoding {
             other => other,
         };
         let named = Encoding::for_label_no_replacement(label.as_bytes())?;
-        let (encoding, bom_bytes) = Encoding::for_bom(bytes).unwrap_or((named, 0));
-        Some(Self { encoding, bom_bytes })
+        Some(Self::by_bom(start).unwrap_or(Self::known(named, 0)))
+    }
+
+    /// For bytes that are known not to be UTF-8, even if they would be valid as that.
+    pub(crate) fn guess_legacy(bytes: &[u8]) -> Self {
+        let start = Encoding::ascii_valid_up_to(bytes).saturating_sub(64);
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&bytes[start..bytes.len().min(start + GUESSED_BYTES)], false);
+        let encoding = detector.guess(Some(REGION), Utf8Detection::Deny);
+        let is_likely =
+            !encoding.is_single_byte() && encoding == detector.guess(None, Utf8Detection::Deny);
+        Self {
+            encoding,
+            bom_bytes: 0,
+            certainty: if is_likely { Certainty::Likely } else { Certainty::Doubtful },
+        }
     }
 
     pub(crate) fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
@@ -76,66 +130,58 @@ impl TextEncoding {
         (!lacks).then_some(bytes)
     }
 
-    /// The spelling that gives these very bytes back from their text, if one does.
+    /// The encoding that gives these very bytes back from their text, if one does.
     pub(crate) fn lossless(self, bytes: &[u8], text: &str) -> Option<Self> {
         let wider = (self.encoding == GBK).then_some(Self { encoding: GB18030, ..self });
-        let gives_back =
-            |it: &Self| it.encode(text).is_some_and(|it| *it == bytes[self.bom_bytes..]);
+        let gives_back = |candidate: &Self| {
+            candidate.encode(text).is_some_and(|encoded| *encoded == bytes[self.bom_bytes..])
+        };
         [self].into_iter().chain(wider).find(gives_back)
     }
+
+    const fn known(encoding: &'static Encoding, bom_bytes: usize) -> Self {
+        Self { encoding, bom_bytes, certainty: Certainty::Known }
+    }
+
+    fn by_bom(start: &[u8]) -> Option<Self> {
+        Encoding::for_bom(start).map(|(encoding, bom_bytes)| Self::known(encoding, bom_bytes))
+    }
+
+    /// A sample, or a log that is being written, may stop in the middle of a character. That counts
+    /// against UTF-8 only if the file ends there and has nothing else to speak for it.
+    fn by_content(bytes: &[u8], is_end: bool) -> Self {
+        match str::from_utf8(bytes) {
+            Err(error)
+                if error.error_len().is_some()
+                    || (is_end && bytes[..error.valid_up_to()].is_ascii()) =>
+            {
+                Self::guess_legacy(bytes)
+            }
+            _ => Self::known(UTF_8, 0),
+        }
+    }
 }
 
-/// A stray byte, or a character cut off at the end, does not make a file another encoding.
-fn is_mostly_utf_8(bytes: &[u8]) -> bool {
-    if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
-        return true;
+impl std::fmt::Display for TextEncoding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let guessed = if self.certainty == Certainty::Known { "" } else { ", guessed" };
+        write!(f, "{}{guessed}", self.encoding.name())
     }
-    let (mut wide, mut broken) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        wide += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
-        broken += usize::from(!chunk.invalid().is_empty());
-    }
-    wide >= 4 * broken
 }
 
-/// UTF-16 without a BOM shows by its line ends and spaces, whose zero bytes all fall on one side.
-fn bare_utf_16(head: &[u8]) -> Option<&'static Encoding> {
-    let zeros = |side: usize| head.iter().skip(side).step_by(2).filter(|&&byte| byte == 0).count();
-    let encoding = match (zeros(0), zeros(1)) {
-        (even, odd) if odd > 4 * even => UTF_16LE,
-        (even, odd) if even > 4 * odd => UTF_16BE,
-        _ => return None,
-    };
-    let text = encoding.decode_without_bom_handling(head).0;
-    let is_odd = |c: char| {
-        (c.is_control() && !c.is_whitespace()) || matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{fffd}')
-    };
-    let plain = text.chars().filter(char::is_ascii).count();
-    let fits = head.len().is_multiple_of(2) && plain >= 2 && plain * 100 >= head.len() / 2;
-    // The sample may end in the middle of a surrogate pair.
-    (fits && !text.chars().rev().skip(usize::from(head.len() == SNIFFED_BYTES)).any(is_odd))
-        .then_some(encoding)
-}
-
-fn legacy(bytes: &[u8]) -> &'static Encoding {
-    let start = Encoding::ascii_valid_up_to(bytes).saturating_sub(64);
-    let sample = &bytes[start..bytes.len().min(start + GUESSED_BYTES)];
-    // A few words are too little for the detector. Common Chinese is pairs of high bytes.
-    let is_common_chinese = |run: &[u8]| {
-        run.chunks(2).all(|pair| matches!(pair, [0xa1..=0xa3 | 0xb0..=0xd7, 0xa1..=0xfe]))
-    };
-    let high_bytes = sample.iter().filter(|byte| !byte.is_ascii()).count();
-    if high_bytes < 64 && sample.split(u8::is_ascii).all(is_common_chinese) {
-        return GBK;
+/// Up to `most` bytes from an offset.
+pub(crate) fn read_at(file: &File, offset: u64, most: usize) -> io::Result<Vec<u8>> {
+    let (mut bytes, mut filled) = (vec![0; most], 0);
+    while let read @ 1.. = file.read_at(&mut bytes[filled..], offset + filled as u64)? {
+        filled += read;
     }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, false);
-    detector.guess(None, Utf8Detection::Deny)
+    bytes.truncate(filled);
+    Ok(bytes)
 }
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::{BIG5, SHIFT_JIS, WINDOWS_1252};
+    use encoding_rs::{BIG5, EUC_KR, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 
     use super::*;
 
@@ -144,16 +190,20 @@ mod tests {
         let samples = [
             (GBK, "你好"),
             (GBK, "姓名,电话\r\n张三,123\r\n"),
-            (UTF_16LE, "name\r\n张三\r\n"),
-            (UTF_16BE, "name\n张三\n"),
+            (UTF_16LE, "\u{feff}name\r\n张三\r\n"),
+            (UTF_16BE, "\u{feff}name\n张三\n"),
             (WINDOWS_1252, "Le café est déjà prêt, à côté de la fenêtre.\n"),
+            (WINDOWS_1252, "name,city\nMüller,Köln\nJäger,Düsseldorf\n"),
+            (WINDOWS_1251, "Привет, это небольшой текст на русском языке.\n"),
             (SHIFT_JIS, "これは日本語のテキストです。\n"),
+            (EUC_KR, "이것은 한국어로 작성된 텍스트 파일입니다. 삭제하지 마세요.\n"),
             (BIG5, "這是一個用繁體中文寫成的檔案，請不要刪除。\n"),
         ];
-        for (encoding, text) in samples {
-            let bytes = TextEncoding { encoding, bom_bytes: 0 }.encode(text).unwrap();
-            assert_eq!(decode_text(&bytes), text, "{}", encoding.name());
-        }
+        let misread = samples.into_iter().filter_map(|(encoding, text)| {
+            let read = decode_text(&TextEncoding::known(encoding, 0).encode(text).unwrap());
+            (read != text.trim_start_matches('\u{feff}')).then_some((encoding.name(), read))
+        });
+        assert_eq!(misread.collect::<Vec<_>>(), []);
         assert_eq!(decode_text(b"\xef\xbb\xbfa"), "a");
         assert_eq!(decode_text(&"一二三四五".as_bytes()[..14]), "一二三四\u{fffd}");
     }

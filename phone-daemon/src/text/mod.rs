@@ -28,9 +28,12 @@ pub(crate) fn shortened(text: &str, most: usize) -> String {
     }
 }
 
-/// A path on one line, whatever is in its names.
+/// A path on one line, whatever is in its names. A byte that is not UTF-8 is written as `\xNN`.
 pub(crate) fn shown(path: &Path) -> String {
-    shortened(&visible(&path.to_string_lossy()), 4096)
+    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
+    let parts =
+        chunks.map(|chunk| format!("{}{}", visible(chunk.valid()), chunk.invalid().escape_ascii()));
+    shortened(&parts.collect::<String>(), 4096)
 }
 
 /// A path as its owner knows it: from the first root, where it lies in that.

@@ -20,6 +20,8 @@ crate::codes! {
     HASH_MISMATCH,
     /// The storage is full.
     NO_SPACE,
+    /// The trash has no room, and nothing in it is old enough to go.
+    TRASH_FULL,
     /// The system refused or failed a file operation.
     FILE_FAILED,
 }
@@ -53,7 +55,7 @@ super::tools! {
         path: String,
     }
 
-    /// Read lines of a text file. The encoding is detected.
+    /// Read lines of a text file, PDF, docx, xlsx or pptx, or list a zip.
     ReadFile("read_file", FILE_READ, Reads) {
         path: String,
         #[serde(rename = "startLine")]
@@ -79,7 +81,7 @@ super::tools! {
         max_bytes: usize = 8_000_000,
     }
 
-    /// Find files by name (glob, or re:regex), content (regex), or both.
+    /// Find files by name (glob, or re:regex), content (regex), size or date.
     SearchFiles("search_files", FILE_READ, Reads) {
         path: Option<String>,
         name: Option<String>,
@@ -99,6 +101,33 @@ super::tools! {
         include_dirs: bool = false,
         #[serde(rename = "showHidden")]
         show_hidden: bool = false,
+        /// Bytes
+        #[serde(rename = "minSize")]
+        min_size: Option<u64>,
+        #[serde(rename = "maxSize")]
+        max_size: Option<u64>,
+        /// YYYY-MM-DD
+        #[serde(rename = "modifiedAfter")]
+        modified_after: Option<String>,
+        #[serde(rename = "modifiedBefore")]
+        modified_before: Option<String>,
+    }
+
+    /// Find files with the same content.
+    FindDuplicates("find_duplicates", FILE_READ, Reads) {
+        path: Option<String>,
+        #[serde(rename = "showHidden")]
+        show_hidden: bool = false,
+        #[schemars(range(min = 1, max = 5000))]
+        limit: usize = 15,
+        offset: Option<usize>,
+    }
+
+    /// The size of a folder, and its largest folders and files.
+    DiskUsage("disk_usage", FILE_READ, Reads) {
+        path: Option<String>,
+        #[schemars(range(min = 1, max = 200))]
+        limit: usize = 15,
     }
 
     /// Checksum of a file.
@@ -118,6 +147,7 @@ super::tools! {
         encoding: ContentEncoding = "utf8",
         #[serde(rename = "createDirs")]
         create_dirs: bool = true,
+        charset: Option<String>,
     }
 
     /// Replace the first `count` matches in a text file. With regex, newText may use $1.
@@ -133,6 +163,7 @@ super::tools! {
         regex: bool = false,
         #[schemars(range(min = 1, max = 100_000))]
         count: usize = 1,
+        charset: Option<String>,
     }
 
     /// Make a folder.
@@ -160,6 +191,67 @@ super::tools! {
         path: String,
         recursive: bool = false,
         permanent: bool = false,
+    }
+
+    /// Move, copy or trash many files at once: `paths`, or all below `path` that the filters of
+    /// search_files select. Overwrites nothing.
+    BatchFiles("batch_files", FILE_WRITE, Alters) {
+        action: BatchAction,
+        paths: Option<Vec<String>>,
+        path: Option<String>,
+        /// A folder, or a name. May hold {year} {month} {day} (of a photo: when taken) {name} {ext}
+        destination: Option<String>,
+        name: Option<String>,
+        content: Option<String>,
+        #[serde(rename = "caseSensitive")]
+        case_sensitive: bool = false,
+        #[serde(rename = "maxDepth")]
+        #[schemars(range(min = 1, max = 30))]
+        max_depth: usize = 8,
+        #[serde(rename = "maxFileSize")]
+        #[schemars(range(min = 1024, max = 64_000_000))]
+        max_file_size: u64 = 2_000_000,
+        #[serde(rename = "includeDirs")]
+        include_dirs: bool = false,
+        #[serde(rename = "showHidden")]
+        show_hidden: bool = false,
+        #[serde(rename = "minSize")]
+        min_size: Option<u64>,
+        #[serde(rename = "maxSize")]
+        max_size: Option<u64>,
+        #[serde(rename = "modifiedAfter")]
+        modified_after: Option<String>,
+        #[serde(rename = "modifiedBefore")]
+        modified_before: Option<String>,
+        /// Only the spare copies; the oldest of each stays
+        duplicates: bool = false,
+        #[serde(rename = "dryRun")]
+        dry_run: bool = false,
+    }
+
+    /// Undo your latest change or batch, in files or memory. Call again to redo.
+    UndoChanges("undo_changes", FILE_WRITE, Alters) {
+        /// All of a task: its id, or "current"
+        task: Option<String>,
+        /// Go back this many changes
+        #[schemars(range(min = 1))]
+        count: Option<u32>,
+        #[serde(rename = "dryRun")]
+        dry_run: bool = false,
+    }
+
+    /// Pack a file or folder into a zip.
+    PackZip("pack_zip", FILE_WRITE, Alters) {
+        path: String,
+        destination: String,
+        overwrite: bool = false,
+    }
+
+    /// Unpack a zip into a folder.
+    UnpackZip("unpack_zip", FILE_WRITE, Alters) {
+        path: String,
+        destination: String,
+        overwrite: bool = false,
     }
 
     /// List what was deleted or overwritten, newest first.
@@ -210,4 +302,12 @@ pub enum WriteMode {
 pub enum ContentEncoding {
     Utf8,
     Base64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum BatchAction {
+    Move,
+    Copy,
+    Delete,
 }

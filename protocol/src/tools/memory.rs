@@ -57,6 +57,8 @@ super::tools! {
         names: Vec<String>,
         /// Observations to skip
         offset: Option<u32>,
+        #[serde(rename = "skipChars")]
+        skip_chars: Option<u32>,
     }
 
     /// Count what the memory holds.

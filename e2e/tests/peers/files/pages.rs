@@ -16,6 +16,7 @@ fn a_hosted_page_works_but_reaches_only_its_own_folder() {
     phone.put("site/a.js", "out.textContent = await (await fetch('data.txt')).text()");
     phone.put("site/data.txt", "你好");
     phone.put("private/diary.txt", "secret");
+    phone.put("loose.html", "<p>loose");
     let owner = format!("http://127.0.0.1:{}", phone.daemon.owner_port());
     let mut script = Command::new("node");
     script.arg(repository().join("e2e/node/hosted-page.mjs"));

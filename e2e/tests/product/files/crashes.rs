@@ -27,15 +27,23 @@ fn with_two_storages() -> (Phone, tempfile::TempDir) {
 
 /// Kills the daemon as soon as the call shows in the folder.
 fn kill_during(phone: &mut Phone, tool: &str, arguments: Value, folder: &Path) {
+    kill_when(phone, tool, arguments, || count(folder) > 0);
+    assert!(drafts(folder).is_empty() && drafts(&phone.daemon.root()).is_empty());
+}
+
+fn kill_when(phone: &mut Phone, tool: &str, arguments: Value, is_under_way: impl Fn() -> bool) {
     let params = json!({ "name": tool, "arguments": arguments });
     let message = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
     let request = phone.request(reqwest::Method::POST, "/mcp").json(&message);
     let request = request.header("accept", "application/json, text/event-stream");
-    let call = std::thread::spawn(|| request.send().and_then(|it| it.text()));
-    wait_until("the work to begin", || fs::read_dir(folder).unwrap().count() > 0);
+    let call = std::thread::spawn(|| request.send().and_then(|response| response.text()));
+    wait_until("the work to begin", is_under_way);
     kill_and_restart(phone);
     let _ = call.join().unwrap();
-    assert!(drafts(folder).is_empty() && drafts(&phone.daemon.root()).is_empty());
+}
+
+fn count(folder: &Path) -> usize {
+    fs::read_dir(folder).map_or(0, Iterator::count)
 }
 
 /// Whether the album is there. If it is, it must be whole.
@@ -97,4 +105,22 @@ fn between_taking_a_file_away_and_putting_its_successor_there() {
     kill_and_restart(&mut phone);
     assert_eq!(phone.text("a"), "old");
     assert!(phone.trash().is_empty());
+}
+
+#[test]
+fn during_a_batch_and_during_its_undo() {
+    for (action, destination) in [("move", json!("sorted")), ("delete", Value::Null)] {
+        let mut phone = Phone::allowing();
+        (0..FILES).for_each(|n| phone.put(&format!("album/{n}"), n.to_string()));
+        let (before, album) = (phone.tree(), phone.path("album"));
+        let batch = json!({ "action": action, "path": "album", "destination": destination });
+        kill_when(&mut phone, "batch_files", batch, || count(&album) < FILES - 300);
+        let remaining = count(&album);
+        assert_eq!(remaining + count(&phone.path("sorted")) + phone.trash().len(), FILES);
+
+        kill_when(&mut phone, "undo_changes", json!({}), || count(&album) > remaining);
+        assert_eq!(count(&album) + count(&phone.path("sorted")) + phone.trash().len(), FILES);
+        phone.call("undo_changes", json!({ "count": 1 }));
+        assert!(phone.tree() == before, "{action}");
+    }
 }

@@ -1,5 +1,6 @@
 //! A daemon with one root, and a client that may use it.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Cursor, Read, Write};
 use std::path::{Path, PathBuf};
@@ -82,6 +83,49 @@ impl Phone {
         let response =
             self.request(Method::POST, &format!("/upload?{query}")).body(body).send().unwrap();
         (response.status().as_u16(), response.json().unwrap())
+    }
+
+    /// All in the root but the trash: each file with its content, and each folder with a slash.
+    pub(crate) fn tree(&self) -> BTreeMap<String, String> {
+        let (mut tree, mut ahead) = (BTreeMap::new(), vec![self.daemon.root()]);
+        while let Some(folder) = ahead.pop() {
+            for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+                let name =
+                    path.strip_prefix(self.daemon.root()).unwrap().to_string_lossy().into_owned();
+                if !path.is_dir() {
+                    tree.insert(name, String::from_utf8_lossy(&fs::read(path).unwrap()).into());
+                } else if name != ".huahua-trash" {
+                    tree.insert(name + "/", String::new());
+                    ahead.push(path);
+                }
+            }
+        }
+        tree
+    }
+
+    pub(crate) fn file_names(&self) -> Vec<String> {
+        self.tree().into_keys().filter(|name| !name.ends_with('/')).collect()
+    }
+
+    /// Sets a file's time to noon, UTC, of a day since 1970.
+    pub(crate) fn date(&self, path: &str, day: u64) {
+        let time = std::time::UNIX_EPOCH + std::time::Duration::from_secs(day * 86_400 + 43_200);
+        fs::File::open(self.path(path)).unwrap().set_modified(time).unwrap();
+    }
+
+    /// Makes a call that asks, does something while the prompt is up, and approves it.
+    pub(crate) fn approving_after<T: Send>(
+        &self,
+        call: impl FnOnce() -> T + Send,
+        meanwhile: impl FnOnce(),
+    ) -> T {
+        std::thread::scope(|scope| {
+            let call = scope.spawn(call);
+            self.daemon.prompt();
+            meanwhile();
+            self.daemon.answer(&["approve"]);
+            call.join().unwrap()
+        })
     }
 
     pub(crate) fn trash(&self) -> Vec<Value> {

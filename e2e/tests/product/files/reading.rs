@@ -9,7 +9,7 @@ use serde_json::json;
 use super::fixture::{Phone, noise};
 
 /// One text as Notepad and its kin save it.
-pub(super) fn spellings(text: &str) -> [(&'static str, Vec<u8>); 7] {
+pub(super) fn spellings(text: &str) -> [(&'static str, Vec<u8>); 6] {
     let crlf = text.replace('\n', "\r\n");
     let marked = format!("\u{feff}{crlf}");
     [
@@ -18,7 +18,6 @@ pub(super) fn spellings(text: &str) -> [(&'static str, Vec<u8>); 7] {
         ("bom", marked.clone().into()),
         ("utf16le", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("utf16be", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        ("utf16-bare", text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("gbk", encoding_rs::GBK.encode(&crlf).0.into()),
     ]
 }
@@ -43,6 +42,15 @@ fn text_is_read_and_found_in_every_encoding() {
             assert_eq!(body(&found), [format!("{}:{hit}", phone.absolute(name))]);
         }
     }
+    assert!(phone.ok("read_file", json!({ "path": "gbk" })).contains("GBK, guessed"));
+    phone.put("bare", "张三\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert!(phone.call("read_file", json!({ "path": "bare" })).text().contains("utf-16le"));
+    assert_eq!(
+        body(&phone.ok("read_file", json!({ "path": "bare", "encoding": "utf-16le" }))),
+        ["1\t张三"]
+    );
+    phone.put("stray", ["一二三四五".as_bytes(), b"\xff\n"].concat());
+    assert!(phone.ok("search_files", json!({ "content": "二三" })).contains("stray:1"));
     phone.put("cyrillic", [0xc4, 0xe0]);
     assert_eq!(
         body(&phone.ok("read_file", json!({ "path": "cyrillic", "encoding": "windows-1251" }))),
@@ -194,4 +202,92 @@ fn a_large_photo_comes_upright_and_scaled_and_a_small_one_untouched() {
     assert!(view(json!({ "path": "icon", "maxBytes": 1024 })).len() <= 1024);
     phone.put("fake.png", "text");
     assert_eq!(phone.call("read_image", json!({ "path": "fake.png" })).code(), "WRONG_FORMAT");
+}
+
+#[test]
+fn a_search_takes_globs_sizes_and_dates_and_counts_what_it_skipped() {
+    let phone = Phone::asking();
+    let names = [
+        "Download/a1.jpg",
+        "Download/deep/b.png",
+        "ax.jpg",
+        "照片.gif",
+        "[2023] trip.txt",
+        ".hidden.jpg",
+    ];
+    for (index, name) in names.into_iter().enumerate() {
+        phone.put(name, "\0".repeat(100 * (index + 1)));
+        phone.date(name, 19_723 + index as u64 * 31);
+    }
+    for (filters, expected) in [
+        (json!({ "name": "*.{jpg,png}" }), &names[..3]),
+        (json!({ "name": "a[0-9].jpg" }), &names[..1]),
+        (json!({ "name": "Download/*.jpg" }), &names[..1]),
+        (json!({ "name": "download/**/*.{jpg,png}" }), &names[..2]),
+        (json!({ "name": "[照相]?.gif" }), &names[3..4]),
+        (json!({ "name": "[2023] trip" }), &names[4..5]),
+        (json!({ "minSize": 200, "maxSize": 300 }), &names[1..3]),
+        (
+            json!({ "modifiedAfter": "2024-01-20", "modifiedBefore": "2024-02-20T08:00" }),
+            &names[1..2],
+        ),
+    ] {
+        let found = phone.ok("search_files", filters.clone());
+        let paths = body(&found).into_iter().filter(|row| row.starts_with('/'));
+        let paths: Vec<_> = paths.map(|row| row.split('\t').next().unwrap()).collect();
+        assert_eq!(
+            paths,
+            expected.iter().map(|name| phone.absolute(name)).collect::<Vec<_>>(),
+            "{filters}"
+        );
+    }
+    let found = phone.ok("search_files", json!({ "content": "x" }));
+    assert!(found.contains("[5 binary files") && found.contains("[1 hidden entries"), "{found}");
+    assert!(
+        phone
+            .call("search_files", json!({ "modifiedAfter": "last week" }))
+            .text()
+            .contains("2024-05-31")
+    );
+}
+
+#[test]
+fn disk_usage_names_the_largest_and_counts_nothing_protected() {
+    let phone = Phone::asking();
+    for (path, bytes) in
+        [("a/b/film", 5000), ("a/song", 2000), ("c/.cache", 3000), ("bank/x", 9000)]
+    {
+        phone.put(path, noise(bytes));
+    }
+    phone.deny("bank");
+    let usage = phone.ok("disk_usage", json!({ "limit": 2 }));
+    assert!(usage.lines().next().unwrap().ends_with(": 10.0 kB in 3 files"), "{usage}");
+    let expected = [
+        "Largest folders:",
+        "7.0 kB\ta/\t2 files",
+        "5.0 kB\ta/b/\t1 files",
+        "Largest files:",
+        "5.0 kB\ta/b/film",
+        "3.0 kB\tc/.cache",
+        "[1 left out: protected, or not readable]",
+    ];
+    assert_eq!(body(&usage), expected);
+}
+
+#[test]
+fn the_pages_of_a_listing_hold_every_entry_once() {
+    let phone = Phone::asking();
+    let names: Vec<_> = (0..700).map(|n| format!("{n:03}{}", "x".repeat(100))).collect();
+    names.iter().for_each(|name| phone.put(name, ""));
+    for limit in [90, 5000] {
+        let mut listed = Vec::new();
+        while listed.len() < names.len() {
+            let page = phone.ok("list_dir", json!({ "limit": limit, "offset": listed.len() }));
+            listed.extend(page.lines().filter_map(|row| Some(row.split_once('\t')?.0.to_owned())));
+            assert!(
+                listed.len() == names.len() || page.ends_with(&format!("offset={}]", listed.len()))
+            );
+        }
+        assert_eq!(listed, names);
+    }
 }

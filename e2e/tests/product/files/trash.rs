@@ -51,20 +51,33 @@ fn a_restore_names_its_item_and_replaces_nothing_unasked() {
 }
 
 #[test]
-fn the_quota_drops_the_oldest_and_refuses_what_cannot_fit() {
+fn a_full_trash_refuses_until_its_items_are_a_week_old() {
     let phone = Phone::allowing();
     phone.daemon.owner(&["files", "set", "--trash-quota-mb", "1"]);
-    for name in ["first", "second", "third"] {
-        phone.put(name, vec![b'x'; 400_000]);
-        phone.ok("delete_path", json!({ "path": name }));
+    let delete = |name: &str| phone.call("delete_path", json!({ "path": name }));
+    ["first", "second", "third"].iter().for_each(|name| phone.put(name, vec![b'x'; 400_000]));
+    delete("first").ok();
+    delete("second").ok();
+    let overwrite = phone.call("write_file", json!({ "path": "third", "content": "" }));
+    let batch = phone.call("batch_files", json!({ "action": "delete", "paths": ["third"] }));
+    for refused in [delete("third"), overwrite, batch] {
+        assert!(refused.code() == "TRASH_FULL" && refused.text().contains("raise the quota"));
     }
+    assert_eq!((phone.trash().len(), phone.text("third").len()), (2, 400_000));
+
+    let store = rusqlite::Connection::open(phone.daemon.state_dir().join("huahua.db")).unwrap();
+    store.execute("UPDATE trash SET at_ms = at_ms - 7 * 86400000", []).unwrap();
+    delete("third").ok();
     let kept: Vec<_> = phone.trash().iter().map(|item| item["path"].clone()).collect();
     assert_eq!(kept, [phone.absolute("third"), phone.absolute("second")]);
+    assert!(
+        phone.daemon.owner(&["log"]).to_string().contains("first (400.0 kB) was deleted for good")
+    );
 
-    // What this replaces pushes the trash over its quota, in which the item is the oldest.
-    phone.put("second", vec![b'y'; 500_000]);
+    // What a restore replaces is kept, though it does not fit.
+    phone.put("second", vec![b'y'; 900_000]);
     phone.ok("restore_trash", json!({ "name": "second", "overwrite": true }));
-    assert_eq!(phone.text("second").len(), 400_000);
+    assert_eq!((phone.text("second").len(), phone.trash().len()), (400_000, 2));
 
     phone.put("huge", vec![b'x'; 1_000_001]);
     assert_eq!(phone.call("delete_path", json!({ "path": "huge" })).code(), "TOO_LARGE");
@@ -104,4 +117,21 @@ fn with_the_trash_off_the_prompt_says_that_it_is_for_good() {
     let (_, prompt) = phone.daemon.answering(&["approve"], delete);
     assert!(prompt["summary"].as_str().unwrap().ends_with("for good"));
     assert!(phone.trash().is_empty() && !phone.path("a").exists());
+}
+
+#[test]
+fn with_the_trash_off_a_restore_still_keeps_what_it_replaces() {
+    let phone = Phone::allowing();
+    phone.put("a", "old");
+    phone.ok("write_file", json!({ "path": "a", "content": "current" }));
+    phone.daemon.owner(&["files", "set", "--trash", "false"]);
+    for expected in ["old", "current"] {
+        phone.daemon.owner(&[
+            "trash",
+            "restore",
+            phone.trash()[0]["id"].as_str().unwrap(),
+            "--overwrite",
+        ]);
+        assert_eq!(phone.text("a"), expected);
+    }
 }

@@ -56,3 +56,19 @@ fn an_index_shows_names_as_text_and_leaves_out_dotfiles() {
     assert_eq!(phone.get("/web/.hidden").text().unwrap(), "x");
     assert_eq!(phone.get("/web/absent").status(), 404);
 }
+
+#[test]
+fn one_answer_covers_a_site_and_no_other() {
+    let phone = Phone::asking();
+    phone.daemon.owner(&["policy", "set", "fs.read", "ask"]);
+    phone.daemon.owner(&["policy", "timeout", "pending", "1"]);
+    for path in ["site/pages/a.html", "site/css/a.css", "private/diary"] {
+        phone.put(path, "x");
+    }
+    let is_served = |path: &str| phone.get(&format!("/web/{path}")).status() == 200;
+    assert!(!is_served("site/pages/a.html"));
+    phone.daemon.answer(&["approve"]);
+    assert!(is_served("site/pages/a.html") && is_served("site/css/a.css"));
+    assert!(!is_served("private/diary"));
+    assert_eq!(phone.get("/web//private/diary").status(), 403);
+}

@@ -132,3 +132,21 @@ fn a_big_entity_is_paged_and_a_bad_one_changes_nothing() {
     assert_eq!(refused.code(), "INVALID_ARGUMENTS");
     assert_eq!(search(&client, "Fine"), [""; 0]);
 }
+
+#[test]
+fn an_observation_longer_than_a_result_is_read_in_parts() {
+    let daemon = huahua_e2e::harness::Daemon::start();
+    let (agent, long) = (daemon.client("agent", "all"), "\"长\n".repeat(8_000));
+    agent
+        .call("create_entities", json!({ "entities": [{ "name": "a", "observations": [long] }] }))
+        .ok();
+    let mut read = String::new();
+    loop {
+        let arguments = json!({ "names": ["a"], "skipChars": read.chars().count() });
+        let entity = agent.call("open_nodes", arguments).ok().json()["entities"][0].take();
+        read += entity["observations"][0].as_str().unwrap();
+        let Some(more) = entity["more"].as_str() else { break };
+        assert!(more.ends_with(&format!("skipChars {}.", read.chars().count())), "{more}");
+    }
+    assert!(read == long);
+}

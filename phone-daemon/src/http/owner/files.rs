@@ -1,4 +1,4 @@
-//! The roots, the limits on files, and the trash.
+//! The roots, the limits on files, the trash, and undo.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -6,15 +6,20 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{Path, State};
 use axum::routing::{delete, get, post};
-use huahua_protocol::{Text, say};
+use huahua_protocol::failure::NOT_FOUND;
+use huahua_protocol::{Failure, Language, Text, say};
 use serde::{Deserialize, Serialize};
 
+use super::language::Lang;
 use crate::daemon::Daemon;
 use crate::files::trash::Item;
-use crate::files::{Destination, Monitor, PrivateAccess, Settings};
+use crate::files::undo::{Report, Selection, Undoable};
+use crate::files::{Destination, Monitor, PrivateAccess, Scope, Settings};
 use crate::http::respond::{Answer, Json};
 use crate::platform::blocking;
-use crate::text::from_root;
+use crate::text::{from_root, shown};
+
+const MAX_REPORTED_LINES: usize = 100;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
@@ -22,6 +27,7 @@ pub(super) fn routes() -> Router<Arc<Daemon>> {
         .route("/trash", get(trash).delete(empty))
         .route("/trash/{id}", delete(purge))
         .route("/trash/{id}/restore", post(restore))
+        .route("/undo", get(undoable).post(undo))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,46 +44,67 @@ async fn settings(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Overview>> {
 }
 
 /// What is left out stays as it is.
-#[derive(Default, Serialize, Deserialize, clap::Args)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Change {
-    #[arg(skip)]
     pub(crate) roots: Option<Vec<PathBuf>>,
-    /// How far agents may go in the private folders of apps and the system
-    #[arg(long, value_enum, value_name = "TIER")]
     pub(crate) private_access: Option<PrivateAccess>,
-    /// Whether what is deleted or replaced is kept
-    #[arg(long, value_name = "BOOL")]
     pub(crate) trash: Option<bool>,
-    /// The oldest items go when the trash holds more
-    #[arg(long, value_name = "MB")]
     pub(crate) trash_quota_mb: Option<u64>,
-    /// The largest upload
-    #[arg(long, value_name = "MB")]
     pub(crate) max_upload_mb: Option<u64>,
-    /// How long an upload may stand still
-    #[arg(long, value_name = "SECONDS")]
     pub(crate) upload_stall_seconds: Option<u64>,
+}
+
+impl Change {
+    fn text(&self) -> Text {
+        let roots = self.roots.as_ref().map(|roots| {
+            let list = Text::list(roots.iter().map(|root| Text::verbatim(shown(root))));
+            let list = if list.is_empty() { say!("none", "无") } else { list };
+            say!("added folders: {list}", "添加的文件夹：{list}", list = list)
+        });
+        let private = self.private_access.map(|tier| match tier {
+            PrivateAccess::Off => say!("private folders closed", "私有文件夹不可访问"),
+            PrivateAccess::Read => say!("private folders can be read", "私有文件夹可读取"),
+            PrivateAccess::Full => say!("private folders can be changed", "私有文件夹可读写"),
+        });
+        let trash = self.trash.map(|on| {
+            if on {
+                say!("trash on", "回收站开启")
+            } else {
+                say!("trash off", "回收站关闭")
+            }
+        });
+        let quota = self.trash_quota_mb.map(|mb| say!("trash up to {mb} MB", "回收站容量 {mb} MB"));
+        let upload = self.max_upload_mb.map(|mb| say!("uploads up to {mb} MB", "上传上限 {mb} MB"));
+        let stall = self.upload_stall_seconds.map(|seconds| {
+            say!("uploads may stand still for {seconds} s", "上传停滞时限 {seconds} 秒")
+        });
+        Text::join(
+            [roots, private, trash, quota, upload, stall].into_iter().flatten(),
+            &say!("; ", "；"),
+        )
+    }
 }
 
 async fn configure(
     State(daemon): State<Arc<Daemon>>,
     Json(change): Json<Change>,
 ) -> Answer<Json<Overview>> {
-    let mut summary = serde_json::json!(change);
-    summary.as_object_mut().into_iter().for_each(|it| it.retain(|_, value| !value.is_null()));
-    daemon.files.configure(|it| {
-        it.roots = change.roots.unwrap_or_else(|| it.roots.clone());
-        it.private_access = change.private_access.unwrap_or(it.private_access);
-        it.trash = change.trash.unwrap_or(it.trash);
-        it.trash_quota_mb = change.trash_quota_mb.unwrap_or(it.trash_quota_mb);
-        it.max_upload_mb = change.max_upload_mb.unwrap_or(it.max_upload_mb);
-        it.upload_stall_seconds = change.upload_stall_seconds.unwrap_or(it.upload_stall_seconds);
-    })?;
-    daemon.journal.owner_did(
-        "files",
-        say!("Changed the settings for files: {summary}", "修改了文件设置：{summary}"),
+    let summary = say!(
+        "Changed the settings for files: {parts}",
+        "修改了文件设置：{parts}",
+        parts = change.text()
     );
+    daemon.files.configure(|settings| {
+        settings.roots = change.roots.unwrap_or_else(|| settings.roots.clone());
+        settings.private_access = change.private_access.unwrap_or(settings.private_access);
+        settings.trash = change.trash.unwrap_or(settings.trash);
+        settings.trash_quota_mb = change.trash_quota_mb.unwrap_or(settings.trash_quota_mb);
+        settings.max_upload_mb = change.max_upload_mb.unwrap_or(settings.max_upload_mb);
+        settings.upload_stall_seconds =
+            change.upload_stall_seconds.unwrap_or(settings.upload_stall_seconds);
+    })?;
+    daemon.journal.owner_did("files", summary);
     settings(State(daemon)).await
 }
 
@@ -90,12 +117,16 @@ pub(crate) struct TrashRow {
     /// `deleted` or `replaced`.
     pub(crate) reason: String,
     pub(crate) at_ms: i64,
+    /// Until then it does not have to make room for another.
+    pub(crate) kept_until_ms: i64,
 }
 
 impl From<Item> for TrashRow {
-    fn from(Item { id, path, is_folder, bytes, reason, at_ms, .. }: Item) -> Self {
+    fn from(item: Item) -> Self {
+        let kept_until_ms = item.kept_until_ms();
+        let Item { id, path, is_folder, bytes, reason, at_ms, .. } = item;
         let (path, reason) = (path.to_string_lossy().into(), reason.as_str().into());
-        Self { id, path, is_folder, bytes, reason, at_ms }
+        Self { id, path, is_folder, bytes, reason, at_ms, kept_until_ms }
     }
 }
 
@@ -123,11 +154,11 @@ async fn restore(
     let work = move || {
         let (files, item) = (&daemon.files, daemon.files.trash_item(&id)?);
         let located = files.restored_place(&item, order.destination.as_deref())?;
-        let target = Destination { located: &located, overwrite: order.overwrite };
-        files.restore(&files.owners_scope()?, &item, &target, &Monitor::default())?;
-        daemon
-            .journal
-            .owner_did("restore", say!("Restored {path}", "恢复了 {path}", path = located.label()));
+        let destination = Destination::new(&located, order.overwrite);
+        let summary = say!("Restored {path}", "恢复了 {path}", path = located.label());
+        recorded(&daemon, "restore", summary, |scope| {
+            files.restore(&scope, &item, &destination, &Monitor::default())
+        })?;
         Ok(Restored { path: located.path().to_string_lossy().into() })
     };
     Ok(Json(blocking(work).await?))
@@ -160,4 +191,102 @@ async fn purge_all(daemon: Arc<Daemon>, summary: Text, items: Vec<Item>) -> Answ
         Ok(Purged { purged: items.len() })
     };
     Ok(Json(blocking(work).await?))
+}
+
+async fn undoable(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Undoable>> {
+    Ok(Json(daemon.files.reader().undoable()?))
+}
+
+/// With neither a task nor an entry, it is the latest change of anyone.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct UndoOrder {
+    pub(crate) task: Option<i64>,
+    pub(crate) entry: Option<i64>,
+    #[serde(default)]
+    pub(crate) dry_run: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Undone {
+    pub(crate) summary: String,
+    pub(crate) undone: usize,
+    pub(crate) left: usize,
+    /// What was left comes first.
+    pub(crate) lines: Vec<UndoLine>,
+    /// The undo's own entry in the journal. Undoing that makes the changes again.
+    pub(crate) entry: Option<i64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct UndoLine {
+    pub(crate) undone: bool,
+    pub(crate) text: String,
+}
+
+async fn undo(
+    State(daemon): State<Arc<Daemon>>,
+    Lang(language): Lang,
+    Json(order): Json<UndoOrder>,
+) -> Answer<Json<Undone>> {
+    let work = move || {
+        let selection = match (order.task, order.entry) {
+            (None, None) => Selection::Latest { client: None },
+            (Some(task), None) => Selection::Task { task, client: None },
+            (None, Some(entry)) => Selection::Entry(entry),
+            _ => {
+                return Err(Failure::invalid(say!(
+                    "Name a task or an entry, not both.",
+                    "任务和记录只能指定一个。"
+                )));
+            }
+        };
+        let undo = daemon.files.reader().plan_undo(&selection)?.ok_or_else(|| {
+            Failure::new(
+                NOT_FOUND,
+                say!(
+                    "There is no change to files or the memory left to undo here.",
+                    "这里没有可以撤销的文件或记忆改动。"
+                ),
+            )
+        })?;
+        if order.dry_run {
+            return Ok(Undone::new(&undo.summary(), &undo.preview(), None, language));
+        }
+        let (report, entry) = recorded(&daemon, "undo", undo.summary(), |scope| {
+            undo.run(scope, "", &Monitor::default())
+        })?;
+        Ok(Undone::new(&undo.outcome(&report), &report, Some(entry), language))
+    };
+    Ok(Json(blocking(work).await?))
+}
+
+impl Undone {
+    fn new(summary: &Text, report: &Report, entry: Option<i64>, language: Language) -> Self {
+        let lines = (report.left.iter().map(|text| (false, text)))
+            .chain(report.undone.iter().map(|text| (true, text)));
+        let lines =
+            lines.map(|(undone, text)| UndoLine { undone, text: text.get(language).into() });
+        Self {
+            summary: summary.get(language).into(),
+            undone: report.undone.len(),
+            left: report.left.len(),
+            lines: lines.take(MAX_REPORTED_LINES).collect(),
+            entry,
+        }
+    }
+}
+
+/// Makes a change of the owner's under an entry of its own, whose id it also returns.
+fn recorded<T>(
+    daemon: &Daemon,
+    name: &str,
+    summary: Text,
+    change: impl FnOnce(Scope) -> Result<T, Failure>,
+) -> Result<(T, i64), Failure> {
+    let record = daemon.journal.begin_for_owner(name, summary);
+    let entry = record.enter()?;
+    let changed = daemon.files.owners_scope(&record).and_then(change);
+    record.finish(changed.as_ref().err().map(|failure| &failure.code));
+    Ok((changed?, entry))
 }

@@ -4,7 +4,6 @@ use huahua_protocol::tools::files::{CopyPath, DeletePath, MakeDir, MovePath};
 use huahua_protocol::{Failure, Reply, say};
 
 use super::Job;
-use super::page::Page;
 use crate::files::{Access, Destination, Located, Reader};
 use crate::gate::Intent;
 
@@ -15,8 +14,8 @@ pub(super) fn make_dir(files: &Reader, asked: MakeDir) -> Result<Job, Failure> {
             say!("Make the folder {folder}", "新建文件夹 {folder}", folder = folder.label()),
             [folder.operation()],
         ),
-        move |it| {
-            let is_new = it.files.make_folder(&it.scope, &folder, asked.parents)?;
+        move |job| {
+            let is_new = job.files.make_folder(&job.scope, &folder, asked.parents)?;
             Ok(Reply::text(if is_new {
                 format!("Made {folder}")
             } else {
@@ -38,11 +37,11 @@ pub(super) fn copy_path(files: &Reader, asked: CopyPath) -> Result<Job, Failure>
         ),
         [source.operation()],
     );
-    Job::new(arriving(files, intent, &to, asked.overwrite)?, move |it| {
-        let target = Destination { located: &to, overwrite: asked.overwrite };
-        let replaced = it.files.copy(&it.scope, &source, &target, &it.monitor)?;
-        let mut page = Page::new(format!("Copied {source} to {to}"));
-        page.note_withheld(&it.scope);
+    Job::new(arriving(intent, &to, asked.overwrite, !files.settings()?.trash), move |job| {
+        let target = Destination::new(&to, asked.overwrite);
+        let replaced = job.files.copy(&job.scope, &source, &target, &job.monitor)?;
+        let mut page = job.page(format!("Copied {source} to {to}"));
+        page.note_withheld(&job.scope);
         page.note_replaced(replaced);
         Ok(page.into())
     })
@@ -61,10 +60,11 @@ pub(super) fn move_path(files: &Reader, asked: MovePath) -> Result<Job, Failure>
         ),
         operations,
     );
-    Job::new(arriving(files, intent, &to, asked.overwrite)?, move |it| {
-        let target = Destination { located: &to, overwrite: asked.overwrite };
-        let replaced = it.files.relocate(&it.scope, &source, &target, &it.monitor)?;
-        let mut page = Page::new(format!("Moved {source} to {to}"));
+    let intent = intent.bound_to(source.version());
+    Job::new(arriving(intent, &to, asked.overwrite, !files.settings()?.trash), move |job| {
+        let target = Destination::new(&to, asked.overwrite);
+        let replaced = job.files.relocate(&job.scope, &source, &target, &job.monitor)?;
+        let mut page = job.page(format!("Moved {source} to {to}"));
         page.note_replaced(replaced);
         Ok(page.into())
     })
@@ -85,21 +85,21 @@ pub(super) fn delete_path(files: &Reader, asked: DeletePath) -> Result<Job, Fail
     } else {
         say!("Move {what} to the trash", "把 {what} 移到回收站", what = label)
     };
-    Job::new(Intent::new(summary, [located.deletion(permanent)]), move |it| {
-        Ok(Reply::text(match it.files.delete(&it.scope, &located, recursive)? {
-            Some(item) => format!("Moved {what} to the trash, as {}", item.id),
-            None => format!("Deleted {what} for good"),
-        }))
-    })
+    Job::new(
+        Intent::new(summary, [located.deletion(permanent)]).bound_to(located.version()),
+        move |job| {
+            Ok(Reply::text(match job.files.delete(&job.scope, &located, recursive)? {
+                Some(item) => format!("Moved {what} to the trash, as {}", item.id),
+                None => format!("Deleted {what} for good"),
+            }))
+        },
+    )
 }
 
 /// Adds the destination to an intent. Replacing a file is a write; replacing a folder deletes it.
-pub(super) fn arriving(
-    files: &Reader,
-    mut intent: Intent,
-    to: &Located,
-    overwrite: bool,
-) -> Result<Intent, Failure> {
+/// With `purges`, what is replaced is not kept.
+pub(super) fn arriving(mut intent: Intent, to: &Located, overwrite: bool, purges: bool) -> Intent {
+    intent.version += &to.version();
     intent.operations.push(to.operation());
     if overwrite && to.path().is_dir() {
         intent.summary = say!(
@@ -107,7 +107,7 @@ pub(super) fn arriving(
             "{summary}，并替换该文件夹及其中的全部内容",
             summary = intent.summary
         );
-        intent.operations.push(to.deletion(!files.settings()?.trash));
+        intent.operations.push(to.deletion(purges));
     } else if overwrite && to.path().exists() {
         intent.summary = say!(
             "{summary}, replacing what is there",
@@ -115,5 +115,5 @@ pub(super) fn arriving(
             summary = intent.summary
         );
     }
-    Ok(intent)
+    intent
 }

@@ -1,15 +1,19 @@
 //! The `file.read` and `file.write` packs.
 
+mod archive;
 mod arrange;
+mod batch;
 mod browse;
 mod page;
 mod read;
+mod search;
+mod space;
 mod trash;
+mod undo;
 mod write;
 
 use std::sync::Arc;
 
-use huahua_protocol::reply::Progress;
 use huahua_protocol::tools::Arguments;
 use huahua_protocol::{Failure, Reply};
 
@@ -17,7 +21,7 @@ use super::{Call, Plan, Tool};
 use crate::files::{Files, Monitor, Reader, Scope};
 use crate::gate::{Intent, Permit};
 use crate::platform::blocking;
-use crate::text::size;
+use page::Page;
 
 pub(super) fn tools() -> Vec<Arc<Tool>> {
     vec![
@@ -26,15 +30,21 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
         tool(browse::file_info),
         tool(read::read_file),
         tool(read::read_image),
-        tool(browse::search_files),
+        tool(search::search_files),
+        tool(space::find_duplicates),
+        tool(space::disk_usage),
         tool(read::file_hash),
-        tool(browse::storage_info),
+        tool(space::storage_info),
         tool(write::write_file),
         tool(write::edit_file),
         tool(arrange::make_dir),
         tool(arrange::copy_path),
         tool(arrange::move_path),
         tool(arrange::delete_path),
+        Tool::new(batch::batch_files),
+        Tool::new(undo::undo_changes),
+        tool(archive::pack_zip),
+        tool(archive::unpack_zip),
         tool(trash::list_trash),
         tool(trash::restore_trash),
         tool(trash::empty_trash),
@@ -55,6 +65,13 @@ struct Permitted<'a> {
     permit: &'a Permit,
     scope: Scope<'a>,
     monitor: Monitor,
+    max_text_bytes: usize,
+}
+
+impl Permitted<'_> {
+    fn page(&self, heading: String) -> Page {
+        Page::new(heading, self.max_text_bytes)
+    }
 }
 
 impl Job {
@@ -64,24 +81,28 @@ impl Job {
     ) -> Result<Self, Failure> {
         Ok(Self { intent, work: Box::new(work) })
     }
+
+    fn into_plan(self, call: Call) -> Result<Plan, Failure> {
+        let Self { intent, work } = self;
+        Plan::new(intent, move |permit| {
+            blocking(move || {
+                let (files, max_text_bytes) = (&call.daemon(&permit).files, call.max_text_bytes);
+                let (scope, monitor) = (files.scope(&permit)?, monitor(&call));
+                work(&Permitted { files, permit: &permit, scope, monitor, max_text_bytes })
+            })
+        })
+    }
 }
 
 /// Both planning and working touch the disk, so both leave the runtime's threads.
 fn tool<A: Arguments>(plan: fn(&Reader, A) -> Result<Job, Failure>) -> Arc<Tool> {
     Tool::new(move |call: Call, arguments: A| async move {
         let files = call.files();
-        let Job { intent, work } = blocking(move || plan(&files, arguments)).await?;
-        Plan::new(intent, move |permit| {
-            blocking(move || {
-                let files = &call.daemon(&permit).files.clone();
-                let monitor = Monitor::new(call.ended.clone(), move |bytes| {
-                    call.report(Progress {
-                        message: format!("{} so far", size(bytes)),
-                        fraction: None,
-                    });
-                });
-                work(&Permitted { files, permit: &permit, scope: files.scope(&permit)?, monitor })
-            })
-        })
+        blocking(move || plan(&files, arguments)).await?.into_plan(call)
     })
+}
+
+fn monitor(call: &Call) -> Monitor {
+    let call = call.clone();
+    Monitor::new(call.ended.clone(), move |progress| call.report(progress))
 }

@@ -1,7 +1,6 @@
 //! A result of many lines that stays within the limit on a reply.
 
 use huahua_protocol::Reply;
-use huahua_protocol::reply::MAX_TEXT_BYTES;
 
 use crate::files::Scope;
 use crate::files::trash::Item;
@@ -11,16 +10,17 @@ const NOTES_BYTES: usize = 1000;
 
 pub(super) struct Page {
     text: String,
+    max_bytes: usize,
     pub(super) lines: usize,
 }
 
 impl Page {
-    pub(super) fn new(heading: String) -> Self {
-        Self { text: heading, lines: 0 }
+    pub(super) fn new(heading: String, max_bytes: usize) -> Self {
+        Self { text: heading, max_bytes, lines: 0 }
     }
 
     pub(super) fn room(&self) -> usize {
-        (MAX_TEXT_BYTES - NOTES_BYTES).saturating_sub(self.text.len() + 1)
+        self.max_bytes.saturating_sub(NOTES_BYTES + self.text.len() + 1)
     }
 
     /// Adds lines while they fit, `most` of them at most. Returns whether any were left over.
@@ -33,6 +33,13 @@ impl Page {
             self.lines += 1;
         }
         false
+    }
+
+    /// Adds up to `most` more lines, then the count of those that are left over.
+    pub(super) fn list(&mut self, most: usize, lines: impl ExactSizeIterator<Item = String>) {
+        let (before, total) = (self.lines, lines.len());
+        let has_more = self.fill(before + most, lines);
+        self.note_if(has_more, format!("and {} more", total - (self.lines - before)));
     }
 
     pub(super) fn note_if(&mut self, applies: bool, note: impl AsRef<str>) {

@@ -1,6 +1,6 @@
 //! Reading one file: as text, as an image or as a checksum.
 
-use std::io::Read;
+use std::fs::File;
 
 use huahua_protocol::tools::files::{FileHash, ReadFile, ReadImage, WRONG_FORMAT};
 use huahua_protocol::{Failure, Reply, say};
@@ -8,11 +8,13 @@ use huahua_protocol::{Failure, Reply, say};
 use super::page::Page;
 use super::{Job, Permitted};
 use crate::files::lines::Lines;
-use crate::files::{Access, At, Located, Reader, checksum, photo};
+use crate::files::{Access, At, Located, Reader, checksum, document, edit, photo};
 use crate::gate::Intent;
-use crate::text::encoding::TextEncoding;
+use crate::text::encoding::{Certainty, TextEncoding, read_at};
 use crate::text::size;
 
+/// How far a file that starts as ASCII is searched for what tells its encoding.
+const ENCODING_REACH_BYTES: u64 = 256_000_000;
 const MAX_IMAGE_BYTES: u64 = 100_000_000;
 /// For a line's number and the tab after it.
 const MARGIN_BYTES: usize = 24;
@@ -24,23 +26,31 @@ pub(super) fn read_file(files: &Reader, asked: ReadFile) -> Result<Job, Failure>
             say!("Read {located}", "读取 {located}", located = located.label()),
             [located.operation()],
         ),
-        move |it| read_lines(it, &located, &asked).map(Reply::from),
+        move |job| read_lines(job, &located, &asked).map(Reply::from),
     )
 }
 
-fn read_lines(it: &Permitted, located: &Located, asked: &ReadFile) -> Result<Page, Failure> {
+fn read_lines(job: &Permitted, located: &Located, asked: &ReadFile) -> Result<Page, Failure> {
     let path = located.path();
-    let (file, facts) = it.scope.open(located)?.open().at(path)?;
-    let mut head = Vec::with_capacity(asked.max_bytes.min(facts.bytes as usize));
-    (&file).take(asked.max_bytes as u64).read_to_end(&mut head).at(path)?;
-    let spelling = spelling(&head, asked.encoding.as_deref(), located)?;
-    let mut lines = Lines::new(head, file, spelling);
-    let mut page =
-        Page::new(format!("{located} ({}, {})", size(facts.bytes), spelling.encoding.name()));
+    let (file, facts) = job.scope.open(located)?.open().at(path)?;
+    let (text, encoding, form) = match document::text_of(&file, path, &job.monitor)? {
+        Some(text) => (text, TextEncoding::UTF_8, "as text".into()),
+        None => {
+            let encoding = encoding_of(&file, asked.encoding.as_deref(), located)?;
+            let advice = if encoding.certainty == Certainty::Known {
+                ""
+            } else {
+                "; `encoding` overrides that"
+            };
+            (file, encoding, format!("{encoding}{advice}"))
+        }
+    };
+    let mut lines = Lines::new(text, encoding).at(path)?;
+    let mut page = job.page(format!("{located} ({}, {form})", size(facts.bytes)));
 
     let mut number = 1;
     while number < asked.start_line && lines.next(0, 0).at(path)?.is_some() {
-        it.monitor.check()?;
+        job.monitor.check()?;
         number += 1;
     }
     let mut skip = asked.start_column.unwrap_or(1).saturating_sub(1);
@@ -65,19 +75,23 @@ fn read_lines(it: &Permitted, located: &Located, asked: &ReadFile) -> Result<Pag
     Ok(page)
 }
 
-fn spelling(head: &[u8], label: Option<&str>, located: &Located) -> Result<TextEncoding, Failure> {
-    let detected = TextEncoding::detect(head);
-    let chosen = match label.filter(|it| !it.is_empty() && !it.eq_ignore_ascii_case("auto")) {
-        Some(label) => {
-            let unknown =
-                || Failure::invalid("That encoding is unknown. Try gbk, or leave it out.");
-            let named = TextEncoding::named(label, head).ok_or_else(unknown)?;
-            Some(named).filter(|it| detected.is_some() || !it.encoding.is_ascii_compatible())
-        }
-        None => detected,
-    };
-    let detail = || format!("{located} is binary. Use read_image, file_hash or /download.");
-    chosen.ok_or_else(|| Failure::new(WRONG_FORMAT, detail()))
+fn encoding_of(
+    file: &File,
+    label: Option<&str>,
+    located: &Located,
+) -> Result<TextEncoding, Failure> {
+    let detected = TextEncoding::of_file(file, ENCODING_REACH_BYTES).at(located.path())?;
+    let start = read_at(file, 0, 4).at(located.path())?;
+    match edit::chosen(label, &start, || detected.or(Some(TextEncoding::UTF_8)))? {
+        encoding if detected.is_some() || !encoding.encoding.is_ascii_compatible() => Ok(encoding),
+        _ => Err(Failure::new(
+            WRONG_FORMAT,
+            format!(
+                "{located} is binary. Use read_image, file_hash or /download. If it is UTF-16 without a \
+             BOM, set encoding to utf-16le."
+            ),
+        )),
+    }
 }
 
 pub(super) fn read_image(files: &Reader, asked: ReadImage) -> Result<Job, Failure> {
@@ -87,9 +101,11 @@ pub(super) fn read_image(files: &Reader, asked: ReadImage) -> Result<Job, Failur
             say!("View {located}", "查看图片 {located}", located = located.label()),
             [located.operation()],
         ),
-        move |it| {
-            let photo =
-                photo::fit(it.files.read(it.permit, &located, MAX_IMAGE_BYTES)?, asked.max_bytes)?;
+        move |job| {
+            let photo = photo::fit(
+                job.files.read(job.permit, &located, MAX_IMAGE_BYTES)?,
+                asked.max_bytes,
+            )?;
             let [full, shown] = [photo.original_size, photo.size].map(|(x, y)| format!("{x}x{y}"));
             let scaled = if full == shown { String::new() } else { format!(", shown at {shown}") };
             let reply = Reply::text(format!("{located} ({full}{scaled})"));
@@ -105,9 +121,9 @@ pub(super) fn file_hash(files: &Reader, asked: FileHash) -> Result<Job, Failure>
             say!("Hash {located}", "计算 {located} 的校验值", located = located.label()),
             [located.operation()],
         ),
-        move |it| {
-            let (mut file, _) = it.scope.open(&located)?.open().at(located.path())?;
-            let hash = checksum(asked.algorithm, &mut file, &it.monitor).at(located.path())?;
+        move |job| {
+            let (mut file, _) = job.scope.open(&located)?.open().at(located.path())?;
+            let hash = checksum(asked.algorithm, &mut file, &job.monitor).at(located.path())?;
             let name = format!("{:?}", asked.algorithm).to_lowercase();
             Ok(Reply::text(format!("{name} {hash}  {located}")))
         },

@@ -8,7 +8,6 @@ use huahua_protocol::{Failure, say};
 
 use super::Job;
 use super::arrange::arriving;
-use super::page::Page;
 use crate::files::trash::Item;
 use crate::files::{Access, Destination, Reader};
 use crate::gate::{Feature, Intent};
@@ -17,12 +16,12 @@ use crate::text::{from_root, local_time, shown, size};
 pub(super) fn list_trash(_: &Reader, asked: ListTrash) -> Result<Job, Failure> {
     Job::new(
         Intent::new(say!("List the trash", "查看回收站"), [Feature::ListTrash.into()]),
-        move |it| {
-            let (items, offset) = (it.files.trash()?, asked.offset.unwrap_or(0));
+        move |job| {
+            let (items, offset) = (job.files.trash()?, asked.offset.unwrap_or(0));
             let mut rows =
-                items.iter().filter(|item| it.scope.sees(item)).skip(offset).map(row).peekable();
+                items.iter().filter(|item| job.scope.sees(item)).skip(offset).map(row).peekable();
             let heading = rows.peek().map_or("The trash is empty", |_| "id\twhen\twhy\tsize\tpath");
-            let mut page = Page::new(heading.into());
+            let mut page = job.page(heading.into());
             let more = page.fill(200, rows);
             page.note_if(
                 more,
@@ -46,10 +45,10 @@ pub(super) fn restore_trash(files: &Reader, asked: RestoreTrash) -> Result<Job, 
         say!("Restore {to} from the trash", "从回收站恢复 {to}", to = to.label()),
         [Access::Read.at(item.origin())],
     );
-    Job::new(arriving(files, intent, &to, asked.overwrite)?, move |it| {
-        let target = Destination { located: &to, overwrite: asked.overwrite };
-        let replaced = it.files.restore(&it.scope, &item, &target, &it.monitor)?;
-        let mut page = Page::new(format!("Restored {to}"));
+    Job::new(arriving(intent, &to, asked.overwrite, false), move |job| {
+        let target = Destination::new(&to, asked.overwrite);
+        let replaced = job.files.restore(&job.scope, &item, &target, &job.monitor)?;
+        let mut page = job.page(format!("Restored {to}"));
         page.note_replaced(replaced);
         Ok(page.into())
     })
@@ -80,9 +79,9 @@ fn ask_to_choose(candidates: Vec<Item>) -> Result<Job, Failure> {
             say!("Look for an item in the trash", "在回收站中查找"),
             [Feature::ListTrash.into()],
         ),
-        move |it| {
+        move |job| {
             let rows: Vec<_> =
-                candidates.iter().filter(|item| it.scope.sees(item)).take(10).map(row).collect();
+                candidates.iter().filter(|item| job.scope.sees(item)).take(10).map(row).collect();
             Err(match rows[..] {
                 [] => Failure::new(NOT_FOUND, "The trash has no such item. Use list_trash."),
                 _ => Failure::invalid(format!("Choose one by its id:\n{}", rows.join("\n"))),
@@ -106,14 +105,14 @@ pub(super) fn empty_trash(files: &Reader, asked: EmptyTrash) -> Result<Job, Fail
     let paths: Vec<_> =
         items.iter().take(100).map(|item| from_root(&item.path, root.as_deref())).collect();
     let intent = Intent::new(summary, [Feature::EmptyTrash.into()]).showing(paths.join("\n"));
-    Job::new(intent, move |it| {
+    Job::new(intent, move |job| {
         let mut purged = 0;
-        for item in items.iter().filter(|item| it.scope.may_purge(item)) {
-            it.monitor.check()?;
-            it.files.purge(item)?;
+        for item in items.iter().filter(|item| job.scope.may_purge(item)) {
+            job.monitor.check()?;
+            job.files.purge(item)?;
             purged += 1;
         }
-        let mut page = Page::new(format!("Deleted {purged} items for good"));
+        let mut page = job.page(format!("Deleted {purged} items for good"));
         page.note_if(purged < items.len(), format!("{} stay: protected", items.len() - purged));
         Ok(page.into())
     })

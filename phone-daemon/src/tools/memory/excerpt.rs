@@ -2,15 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use huahua_protocol::reply::MAX_TEXT_BYTES;
 use huahua_protocol::tools::memory::{Entity, Relation};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
 use crate::memory::read;
 
-/// Entities may fill this much, which leaves room for their relations.
-const ENTITY_BYTES: usize = MAX_TEXT_BYTES * 3 / 4;
 /// Kept free for the notes.
 const NOTE_BYTES: usize = 1_000;
 
@@ -20,11 +17,14 @@ pub(super) struct Excerpt<'a> {
     reader: &'a str,
     result: Value,
     bytes: usize,
+    max_bytes: usize,
+    /// How many characters of the first observation an earlier result has given.
+    pub(super) skipped_chars: usize,
 }
 
 impl<'a> Excerpt<'a> {
-    pub(super) fn new(db: &'a Connection, reader: &'a str) -> Self {
-        Self { db, reader, result: Value::Null, bytes: 0 }
+    pub(super) fn new(db: &'a Connection, reader: &'a str, max_bytes: usize) -> Self {
+        Self { db, reader, result: Value::Null, bytes: 0, max_bytes, skipped_chars: 0 }
     }
 
     /// Adds as many as fit under `key`, without their first `skip` observations. Returns how many.
@@ -34,15 +34,22 @@ impl<'a> Excerpt<'a> {
         entities: &[Entity],
         skip: usize,
     ) -> rusqlite::Result<usize> {
-        let mut shown = Vec::new();
+        // The rest of the room is for their relations.
+        let (mut shown, room) = (Vec::new(), self.max_bytes * 3 / 4);
         for entity in entities {
-            let (first, rest) =
-                (self.bytes == 0, entity.observations.get(skip..).unwrap_or_default());
+            let first = self.bytes == 0;
+            let skipped_chars = if first { self.skipped_chars } else { 0 };
+            let mut rest: Vec<_> =
+                entity.observations.iter().skip(skip).map(String::as_str).collect();
+            if let Some(text) = rest.first_mut() {
+                *text = text.char_indices().nth(skipped_chars).map_or("", |(at, _)| &text[at..]);
+            }
             let mut row = json!({ "name": entity.name, "entityType": entity.kind });
             if !entity.folder.is_empty() {
                 row["folder"] = json!(entity.folder);
             }
             let mut bytes = self.bytes + size(&row) + r#","observations":[]"#.len();
+            let room_for_text = room.saturating_sub(bytes);
             let authors = read::authors(self.db, &entity.name)?;
             // What another client wrote is marked, so that it cannot pass for the reader's own note.
             let other_author = |index: usize| {
@@ -53,12 +60,16 @@ impl<'a> Excerpt<'a> {
             let fitting = rest.iter().enumerate().take_while(|(index, text)| {
                 bytes +=
                     size(&json!(text)) + other_author(*index).map_or(0, |name| name.len() + 24);
-                bytes <= ENTITY_BYTES
+                bytes <= room
             });
             // The first entity always makes headway, so that paging ends.
             let count = fitting.count().max(usize::from(first)).min(rest.len());
-            if !first && bytes > ENTITY_BYTES {
+            if !first && bytes > room {
                 break;
+            }
+            let cut = rest.first().and_then(|text| cut_at(text, room_for_text));
+            if let Some(end) = cut {
+                rest[0] = &rest[0][..end];
             }
             row["observations"] = json!(rest[..count]);
             let mut written_by = BTreeMap::<_, Vec<_>>::new();
@@ -70,7 +81,12 @@ impl<'a> Excerpt<'a> {
             if !written_by.is_empty() {
                 row["writtenBy"] = json!(written_by);
             }
-            if count < rest.len() {
+            if cut.is_some() {
+                let given = skipped_chars + rest[0].chars().count();
+                row["more"] = json!(format!(
+                    "The observation is cut. Call open_nodes with offset {skip} and skipChars {given}."
+                ));
+            } else if count < rest.len() {
                 row["more"] = json!(format!("Call open_nodes with offset {}.", skip + count));
             }
             self.bytes += size(&row);
@@ -90,7 +106,7 @@ impl<'a> Excerpt<'a> {
     pub(super) fn with_relations(mut self, relations: &[Relation]) -> Value {
         let fitting = relations.iter().map(|relation| json!(relation)).take_while(|relation| {
             self.bytes += size(relation);
-            self.bytes <= MAX_TEXT_BYTES - NOTE_BYTES
+            self.bytes <= self.max_bytes - NOTE_BYTES
         });
         let shown: Vec<_> = fitting.collect();
         if shown.len() < relations.len() {
@@ -101,6 +117,16 @@ impl<'a> Excerpt<'a> {
         self.result["relations"] = shown.into();
         self.result
     }
+}
+
+/// Where a text has to end in order to fit the room as JSON. It keeps at least one character.
+fn cut_at(text: &str, room: usize) -> Option<usize> {
+    let mut bytes = 0;
+    let is_beyond = |&(at, c): &(usize, char)| {
+        bytes += if c < ' ' || c == '"' || c == '\\' { size(&json!(c)) - 3 } else { c.len_utf8() };
+        bytes > room && at > 0
+    };
+    text.char_indices().find(is_beyond).map(|(at, _)| at)
 }
 
 /// With its comma.

@@ -68,6 +68,7 @@ async fn search_nodes(call: Call, args: SearchNodes) -> Result<Plan, Failure> {
 async fn open_nodes(call: Call, args: OpenNodes) -> Result<Plan, Failure> {
     let names = shortened(&args.names.join(", "), 200);
     read(call, say!("Recall {names}", "读取记忆：{names}"), move |db, mut excerpt| {
+        excerpt.skipped_chars = args.skip_chars.unwrap_or(0) as usize;
         let mut asked = HashSet::new();
         let found = args
             .names
@@ -96,7 +97,9 @@ fn read(
     Plan::new(Intent::new(summary, [Feature::Recall.into()]), move |permit| {
         blocking(move || {
             let (store, reader) = (&call.daemon(&permit).store, &call.caller.client.name);
-            Ok(Reply::json(&store.read(|db| query(db, Excerpt::new(db, reader)))?))
+            Ok(Reply::json(
+                &store.read(|db| query(db, Excerpt::new(db, reader, call.max_text_bytes)))?,
+            ))
         })
     })
 }

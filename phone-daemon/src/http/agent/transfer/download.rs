@@ -32,7 +32,8 @@ const READER_TIMEOUT: Duration = Duration::from_secs(120);
 
 enum Content {
     File(File, Facts),
-    Folder(Node, Permit),
+    /// With the number of entries that the headers say are left out.
+    Folder(Node, Permit, usize),
 }
 
 pub(super) async fn serve(
@@ -46,8 +47,8 @@ pub(super) async fn serve(
             send::file(transfer, &request, (file, facts), response).await
         }
         Ok((response, _)) if request.method == Method::HEAD => send::bodiless(transfer, response),
-        Ok((response, Content::Folder(folder, permit))) => match take_seat().await {
-            Ok(seat) => send::with_body(response, zip(transfer, folder, permit, seat)),
+        Ok((response, Content::Folder(folder, permit, left_out))) => match take_seat().await {
+            Ok(seat) => send::with_body(response, zip(transfer, (folder, left_out), permit, seat)),
             Err(failure) => transfer.refuse(failure),
         },
         Err(failure) => transfer.refuse(failure),
@@ -86,10 +87,10 @@ async fn open(transfer: &Transfer, request: &Parts) -> Result<(Builder, Content)
                     "{located} is a folder. Add zip=1 to get it."
                 )));
             }
-            archive::check_packable(&scope, &node)?;
+            let left_out = archive::count_left_out(&scope, &node)?;
             name.push(".zip");
-            let response = attachment(response, &name).header("x-files-withheld", scope.withheld());
-            return Ok((response, Content::Folder(node, permit)));
+            let response = attachment(response, &name).header("x-files-withheld", left_out);
+            return Ok((response, Content::Folder(node, permit, left_out)));
         }
         let (file, facts) = node.open().at(node.path())?;
         let mut response = attachment(response, &name);
@@ -118,13 +119,21 @@ fn attachment(response: Builder, name: &std::ffi::OsStr) -> Builder {
 
 /// Packs on a thread while the client reads. A failure breaks the connection, so that part of an
 /// archive never passes for all of it.
-fn zip(transfer: Transfer, folder: Node, permit: Permit, seat: SemaphorePermit<'static>) -> Body {
+fn zip(
+    transfer: Transfer,
+    (folder, left_out): (Node, usize),
+    permit: Permit,
+    seat: SemaphorePermit<'static>,
+) -> Body {
     let (chunks, receiver) = mpsc::channel(4);
     let outlet = Outlet { chunks: chunks.clone(), ended: transfer.ended.clone() };
     let files = transfer.files(&permit);
     tokio::spawn(async move {
         let out = BufWriter::with_capacity(128_000, outlet);
-        let packed = blocking(move || archive::pack(&files.scope(&permit)?, &folder, out)).await;
+        let packed = blocking(move || {
+            archive::pack(&files.scope(&permit)?, &folder, out, Some(left_out), &Monitor::default())
+        })
+        .await;
         drop(seat);
         transfer.finish(packed.as_ref().err());
         if let Err(failure) = packed {

@@ -11,7 +11,7 @@ use axum::response::{Html, IntoResponse, Response};
 use futures_util::StreamExt;
 use huahua_protocol::failure::TIMEOUT;
 use huahua_protocol::tools::files::{Algorithm, HASH_MISMATCH, TOO_LARGE};
-use huahua_protocol::{Failure, Text, say, secret};
+use huahua_protocol::{Failure, Text, say};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
@@ -28,8 +28,18 @@ use crate::http::respond::Json;
 use crate::platform::blocking;
 use crate::text::size;
 
-const OPTIONS: [&str; 9] =
-    ["path", "name", "append", "extract", "zip", "unzip", "overwrite", "md5", "expect_md5"];
+const OPTIONS: [&str; 10] = [
+    "path",
+    "name",
+    "folder",
+    "append",
+    "extract",
+    "zip",
+    "unzip",
+    "overwrite",
+    "md5",
+    "expect_md5",
+];
 /// A sender that brings less than this within the stall time is cut off.
 const HEADWAY_BYTES: u64 = 16_000;
 /// A client that is still sending would lose its refusal to a reset.
@@ -77,6 +87,8 @@ pub(super) async fn receive(
 struct Order {
     path: String,
     name: Option<String>,
+    /// The name of the folder that an archive holds the content of.
+    folder: Option<String>,
     length: Option<u64>,
     append: bool,
     extract: bool,
@@ -97,6 +109,7 @@ impl Order {
         let order = Self {
             path: options.text("path").unwrap_or_default(),
             name: options.text("name").filter(|name| !name.is_empty()),
+            folder: options.text("folder"),
             length,
             append: options.flag("append")? == Some(true),
             extract: options.flag("extract")?.or(options.flag("zip")?).or(options.flag("unzip")?)
@@ -134,14 +147,16 @@ impl Order {
 
     fn plan(&self, files: &Reader) -> Result<(Located, Intent), Failure> {
         check_size(self.length.unwrap_or(0), &*files.settings()?)?;
-        let mut located = files.locate(&self.path, Access::Write)?.for_folder(self.extract);
-        if !self.extract && (located.is_folder() || self.path.ends_with('/')) {
+        let mut located = files.locate(&self.path, Access::Write)?;
+        let name = if self.extract { &self.folder } else { &self.name };
+        if (!self.extract || name.is_some()) && (located.is_folder() || self.path.ends_with('/')) {
             let name =
-                self.name.as_ref().filter(|it| !it.contains('/') && *it != ".." && *it != ".");
+                name.as_ref().filter(|name| !name.contains('/') && *name != ".." && *name != ".");
             let detail = "The path names a folder. Add the file's bare name as `name`.";
             let name = name.ok_or_else(|| Failure::invalid(detail))?;
             located = files.locate_exact(&located.path().join(name), Access::Write)?;
         }
+        let located = located.for_folder(self.extract);
         let amount = self.length.map(|bytes| Text::verbatim(size(bytes)));
         let amount = amount.unwrap_or_else(|| say!("a stream of unknown size", "大小未知的数据"));
         let path = located.label();
@@ -181,7 +196,8 @@ impl Order {
                 path = path
             ),
         };
-        let intent = Intent::new(summary, [located.operation()]);
+        let version = if self.append { String::new() } else { located.version() };
+        let intent = Intent::new(summary, [located.operation()]).bound_to(version);
         Ok((located, intent))
     }
 }
@@ -198,9 +214,12 @@ async fn store(
     let Order { length, append, extract, overwrite, .. } = order;
 
     let (draft, files, located, permit) = blocking(move || {
-        // An archive is never put in place: its draft is only somewhere to keep it.
-        let spare = || files.locate_exact(&located.path().join(secret::id()), Access::Write);
-        let draft = files.create(&permit, &if extract { spare()? } else { located.clone() })?;
+        let scope = files.scope(&permit)?;
+        let draft = if extract {
+            files.workspace_in(&scope, &located)
+        } else {
+            files.create_in(&scope, &located, true)
+        }?;
         if !(overwrite || append || extract) && located.path().exists() {
             return Err(already_exists(located.path()));
         }
@@ -227,8 +246,12 @@ async fn store(
     blocking(move || {
         if extract {
             let (scope, monitor) = (files.scope(&permit)?, Monitor::new(ended, |_| {}));
-            receipt["files"] =
-                files.unpack(&scope, &mut draft, &located, overwrite, &monitor)?.into();
+            let zip = draft.content().try_clone().at(located.path())?;
+            let unpacked = files.unpack(&scope, (zip, draft), &located, overwrite, &monitor)?;
+            receipt["files"] = unpacked.files.into();
+            if let Some(guessed) = unpacked.guessed {
+                receipt["guessed_name_encoding"] = guessed.encoding.name().into();
+            }
         } else if append {
             draft.append()?;
         } else if let Some(replaced) = draft.install(overwrite)? {

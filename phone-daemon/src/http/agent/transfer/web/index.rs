@@ -6,19 +6,18 @@ use crate::files::{Kind, Node};
 use crate::http::agent::transfer::encoded;
 use crate::text::{local_time, shown, size};
 
-const MAX_ROWS: usize = 20_000;
+pub(super) const MAX_ROWS: usize = 20_000;
 const STYLE: &str = ":root{color-scheme:light dark;font:16px/1.5 system-ui,sans-serif}\
     main{max-width:48rem;margin:2rem auto;padding:0 1rem}h1,a{overflow-wrap:anywhere}\
     table{width:100%;border-collapse:collapse}td{padding:.4rem 0;border-top:1px solid #8884}\
     td+td{text-align:right;white-space:nowrap;padding-left:1rem}";
 
-pub(super) fn page(path: &str, entries: &[Node]) -> String {
+/// `entries` are the first of `total`.
+pub(super) fn page(path: &str, entries: &[Node], total: usize) -> String {
     let title = escape(shown(path.as_ref()));
     let up = if path == "/" { "" } else { "<tr><td colspan=3><a href=\"../\">../</a>" };
-    let (folders, others): (Vec<_>, Vec<_>) =
-        entries.iter().partition(|it| it.kind == Kind::Folder);
-    let rows: String = folders.into_iter().chain(others).take(MAX_ROWS).map(row).collect();
-    let rest = match entries.len().saturating_sub(MAX_ROWS) {
+    let rows: String = entries.iter().map(row).collect();
+    let rest = match total - entries.len() {
         0 => String::new(),
         rest => format!("<p>{rest} more are not listed.</p>"),
     };

@@ -7,7 +7,7 @@ mod index;
 mod visits;
 
 use std::fs::File;
-use std::io::Read;
+
 use std::sync::Arc;
 
 use axum::body::Body;
@@ -23,7 +23,7 @@ use percent_encoding::percent_decode_str;
 
 use super::{DOWNLOAD, Options, Transfer, encoded, send};
 use crate::daemon::Daemon;
-use crate::files::{Access, At, Facts, Kind, Node};
+use crate::files::{Access, At, Facts, Kind, Located, Node};
 use crate::gate::Intent;
 use crate::http::agent::auth;
 use crate::http::guard;
@@ -31,6 +31,9 @@ use crate::http::respond::Refusal;
 use crate::platform::blocking;
 use crate::text::encoding::TextEncoding;
 use visits::Visits;
+
+/// How far a text that starts as ASCII is searched for what tells its encoding.
+const ENCODING_REACH_BYTES: u64 = 16_000_000;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
@@ -108,16 +111,38 @@ async fn open(transfer: &Transfer, request: &Parts) -> Result<Content, Failure> 
     let below = request.uri.path().strip_prefix("/web").unwrap_or_default();
     let below = percent_decode_str(below).decode_utf8_lossy().into_owned();
     // A service worker would see later visits, and the token in their address.
-    if below.split('/').any(|name| name == "..") || request.headers.contains_key("service-worker") {
-        return Err(Failure::new(FORBIDDEN, "/web serves neither `..` nor service workers."));
+    // `.` and an empty name would make the root pass for a page's own folder.
+    if below.contains("//")
+        || below.split('/').any(|name| name == ".." || name == ".")
+        || request.headers.contains_key("service-worker")
+    {
+        return Err(Failure::new(
+            FORBIDDEN,
+            "/web serves neither `.`, `..`, `//` nor service workers.",
+        ));
     }
     let path = format!(".{below}");
+    let site = below.trim_start_matches('/').split_once('/').map(|(top, _)| format!("./{top}"));
     let planning = transfer.authorize(move |files| {
         let located = files.locate(&path, Access::Read)?;
-        let intent = Intent::new(
-            say!("Show {path} in a browser", "在浏览器中显示 {path}", path = located.label()),
-            [located.operation()],
-        );
+        let summary =
+            say!("Show {path} in a browser", "在浏览器中显示 {path}", path = located.label());
+        let mut intent = Intent::new(summary, [located.operation()]);
+        // A page loads its other files itself, so one yes has to cover its site.
+        if let Some(site) = site
+            .map(|site| files.locate(&site, Access::Read))
+            .transpose()?
+            .filter(Located::is_folder)
+        {
+            intent.summary = say!(
+                "{summary}, with the other files of {site}",
+                "{summary}，并允许它加载 {site} 中的其他文件",
+                summary = intent.summary,
+                site = site.label()
+            );
+            intent.operations.push(site.operation());
+            intent = intent.lasting_for_task();
+        }
         Ok((located, intent))
     });
     let (located, permit) = planning.await?;
@@ -131,14 +156,13 @@ async fn open(transfer: &Transfer, request: &Parts) -> Result<Content, Failure> 
         if !below.ends_with('/') {
             return Ok(Content::Slashless);
         }
-        let entries = scope.children(&node, false)?;
-        let is_start = |it: &&Node| {
-            it.kind == Kind::File && (it.name() == "index.html" || it.name() == "index.htm")
+        let is_start = |node: &Node| {
+            node.kind == Kind::File && (node.name() == "index.html" || node.name() == "index.htm")
         };
-        entries
-            .iter()
-            .rfind(is_start)
-            .map_or_else(|| Ok(Content::Index(index::page(&below, &entries))), file)
+        let order = |node: &Node| (!is_start(node), node.kind != Kind::Folder);
+        let (total, entries) = scope.first_children(&node, false, index::MAX_ROWS, order)?;
+        let start = entries.iter().take(2).rfind(|node| is_start(node));
+        start.map_or_else(|| Ok(Content::Index(index::page(&below, &entries, total))), file)
     })
     .await
 }
@@ -148,12 +172,8 @@ fn file(node: &Node) -> Result<Content, Failure> {
     let (file, facts) = node.open().at(node.path())?;
     let mut mime = mime_guess::from_path(node.path()).first_or_octet_stream().to_string();
     if mime.starts_with("text/") {
-        let mut start = Vec::new();
-        (&file).take(256_000).read_to_end(&mut start).at(node.path())?;
-        mime.extend([
-            "; charset=",
-            TextEncoding::detect(&start).unwrap_or(TextEncoding::UTF_8).encoding.name(),
-        ]);
+        let encoding = TextEncoding::of_file(&file, ENCODING_REACH_BYTES).at(node.path())?;
+        mime.extend(["; charset=", encoding.unwrap_or(TextEncoding::UTF_8).encoding.name()]);
     }
     Ok(Content::File(file, facts, mime))
 }
@@ -168,16 +188,20 @@ fn redirect(request: &Parts, suffix: &str) -> axum::http::response::Builder {
     Response::builder().status(StatusCode::FOUND).header(header::LOCATION, location)
 }
 
-/// A page may use its top-level folder, and load scripts, styles and media over HTTPS. It gets no
-/// frames or windows, since one without this policy would lend it a way out.
+/// A page may use its top-level folder, and load scripts, styles and media over HTTPS. One directly
+/// in the root has no folder, and gets no file of the phone. None gets frames or windows, since one
+/// without this policy would lend it a way out.
 fn confinement(endpoint: &str, path: &str) -> String {
     let top = path.strip_prefix("/web/").and_then(|below| below.split_once('/'));
-    let top = top.map(|(top, _)| encoded(&*percent_decode_str(top).decode_utf8_lossy()) + "/");
-    let site = format!("{endpoint}/web/{}", top.unwrap_or_default());
+    let top = top.map(|(top, _)| encoded(&*percent_decode_str(top).decode_utf8_lossy()));
+    let site = top.map(|top| format!("{endpoint}/web/{top}/")).unwrap_or_default();
+    // Over TLS, `https:` would take in the phone itself, and with it every picture on it.
+    let elsewhere = if endpoint.starts_with("https:") { "" } else { "https:" };
+    let forms = if site.is_empty() { "'none'" } else { &site };
     format!(
         "sandbox allow-same-origin allow-scripts allow-forms allow-modals allow-downloads \
-         allow-pointer-lock; default-src {site} https: data: blob: 'unsafe-inline' 'unsafe-eval'; \
-         connect-src {site} data: blob:; form-action {site}; worker-src {site} blob:; \
+         allow-pointer-lock; default-src {site} {elsewhere} data: blob: 'unsafe-inline' 'unsafe-eval'; \
+         connect-src {site} data: blob:; form-action {forms}; worker-src {site} blob:; \
          frame-src 'none'; object-src 'none'; frame-ancestors 'none'"
     )
 }

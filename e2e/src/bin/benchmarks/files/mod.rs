@@ -1,6 +1,8 @@
 //! Benchmarks of files: transfers beside nginx, search beside ripgrep, and a small read beside the
 //! reference file server.
 
+mod scale;
+
 use std::fs::{self, File};
 use std::io::Write;
 use std::net::{TcpListener, TcpStream};
@@ -20,6 +22,7 @@ pub(crate) fn run() {
     search();
     round_trip();
     transfers();
+    scale::run();
 }
 
 fn start() -> (Daemon, Http) {

@@ -8,6 +8,7 @@ use huahua_protocol::Failure;
 
 use super::{LOCAL_FILE_FAILED, LOCAL_PATH_REFUSED};
 
+#[derive(Clone)]
 pub(crate) struct Folders {
     /// The first is where relative paths start.
     allowed: Vec<PathBuf>,
@@ -24,11 +25,16 @@ impl Folders {
             Ok(resolved)
         };
         let allowed = named.iter().map(resolve).collect::<Result<_, _>>()?;
+        super::pull::remove_abandoned(state);
         Ok(Self { allowed, state: state.canonicalize()? })
     }
 
     pub(crate) fn allowed(&self) -> &[PathBuf] {
         &self.allowed
+    }
+
+    pub(super) fn state(&self) -> &Path {
+        &self.state
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -148,3 +148,35 @@ fn the_tools_need_a_folder_and_the_pack() {
     fs::write(desk.folder.join("a"), "a").unwrap();
     assert_eq!(desk.push("a", "a").code(), "PACK_NOT_GRANTED");
 }
+
+#[test]
+fn a_folder_goes_there_and_back_without_its_links() {
+    let desk = Desk::new();
+    fs::create_dir_all(desk.folder.join("相册/empty")).unwrap();
+    fs::write(desk.folder.join("相册/a.jpg"), "one").unwrap();
+    symlink("a.jpg", desk.folder.join("相册/link")).unwrap();
+    let pushed = desk.push("相册", ".").ok().json();
+    assert_eq!((&pushed["files"], &pushed["left_out"]), (&json!(1), &json!(1)));
+    assert!(desk.daemon.root().join("相册/empty").is_dir());
+
+    desk.pull(json!({ "path": "相册", "local_path": "back" })).ok();
+    assert_eq!(fs::read_to_string(desk.folder.join("back/a.jpg")).unwrap(), "one");
+    fs::write(desk.daemon.root().join("相册/a.jpg"), "two").unwrap();
+    assert_eq!(desk.pull(json!({ "path": "相册" })).code(), "LOCAL_FILE_EXISTS");
+    desk.pull(json!({ "path": "相册", "overwrite": true })).ok();
+    assert_eq!(fs::read_to_string(desk.folder.join("相册/link")).unwrap(), "two");
+    assert_eq!(desk.local_names().len(), 2);
+}
+
+#[test]
+fn the_part_of_a_killed_pull_goes_when_the_host_next_starts() {
+    let Desk { daemon, mut host, folder, computer, relay: _relay } = Desk::new();
+    fs::File::create(daemon.root().join("film")).unwrap().set_len(200_000_000).unwrap();
+    host.begin_call("device_pull_file", json!({ "path": "film", "local_path": "deep/" }));
+    let parts = || fs::read_dir(folder.join("deep")).map_or(0, Iterator::count);
+    wait_until("the pull to begin", || parts() == 1);
+    host.process.end(rustix::process::Signal::KILL);
+    assert!(parts() == 1 && !folder.join("deep/film").exists());
+    let _host = computer.host(&["serve", "--all", "--folder", folder.to_str().unwrap()]);
+    wait_until("the part to go", || parts() == 0);
+}

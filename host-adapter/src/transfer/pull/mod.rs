@@ -1,4 +1,7 @@
-//! From the phone to the computer. The file appears whole and checked, or not at all.
+//! From the phone to the computer. A file or folder appears whole and checked, or not at all.
+
+mod folder;
+mod part;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,7 +12,7 @@ use huahua_protocol::{Failure, Reply, wire};
 use reqwest::{Method, Response};
 use serde::Deserialize;
 use serde_json::json;
-use tempfile::TempPath;
+
 use tokio::fs::File;
 use tokio::io::{AsyncWriteExt, BufWriter};
 
@@ -18,6 +21,7 @@ use super::meter::Meter;
 use super::{Folders, LOCAL_FILE_EXISTS};
 use crate::link::{Link, Reporter, Session};
 use crate::phone::Fault;
+pub(super) use part::{Part, remove_abandoned};
 
 const BUFFER_BYTES: usize = 1024 * 1024;
 
@@ -29,8 +33,9 @@ pub(super) struct Pull {
 }
 
 struct Received {
-    /// Deleted when it is dropped.
-    draft: TempPath,
+    part: Part,
+    /// For a folder, which comes as a zip: how many entries the phone left out.
+    left_out: Option<u64>,
     bytes: u64,
     md5: String,
 }
@@ -42,6 +47,7 @@ pub(super) async fn pull(
     progress: &Reporter,
 ) -> Result<Reply, Failure> {
     let target = target(folders, &request)?;
+    remove_abandoned(folders.state());
     if target.exists() && !request.overwrite {
         let detail =
             format!("{} exists. Choose another local_path, or set overwrite.", target.display());
@@ -49,21 +55,34 @@ pub(super) async fn pull(
     }
     let download = async |Session { phone, token, .. }| {
         let download = phone.request(Method::GET, wire::DOWNLOAD).bearer_auth(token);
-        let response =
-            phone.send(download.query(&[("path", &*request.path), ("md5", "1")])).await?;
+        let response = phone
+            .send(download.query(&[("path", &*request.path), ("md5", "1"), ("zip", "1")]))
+            .await?;
         // The owner may have taken a while, and a link may have appeared meanwhile.
-        receive(response, &folders.resolve(&target)?, progress).await
+        receive(response, &folders.resolve(&target)?, folders.state(), progress).await
     };
-    let Received { draft, bytes, md5 } = link.perform(Nature::Reads, progress, download).await?;
-    let kept = match request.overwrite {
-        true => draft.persist(&target),
-        false => draft.persist_noclobber(&target),
-    };
-    kept.map_err(|error| failed(&target)(error.error))?;
-    let local_path = target.to_string_lossy();
-    Ok(Reply::json(
-        &json!({ "outcome": "succeeded", "local_path": local_path, "bytes": bytes, "md5": md5 }),
-    ))
+    let Received { part, left_out, bytes, md5 } =
+        link.perform(Nature::Reads, progress, download).await?;
+    let mut result = json!({ "outcome": "succeeded", "local_path": target.to_string_lossy() });
+    if let Some(left_out) = left_out {
+        let folders = folders.clone();
+        let unpack = move || {
+            folder::unpack(&part.path, &target, request.overwrite, &folders).inspect(|_| drop(part))
+        };
+        result["files"] =
+            tokio::task::spawn_blocking(unpack).await.map_err(Failure::internal)??.into();
+        result["left_out"] = left_out.into();
+    } else {
+        let draft = tempfile::TempPath::try_from_path(&part.path).map_err(failed(&target))?;
+        let kept = if request.overwrite {
+            draft.persist(&target)
+        } else {
+            draft.persist_noclobber(&target)
+        };
+        kept.map_err(|error| failed(&target)(error.error))?;
+        (result["bytes"], result["md5"]) = (bytes.into(), md5.into());
+    }
+    Ok(Reply::json(&result))
 }
 
 /// In a folder the file gets the name that the agent asked for, never one that the phone sends.
@@ -74,17 +93,25 @@ fn target(folders: &Folders, request: &Pull) -> Result<PathBuf, Failure> {
         return Ok(local);
     }
     let name = Path::new(&request.path).file_name();
-    folders.resolve(&local.join(name.ok_or_else(|| Failure::invalid("`path` must name a file."))?))
+    folders.resolve(&local.join(name.ok_or_else(|| {
+        Failure::invalid("`path` must name a file or folder. For a root, give its full path.")
+    })?))
 }
 
 async fn receive(
     mut response: Response,
     target: &Path,
+    state: &Path,
     progress: &Reporter,
 ) -> Result<Received, Fault> {
     let promised = response.headers().get("x-file-md5").cloned();
+    let left_out = response
+        .headers()
+        .get("x-files-withheld")
+        .and_then(|count| count.to_str().ok()?.parse().ok());
     let mut meter = Meter::new("Receiving", response.content_length().unwrap_or(0), progress);
-    let (file, draft) = draft_beside(target).map_err(failed(target))?;
+    let part = Part::beside(target, state).map_err(failed(target))?;
+    let file = create_like(target, &part.path).map_err(failed(target))?;
     let mut file = BufWriter::with_capacity(BUFFER_BYTES, file);
     while let Some(chunk) = response.chunk().await.map_err(Fault::lost)? {
         meter.add(&chunk);
@@ -93,24 +120,20 @@ async fn receive(
     file.flush().await.map_err(failed(target))?;
     file.get_ref().sync_all().await.map_err(failed(target))?;
     let (bytes, md5) = (meter.bytes, meter.md5());
-    if promised.is_none_or(|promised| promised != md5) {
+    // Each entry of a zip has a checksum of its own.
+    if left_out.is_none() && promised.is_none_or(|promised| promised != md5) {
         let detail =
             "The file changed on the phone while it was read. Nothing was kept; pull it again.";
         return Err(Failure::new(HASH_MISMATCH, detail).into());
     }
-    Ok(Received { draft, bytes, md5 })
+    Ok(Received { part, left_out, bytes, md5 })
 }
 
-fn draft_beside(target: &Path) -> io::Result<(File, TempPath)> {
-    let folder = target.parent().unwrap_or(target);
-    std::fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    // A file that is replaced keeps its mode, and a new one gets the usual.
-    #[cfg(unix)]
-    builder.permissions(target.metadata().map_or_else(
-        |_| std::os::unix::fs::PermissionsExt::from_mode(0o666),
-        |replaced| replaced.permissions(),
-    ));
-    let (file, path) = builder.prefix(".huahua-").suffix(".part").tempfile_in(folder)?.into_parts();
-    Ok((file.into(), path))
+/// A file that is replaced keeps its mode, and a new one gets the usual.
+fn create_like(target: &Path, path: &Path) -> io::Result<File> {
+    let file = std::fs::File::create_new(path)?;
+    if let Some(replaced) = target.metadata().ok().filter(|facts| cfg!(unix) && facts.is_file()) {
+        file.set_permissions(replaced.permissions())?;
+    }
+    Ok(file.into())
 }

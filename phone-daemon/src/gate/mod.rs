@@ -10,7 +10,6 @@ mod decide;
 mod feature;
 mod identity;
 mod intent;
-mod mcpbox;
 mod offer;
 mod operation;
 mod permit;

@@ -118,7 +118,7 @@ pub(super) fn not_stored(names: &[String]) -> Option<String> {
 async fn set_user_agent(store: &Store, visit: &Visit, choice: String) -> Result<Reply, Failure> {
     store.update(|settings: &mut Settings| {
         settings.user_agent.clone_from(&choice);
-        settings.check()
+        Ok(())
     })?;
     for page in visit.session().map(|session| session.all()).unwrap_or_default() {
         page.apply_user_agent().await?;

@@ -15,10 +15,11 @@ export function* errand() {
   while (field(yield call("device_wait_ready"), "state") !== "connected");
 
   const lines = [];
-  for (let startLine = 1; startLine; ) {
-    const page = yield call("read_file", { path: "long.txt", startLine, lineCount: 5000 });
+  for (let next = { startLine: 1 }; next.startLine; ) {
+    const page = yield call("read_file", { path: "long.txt", lineCount: 5000, ...next });
     lines.push(...(page.match(/row \d+ [^\n]*? end/g) ?? []));
-    startLine = Number(page.match(/startLine=(\d+)/)?.[1]);
+    const footer = [...page.matchAll(/(startLine|startColumn)=(\d+)/g)];
+    next = Object.fromEntries(footer.map(([, name, number]) => [name, Number(number)]));
   }
 
   const task = yield call("device_task_start", { original_user_command: "Take a lap" });

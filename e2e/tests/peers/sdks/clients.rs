@@ -49,6 +49,7 @@ fn script() -> Vec<(&'static str, Value, &'static str)> {
     let greeter =
         json!({ "name": "greet", "command": "echo hello {{who}}", "params": [{ "name": "who" }] });
     let (note, copy) = ("notes/便条.txt", "notes/copy.txt");
+    let batch = json!({ "action": "copy", "paths": ["dot.png"], "destination": "notes" });
     vec![
         ("server_info", json!({}), "fs.write"),
         ("get_device_info", json!({}), "free_bytes"),
@@ -71,6 +72,12 @@ fn script() -> Vec<(&'static str, Value, &'static str)> {
         ("list_trash", json!({}), "moved.txt"),
         ("restore_trash", json!({ "name": "moved.txt" }), "moved.txt"),
         ("empty_trash", json!({ "confirm": true }), "1"),
+        ("disk_usage", json!({ "path": "." }), "notes"),
+        ("find_duplicates", json!({ "path": "." }), "moved.txt"),
+        ("pack_zip", json!({ "path": "notes", "destination": "notes.zip" }), "notes.zip"),
+        ("unpack_zip", json!({ "path": "notes.zip", "destination": "unpacked" }), "unpacked"),
+        ("batch_files", batch, "1 entries"),
+        ("undo_changes", json!({}), "1"),
         ("shell_info", json!({}), "sh"),
         ("run_shell", json!({ "command": "tr a-z A-Z < moved.txt" }), "ABC"),
         ("create_custom_tool", greeter, "greet"),

@@ -27,6 +27,8 @@ pub(super) struct Caption {
     classes: Classes,
     /// A listed phrase is all that the label says, amounts and filler aside.
     exact: bool,
+    /// The same of its first part, whatever follows.
+    exact_title: bool,
     is_empty: bool,
     pub(super) has_amount: bool,
     pub(super) has_number: bool,
@@ -54,8 +56,8 @@ impl Caption {
                 caption.has_number = figures.number && !part.contains(['(', '（']);
                 caption.classes |= classes;
                 caption.exact = exact && worded == 1 && !caption.has_number;
-            } else if !words::find(&tokens).any.has(Class::AboutErase) {
-                // A setting's summary repeats its title. Other words make the row an item.
+                caption.exact_title = caption.exact;
+            } else {
                 caption.exact = false;
             }
         }
@@ -68,6 +70,12 @@ impl Caption {
 
     pub(super) fn is_exact(&self) -> bool {
         self.exact
+    }
+
+    /// Whether a list row with this label is an action, and not a mail, a task or a headline. A
+    /// setting that erases has a summary under its title.
+    pub(super) fn names_an_action(&self) -> bool {
+        self.exact || self.exact_title && self.is(Class::Erase)
     }
 
     /// False if the label alone shows that the control has no risk.

@@ -50,9 +50,12 @@ pub(crate) fn of_tap(view: &View, row: &Row) -> Option<Risk> {
     let place = Place::of(view, row);
     let by_caption = match place {
         Place::Navigation | Place::Content => return None,
-        Place::Item if !caption.is_exact() => None,
+        Place::Item if caption.is(Class::Erase) && system::is_settings(view, row) => {
+            Some(Risk::Erase)
+        }
+        Place::Item if !caption.names_an_action() => None,
         _ if row.label.is_empty() => None,
-        _ => judge(&caption, || Surroundings::of_row(view, row)),
+        _ => judge(&caption, place == Place::Button, || Surroundings::of_row(view, row)),
     };
     let trusts_id = place == Place::Button || row.label.is_empty() || caption.is(Class::Confirm);
     by_caption
@@ -71,7 +74,7 @@ pub(crate) fn of_swipe(view: &View, row: &Row) -> Option<Risk> {
         let caption = Caption::of(&other.label);
         let by_id = || caption::risk_of_id(&other.id).filter(|_| caption::is_slider_id(&other.id));
         let slides = other.role == Role::Slider || caption.is(Class::Slide);
-        let by_caption = || judge(&caption, || Surroundings::of_row(view, other));
+        let by_caption = || judge(&caption, true, || Surroundings::of_row(view, other));
         slides.then(by_caption).flatten().or_else(by_id)
     })
 }
@@ -94,7 +97,7 @@ pub(crate) fn of_submit(view: &View, field: &Row) -> Option<Risk> {
 
 /// The risk of a button outside the screen's tree: on a web page, or in a notification.
 pub(crate) fn of_label(label: &str, surrounding_text: &str) -> Option<Risk> {
-    judge(&Caption::of(label), || Surroundings::of_text(surrounding_text))
+    judge(&Caption::of(label), true, || Surroundings::of_text(surrounding_text))
 }
 
 /// The risk of Enter in a web page's field that has this name, apart from any button beside it.
@@ -103,7 +106,12 @@ pub(crate) fn of_enter(field_name: &str) -> Option<Risk> {
     (name.has(Class::MessageField) && !name.has(Class::SearchField)).then_some(Risk::Send)
 }
 
-fn judge(caption: &Caption, surroundings: impl FnOnce() -> Surroundings) -> Option<Risk> {
+/// `is_button` if the control is surely one. "Transfer" on any other view is often a menu's entry.
+fn judge(
+    caption: &Caption,
+    is_button: bool,
+    surroundings: impl FnOnce() -> Surroundings,
+) -> Option<Risk> {
     if caption.is(Class::Harmless) || !caption.may_matter() {
         return None;
     }
@@ -115,13 +123,17 @@ fn judge(caption: &Caption, surroundings: impl FnOnce() -> Surroundings) -> Opti
     }
     let around = surroundings();
     if caption.is(Class::Grant) {
-        return (!around.has(Class::Cookies)).then_some(Risk::Grant);
+        // "Approve" may as well approve a payment.
+        let asked_for = caption.is(Class::Confirm).then(|| around.asks_for(true)).flatten();
+        return asked_for.or((!around.has(Class::Cookies)).then_some(Risk::Grant));
     }
     if caption.is(Class::Send) {
         return Some(if around.is_transfer() { Risk::Pay } else { Risk::Send });
     }
     let is_priced = caption.has_amount || around.has_amount || around.has(Class::WarnsPay);
-    if caption.is(Class::PayIfPriced) && !caption.has_number && is_priced {
+    let is_plain = is_button && caption.is_exact() && !around.has(Class::Free);
+    let may_cost = !caption.is(Class::Confirm) && (is_priced || is_plain);
+    if caption.is(Class::PayIfPriced) && !caption.has_number && may_cost {
         return Some(Risk::Pay);
     }
     if caption.is(Class::EraseIfFinal) && around.is_final() {

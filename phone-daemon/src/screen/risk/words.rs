@@ -46,6 +46,7 @@ pub(super) enum Class {
     Restorable,
     Finished,
     Cookies,
+    Free,
     Recipient,
     Currency,
     MessageField,
@@ -54,7 +55,7 @@ pub(super) enum Class {
 }
 
 /// Each section's heading, and whether its phrases count anywhere in a text.
-const SECTIONS: [(&str, Class, bool); 28] = [
+const SECTIONS: [(&str, Class, bool); 29] = [
     ("pay", Class::Pay, false),
     ("erase", Class::Erase, false),
     ("grant", Class::Grant, false),
@@ -78,6 +79,7 @@ const SECTIONS: [(&str, Class, bool); 28] = [
     ("restorable", Class::Restorable, true),
     ("finished", Class::Finished, true),
     ("cookies", Class::Cookies, true),
+    ("free", Class::Free, true),
     ("recipient", Class::Recipient, false),
     ("currency", Class::Currency, false),
     ("message field", Class::MessageField, true),

@@ -80,6 +80,7 @@ fn widget(tag: &BytesStart, package: &mut String) -> anyhow::Result<Widget> {
             "text" => widget.text = value,
             "content-desc" => widget.desc = value,
             "hint" => widget.hint = value,
+            "drawing-order" => widget.order = value.parse().unwrap_or(0),
             "package" if package.is_empty() => *package = value,
             "bounds" => {
                 let edges: Vec<i32> =
@@ -90,5 +91,6 @@ fn widget(tag: &BytesStart, package: &mut String) -> anyhow::Result<Widget> {
         }
     }
     let editable = widget.class.ends_with("EditText");
-    Ok(widget.flag("editable", editable))
+    let is_unsaid = tag.try_get_attribute("enabled")?.is_none();
+    Ok(widget.flag("editable", editable).flag("enabled", is_unsaid))
 }

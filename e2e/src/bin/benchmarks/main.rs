@@ -1,5 +1,6 @@
 //! `cargo benchmarks`: measures HuAHua beside its peers, in one run, and prints a Markdown table.
 
+mod errands;
 mod files;
 mod gate;
 mod growth;
@@ -12,8 +13,9 @@ mod soak;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
-const GROUPS: [(&str, fn()); 7] = [
+const GROUPS: [(&str, fn()); 8] = [
     ("screen", screen::run),
+    ("errands", errands::run),
     ("gate", gate::run),
     ("files", files::run),
     ("host", host::run),

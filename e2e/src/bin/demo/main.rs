@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use huahua_e2e::harness::{Agent, Client, Driver, Reply, Rig, Stdio};
-use huahua_e2e::phone::{NOTES, Replay};
+use huahua_e2e::phone::{Apps, Fault, NOTES, Replay};
 use serde_json::{Value, json};
 
 /// Plays a short task on a virtual phone, over real MCP
@@ -24,7 +24,7 @@ fn main() -> anyhow::Result<()> {
     let demo = Demo::parse();
     let rig = Rig::start_with(Driver::Bridge, &["--no-mdns", "--name", "Virtual phone"]);
     rig.phone.state().replay = demo.replay.map(|folder| Replay::load(&folder, "")).transpose()?;
-    let packs = if demo.serve { serve::PACKS } else { "device" };
+    let packs = if demo.serve { serve::PACKS } else { "device,device.extra" };
     let card = rig.daemon.owner(&["card", "--packs", packs]);
     let card = card["uri"].as_str().unwrap_or_default().to_owned();
     let host = pair(&rig, &card);
@@ -33,6 +33,7 @@ fn main() -> anyhow::Result<()> {
         serve::run(&rig, &card)?;
     } else {
         play(&rig, &host);
+        repeat(&rig, &host);
     }
     Ok(())
 }
@@ -64,6 +65,14 @@ fn play(rig: &Rig, host: &Stdio) {
     agent.tap("Write a note").ok();
     agent.type_text("登机前关机").ok();
     agent.tap("Save").ok();
+
+    println!("# The agent saves the errand as a routine, and the owner agrees to that.");
+    let routine = json!({
+        "name": "boarding",
+        "description": "Turns on airplane mode and writes a note",
+        "parameters": [{ "name": "note", "example": "登机前关机" }],
+    });
+    rig.daemon.answering(&["approve"], || agent.call("device_save_routine", routine)).0.ok();
     agent
         .call(
             "device_task_complete",
@@ -77,6 +86,20 @@ fn play(rig: &Rig, host: &Stdio) {
         apps.airplane_mode, apps.wifi, apps.notes
     );
     assert!(apps.airplane_mode && !apps.wifi && apps.notes == ["登机前关机"]);
+}
+
+fn repeat(rig: &Rig, host: &Stdio) {
+    println!("\n# Another day, on a phone that is turned sideways, the same errand is one call.");
+    rig.phone.state().apps = Apps::default();
+    rig.phone.set(Fault::Rotated, true);
+    let narrated = Narrated(host);
+    let mut agent = Agent::start(&narrated, "Airplane mode, and note: seat 14A");
+    let arguments = json!([{ "name": "note", "value": "Seat 14A" }]);
+    agent.call("device_run_routine", json!({ "name": "boarding", "arguments": arguments })).ok();
+
+    let Apps { airplane_mode, notes, .. } = &rig.phone.state().apps;
+    println!("# The phone itself says: airplane mode {airplane_mode}, notes {notes:?}.");
+    assert!(*airplane_mode && *notes == ["Seat 14A"]);
 }
 
 /// Prints each call and its reply as the agent sees it.

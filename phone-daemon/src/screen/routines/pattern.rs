@@ -12,6 +12,7 @@ use regex::Regex;
 
 use super::routine::Step;
 use crate::screen::risk::fold;
+use crate::screen::selector::plain;
 use crate::screen::view::ticking::steady;
 use crate::screen::view::{Role, Row, View};
 
@@ -78,14 +79,22 @@ pub(in crate::screen) fn has_twin(view: &View, row: &Row) -> bool {
 
 /// The rows that a step may mean. One is an answer, and more are a doubt.
 pub(super) fn candidates<'a>(view: &'a View, step: &Step) -> Vec<&'a Row> {
-    // A dialog that the routine does not know may well have a "Continue" too.
-    let is_known = |row: &Row| !step.item.is_empty() || !row.context.contains(['?', '？']);
+    // A dialog that the routine does not know may have a "Continue" too. One that is drawn inside
+    // the app's window shows as text around a control that had none. A step without a role was
+    // written by the owner, and does not tell what was around.
+    let is_known = |row: &Row| {
+        let around = item_lines(&row.context, &row.label);
+        let asks = around.iter().any(|line| line.contains(['?', '？']));
+        !step.item.is_empty()
+            || around.is_empty()
+            || !asks && (row.depth > 0 || step.role.is_empty())
+    };
     if is_dialog(view) && !step.dialog {
         return Vec::new();
     }
     let in_app = |row: &&Row| view.capture.windows[row.window].package == step.app;
     let mut rows: Vec<_> = view.rows.iter().filter(in_app).collect();
-    rows.retain(|row| fits(step, row) && (is_known(row) || row.label.contains(['?', '？'])));
+    rows.retain(|row| fits(step, row) && is_known(row));
     let count = parts(&step.label).len();
     let preferences: [&dyn Fn(&Row) -> bool; 3] =
         [&|row| row.role.takes_taps(), &|row| row.id == step.id, &|row| {
@@ -122,7 +131,7 @@ fn fits(step: &Step, row: &Row) -> bool {
 }
 
 fn says(wanted: &str, shown: &str) -> bool {
-    let is_same = |shown: &str| wanted.to_lowercase() == shown.to_lowercase();
+    let is_same = |shown: &str| plain(wanted) == plain(shown);
     wanted == ANY_PART || is_same(shown) || wanted.contains(ANY_FIGURE) && is_same(&masked(shown))
 }
 
@@ -147,4 +156,25 @@ pub(in crate::screen) fn fingerprint(view: &View) -> String {
 /// Whether a character would make the text beside it a part of a longer word.
 pub(super) fn joins_words(c: char) -> bool {
     c.is_alphanumeric() && !fold::is_unspaced(c)
+}
+
+/// Whether a label is that of a toolbar's arrow back.
+pub(super) fn is_up(label: &str) -> bool {
+    const NAMES: [&str; 14] = [
+        "navigate up",
+        "back",
+        "go back",
+        "返回",
+        "向上导航",
+        "转到上一层级",
+        "向上瀏覽",
+        "戻る",
+        "뒤로",
+        "atrás",
+        "voltar",
+        "zurück",
+        "retour",
+        "назад",
+    ];
+    NAMES.contains(&label.trim().to_lowercase().as_str())
 }

@@ -2,11 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use huahua_protocol::tools::ui::Direction;
 use huahua_protocol::{Failure, Text, say};
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use super::pattern::{ANY_FIGURE, ANY_PART};
 use crate::gate::is_package;
+use crate::screen::action::LINK_SCHEMES;
 use crate::screen::driver::Key;
 use crate::text::{shortened, visible};
 
@@ -124,6 +127,17 @@ impl Side {
     }
 }
 
+impl From<Side> for Direction {
+    fn from(side: Side) -> Self {
+        match side {
+            Side::Up => Self::Up,
+            Side::Down => Self::Down,
+            Side::Left => Self::Left,
+            Side::Right => Self::Right,
+        }
+    }
+}
+
 impl Routine {
     pub(crate) fn validate(&self) -> Result<(), Failure> {
         let name = &self.name;
@@ -223,7 +237,9 @@ impl Routine {
             label: filled(&step.label, &values, str::to_owned),
             item: filled(&step.item, &values, str::to_owned),
             text: match step.action {
-                Verb::OpenLink => filled(&step.text, &values, in_link),
+                Verb::OpenLink if !step.text.starts_with('{') => {
+                    filled(&step.text, &values, in_link)
+                }
                 _ => filled(&step.text, &values, str::to_owned),
             },
             ..step.clone()
@@ -237,6 +253,15 @@ impl Step {
     pub(super) fn has_control(&self) -> bool {
         self.role == "textbox"
             || [&self.label, &self.id, &self.item].iter().any(|name| !name.trim().is_empty())
+    }
+
+    pub(super) fn link(&self) -> Option<Url> {
+        Url::parse(&self.text).ok().filter(|link| LINK_SCHEMES.contains(&link.scheme()))
+    }
+
+    pub(super) fn percent(&self) -> Option<i32> {
+        let number = self.text.trim().trim_end_matches('%').parse().ok();
+        number.filter(|percent| (0..=100).contains(percent))
     }
 
     pub(super) fn sentence(&self) -> Text {
@@ -310,8 +335,15 @@ impl Step {
                     "的内容（text）必须是按键，例如 back。"
                 )
             }
-            Verb::OpenLink | Verb::SetValue if self.text.trim().is_empty() => {
-                say!("needs a `text`.", "需要填写内容（text）。")
+            Verb::OpenLink if self.link().is_none() && !self.text.starts_with('{') => {
+                let schemes = LINK_SCHEMES.join(", ");
+                say!(
+                    "needs a link as its `text`: {schemes}.",
+                    "的内容（text）必须是链接：{schemes}。"
+                )
+            }
+            Verb::SetValue if self.percent().is_none() && !self.text.starts_with('{') => {
+                say!("needs 0 to 100 as its `text`.", "的内容（text）必须是 0 到 100。")
             }
             Verb::Swipe if self.direction.is_none() => {
                 say!("needs a `direction`.", "需要方向（direction）。")

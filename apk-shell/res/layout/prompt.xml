@@ -42,6 +42,7 @@
                     android:id="@+id/note"
                     style="@style/Text.Note"
                     android:layout_marginTop="8dp" />
+                <TextView android:id="@+id/reason" style="@style/Text.Note" />
                 <TextView
                     android:id="@+id/covers_task"
                     style="@style/Text.Note"

@@ -23,7 +23,7 @@
     <string name="status_paused_how">重启后也会保持暂停，直到你用悬浮按钮或在控制台中点“继续”。</string>
     <string name="status_retrying">正在重试…</string>
     <string name="status_failed">未能运行</string>
-    <string name="status_stranded">配对和数据仍保存在上一种运行方式中，需要再用它一次才能迁移过来。</string>
+    <string name="status_move_blocked">配对和数据仍保存在上一种运行方式中，需要再用它一次才能迁移过来。</string>
     <string name="status_new_state">当前的配对和数据与上次运行时不同。请重新配对电脑，或导入备份。</string>
     <string name="abandon">不迁移，直接启动</string>
     <string name="abandon_warning">配对、规则和记忆会留在上一种运行方式的文件夹中，当前方式将无法使用它们。所有电脑都需要重新配对。</string>

@@ -23,7 +23,7 @@
     <string name="status_paused_how">They stay paused, even after a restart, until you resume with the floating button or in the console.</string>
     <string name="status_retrying">Trying again…</string>
     <string name="status_failed">Not running</string>
-    <string name="status_stranded">Your pairings and data are still with the previous mode, which is needed once more to hand them over.</string>
+    <string name="status_move_blocked">Your pairings and data are still with the previous mode, which is needed once more to hand them over.</string>
     <string name="status_new_state">These are not the pairings and data of the last run. Pair your computers again, or import a backup.</string>
     <string name="abandon">Start without them</string>
     <string name="abandon_warning">Your pairings, rules and memory stay in the previous mode’s folder, and this mode will not have them. Every computer must pair again.</string>

@@ -13,23 +13,23 @@ import android.net.Uri;
 import android.os.Binder;
 import android.os.Bundle;
 import android.os.ParcelFileDescriptor;
-import app.huahua.launch.AdbDesk;
+import app.huahua.launch.AdbJobs;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
 
-/** The {@link AdbDesk} as Android's {@code content} command sees it. Only adb and root may call. */
+/** The {@link AdbJobs} as Android's {@code content} command sees it. Only adb and root may call. */
 public final class AdbProvider extends ContentProvider {
     private static final int ROOT_UID = 0;
     private static final int SHELL_UID = 2000;
 
     @Override
     public ParcelFileDescriptor openFile(Uri uri, String mode) throws FileNotFoundException {
-        AdbDesk desk = desk();
-        AdbDesk.Job job = desk.current();
+        AdbJobs jobs = jobs();
+        AdbJobs.Job job = jobs.current();
         if ("/script".equals(uri.getPath())) {
-            return ParcelFileDescriptor.open(script(desk), MODE_READ_ONLY);
+            return ParcelFileDescriptor.open(script(jobs), MODE_READ_ONLY);
         } else if (job != null && "/input".equals(uri.getPath())) {
             return ParcelFileDescriptor.open(job.input(), MODE_READ_ONLY);
         } else if (job != null && "/output".equals(uri.getPath())) {
@@ -41,7 +41,7 @@ public final class AdbProvider extends ContentProvider {
 
     @Override
     public Bundle call(String method, String code, Bundle extras) {
-        AdbDesk.Job job = desk().current();
+        AdbJobs.Job job = jobs().current();
         if (job != null && method.equals("exit")) {
             job.exit().add(String.valueOf(code));
         }
@@ -49,7 +49,7 @@ public final class AdbProvider extends ContentProvider {
     }
 
     /** The manifest's permission does not cover {@link #call}, and other holders of it exist. */
-    private AdbDesk desk() {
+    private AdbJobs jobs() {
         int caller = Binder.getCallingUid();
         if (caller != SHELL_UID && caller != ROOT_UID) {
             throw new SecurityException("only adb may start HuAHua");
@@ -57,10 +57,10 @@ public final class AdbProvider extends ContentProvider {
         return Hub.of(getContext()).adb;
     }
 
-    private File script(AdbDesk desk) throws FileNotFoundException {
+    private File script(AdbJobs jobs) throws FileNotFoundException {
         File file = new File(getContext().getCacheDir(), "adb.sh");
         try {
-            byte[] script = desk.takeScript().getBytes(UTF_8);
+            byte[] script = jobs.takeScript().getBytes(UTF_8);
             // A new file each time, since a shell may still have the last one open.
             Files.deleteIfExists(file.toPath());
             Files.write(file.toPath(), script);

@@ -13,7 +13,7 @@ import app.huahua.device.AppsModule;
 import app.huahua.device.DeviceModule;
 import app.huahua.device.NetModule;
 import app.huahua.device.ShellModule;
-import app.huahua.launch.AdbDesk;
+import app.huahua.launch.AdbJobs;
 import app.huahua.launch.Layout;
 import app.huahua.launch.Preferences;
 import app.huahua.launch.Supervisor;
@@ -29,7 +29,7 @@ import app.huahua.screen.ScreenModule;
  */
 public class Hub extends Application {
     /** Made early, since a provider can be called before {@link #onCreate}. */
-    final AdbDesk adb = new AdbDesk();
+    final AdbJobs adb = new AdbJobs();
 
     /** Null while Android has not bound the service. */
     Signal<AccessibilityService> screenService;

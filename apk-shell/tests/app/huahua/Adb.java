@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import android.net.Uri;
 import android.os.ParcelFileDescriptor;
 import app.huahua.common.Background;
-import app.huahua.launch.AdbDesk;
+import app.huahua.launch.AdbJobs;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -50,7 +50,7 @@ final class Adb implements AutoCloseable {
 
     /** Runs the command that the app shows, and returns what the terminal would. */
     String run() throws IOException {
-        ProcessBuilder builder = new ProcessBuilder("sh", "-c", AdbDesk.COMMAND);
+        ProcessBuilder builder = new ProcessBuilder("sh", "-c", AdbJobs.COMMAND);
         builder.environment()
                 .merge("PATH", phone.hub.place("bin").getPath(), (a, b) -> b + ":" + a);
         Process shell = builder.redirectErrorStream(true).start();

@@ -13,9 +13,12 @@ import android.os.Build;
 import android.provider.Settings;
 import android.view.View;
 import android.view.ViewGroup;
+import app.huahua.setup.NetworkPanel;
 import app.huahua.setup.Requirement;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.runner.RunWith;
@@ -98,6 +101,16 @@ public class ChecklistTest {
         assertHas(Build.VERSION.SDK_INT >= 30 ? "MANAGE_EXTERNAL_STORAGE" : "WRITE_EXTERNAL", log);
         assertFalse("what is optional is not granted in passing", log.contains("allow_listener"));
         assertHas("deviceidle whitelist +app.huahua", log);
+    }
+
+    @Test
+    public void reconnectHasTheDaemonAnnounceItselfAgain() {
+        List<String> events = new ArrayList<>();
+        new NetworkPanel(
+                phone.activity(), phone.hub.preferences, (name, params, blob) -> events.add(name),
+                () -> events.add("restart"));
+        phone.activity().findViewById(R.id.reconnect).performClick();
+        assertEquals(List.of("net.changed"), events);
     }
 
     @Test

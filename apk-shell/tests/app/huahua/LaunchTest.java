@@ -18,7 +18,7 @@ import android.webkit.WebResourceRequest;
 import android.webkit.WebView;
 import android.widget.EditText;
 import app.huahua.bridge.Bridge;
-import app.huahua.launch.AdbDesk;
+import app.huahua.launch.AdbJobs;
 import app.huahua.launch.FakeShizuku;
 import app.huahua.launch.Status;
 import app.huahua.launch.Status.Phase;
@@ -150,7 +150,7 @@ public class LaunchTest {
         phone.owner(User.ROOT, "clients", "add", "Cursor");
         phone.install("su", REFUSING_SU);
         phone.press(R.id.mode_app);
-        assertTrue(phone.await(Phase.FAILED).stranded());
+        assertTrue(phone.await(Phase.FAILED).moveBlocked());
         assertFalse(hasState(User.APP));
 
         phone.press(R.id.abandon);
@@ -167,9 +167,9 @@ public class LaunchTest {
         phone.owner(User.APP, "clients", "add", "Cursor");
         phone.press(R.id.mode_adb);
         phone.await(Phase.WAITING_FOR_ADB);
-        assertHas(AdbDesk.COMMAND, Phone.text(phone.activity().findViewById(R.id.status_detail)));
+        assertHas(AdbJobs.COMMAND, Phone.text(phone.activity().findViewById(R.id.status_detail)));
         ShadowBinder.setCallingUid(10_123);
-        Uri script = Uri.parse(AdbDesk.URI + "/script");
+        Uri script = Uri.parse(AdbJobs.URI + "/script");
         assertThrows(SecurityException.class, () -> adb.provider.openFile(script, "r"));
         assertThrows(SecurityException.class, () -> adb.provider.call("exit", "0", null));
 
@@ -178,7 +178,7 @@ public class LaunchTest {
         assertFalse(hasState(User.APP));
 
         phone.press(R.id.mode_app);
-        assertTrue(phone.await(Phase.WAITING_FOR_ADB).stranded());
+        assertTrue(phone.await(Phase.WAITING_FOR_ADB).moveBlocked());
         runAdbUntilRunning(adb);
         assertHas("Cursor", phone.owner(User.APP, "clients"));
         assertFalse(hasState(User.SHELL));
@@ -190,7 +190,7 @@ public class LaunchTest {
         phone.press(R.id.power);
         runAdbUntilRunning(phone.keep(new Adb(phone)));
         Supervisor reborn = new Supervisor(
-                phone.hub, phone.hub.layout(), phone.hub.preferences, new Bridge(), new AdbDesk());
+                phone.hub, phone.hub.layout(), phone.hub.preferences, new Bridge(), new AdbJobs());
         reborn.start();
         phone.until("an attachment", () -> reborn.status.get().phase() == Phase.RUNNING);
         reborn.stop();
@@ -205,7 +205,7 @@ public class LaunchTest {
         shadowOf(phone.hub.getPackageManager()).getInternalMutablePackageInfo("app.huahua")
                 .lastUpdateTime += 1;
         Supervisor updated = new Supervisor(
-                phone.hub, phone.hub.layout(), phone.hub.preferences, new Bridge(), new AdbDesk());
+                phone.hub, phone.hub.layout(), phone.hub.preferences, new Bridge(), new AdbJobs());
         updated.start();
         phone.until("a start", () ->
                 Set.of(Phase.WAITING_FOR_ADB, Phase.RUNNING).contains(updated.status.get().phase()));
@@ -220,7 +220,7 @@ public class LaunchTest {
         phone.start();
         // Linux routes all of 127/8 to loopback, but a socket on 127.0.0.1 takes only that address.
         assertTrue(accepts("127.0.0.2", 8720));
-        phone.press(R.id.reconnect);
+        assertTrue(phone.activity().findViewById(R.id.reconnect).isShown());
         EditText port = phone.activity().findViewById(R.id.port);
         for (String bad : List.of("", "80", "65535", "99999999999")) {
             port.setText(bad);

@@ -9,6 +9,7 @@ import android.graphics.Color;
 import android.graphics.Rect;
 import android.view.View;
 import android.view.ViewGroup;
+import android.view.WindowManager.LayoutParams;
 import android.widget.Button;
 import android.widget.ScrollView;
 import app.huahua.launch.User;
@@ -53,7 +54,7 @@ public class PicturesTest {
         setup.scrollTo(0, setup.getChildAt(0).getHeight());
         draw("network-" + language, setup);
 
-        Host host = phone.connect("device,file.write");
+        Host host = phone.connect("device,device.extra,file.write");
         assertEquals(allow, Phone.text(phone.overlay(R.id.allow)));
         draw("pairing-" + language, phone.overlay(R.id.allow));
         phone.tap(phone.overlay(R.id.allow), Phone.FINGER);
@@ -65,6 +66,15 @@ public class PicturesTest {
         draw("paused-" + language, phone.overlay(R.id.resume));
         phone.owner(User.APP, "resume");
 
+        host.begin("device_wait", "ask_owner", "Sign in, please", "timeout_seconds", 200);
+        View done = phone.overlay(R.id.allow);
+        draw("handoff-" + language, done);
+        LayoutParams card = (LayoutParams) done.getRootView().getLayoutParams();
+        assertEquals(0, card.flags & LayoutParams.FLAG_DIM_BEHIND);
+        int screenHeight = phone.hub.getResources().getDisplayMetrics().heightPixels;
+        assertTrue("a handoff leaves room", done.getRootView().getHeight() < screenHeight / 3);
+
+        // This prompt comes up although the handoff is older.
         String path = phone.hub.place("storage") + "/购物清单.txt";
         host.begin("write_file", "path", path, "content", "牛奶 milk\n".repeat(80));
         View button = phone.overlay(R.id.allow_always);

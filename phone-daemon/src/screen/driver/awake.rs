@@ -10,6 +10,7 @@ use tokio::time::{Instant, sleep};
 use super::{Driver, Key, bridge, commands};
 use crate::bridge::{AppMethod, Bridge};
 use crate::changes::Watcher;
+use crate::platform::APP_PACKAGE;
 use crate::tasks::Tasks;
 
 /// Under the 15 s that is the shortest timeout in Android's settings.
@@ -42,8 +43,9 @@ impl Driver<'_> {
     ///
     /// A failure is not reported here: the capture that follows says that the screen is locked.
     pub(super) async fn wake_for_new_task(self) {
-        let is_locked = async || self.read_windows().await.is_ok_and(|capture| capture.locked);
-        if !self.drivers.new_tasks.as_ref().is_some_and(NewTasks::take) || !is_locked().await {
+        if !self.drivers.new_tasks.as_ref().is_some_and(NewTasks::take)
+            || !self.read_windows().await.is_ok_and(|capture| capture.locked)
+        {
             return;
         }
         // The shell comes first, since some makers' phones drop the activity that the app needs.
@@ -52,9 +54,17 @@ impl Driver<'_> {
             None => bridge::act(self.app(), &AppMethod::Wake).await.is_ok(),
         };
         let deadline = Instant::now() + WAKE_TIMEOUT;
-        while is_waking && is_locked().await && Instant::now() < deadline {
+        while is_waking && !self.is_awake().await && Instant::now() < deadline {
             sleep(POLL_INTERVAL).await;
         }
+    }
+
+    /// The activity with which the app wakes the screen stays in front for a moment afterwards.
+    async fn is_awake(self) -> bool {
+        self.read_windows().await.is_ok_and(|capture| {
+            !capture.locked
+                && capture.active_window().is_some_and(|window| window.package != APP_PACKAGE)
+        })
     }
 }
 

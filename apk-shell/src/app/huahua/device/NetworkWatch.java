@@ -50,9 +50,10 @@ public final class NetworkWatch extends ConnectivityManager.NetworkCallback {
         }
         events.send("net.changed", Json.of());
         now.stream()
-                .filter(address -> address.getAddress() instanceof Inet4Address)
+                .map(LinkAddress::getAddress)
+                .filter(address -> address instanceof Inet4Address)
                 .findFirst()
-                .ifPresent(it -> note(link.getInterfaceName(), it.getAddress().getHostAddress()));
+                .ifPresent(address -> note(link.getInterfaceName(), address.getHostAddress()));
     }
 
     @Override

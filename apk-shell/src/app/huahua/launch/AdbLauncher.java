@@ -6,9 +6,9 @@ import app.huahua.bridge.Handshake;
 import java.io.File;
 import java.util.function.Consumer;
 
-/** Runs commands as the shell user, each time the owner runs {@link AdbDesk#COMMAND}. */
+/** Runs commands as the shell user, each time the owner runs {@link AdbJobs#COMMAND}. */
 final class AdbLauncher implements Launcher {
-    private final AdbDesk desk;
+    private final AdbJobs jobs;
     private final Preferences preferences;
     private final Consumer<Status.Phase> report;
     private final File ownInput;
@@ -17,10 +17,10 @@ final class AdbLauncher implements Launcher {
     private final long appUpdatedAt;
 
     AdbLauncher(
-            AdbDesk desk, Layout layout, Preferences preferences, long appUpdatedAt,
+            AdbJobs jobs, Layout layout, Preferences preferences, long appUpdatedAt,
             Consumer<Status.Phase> report) {
         this.appUpdatedAt = appUpdatedAt;
-        this.desk = desk;
+        this.jobs = jobs;
         this.preferences = preferences;
         this.report = report;
         ownInput = new File(layout.scratch(), "adb.in");
@@ -37,7 +37,7 @@ final class AdbLauncher implements Launcher {
     public void run(String command, File input, File output)
             throws LaunchFailure, InterruptedException {
         if (input == null) {
-            Text.write(ownInput, "");
+            TextFile.write(ownInput, "");
         }
         File stdin = input == null ? ownInput : input;
         submit(command, stdin, output == null ? ownOutput : output, false);
@@ -63,9 +63,9 @@ final class AdbLauncher implements Launcher {
                 + " | head -n 1); "
                 + "[ -n \"$ready\" ] || { cat " + log + " >&2; exit 1; }; echo \"$ready\"";
         String secret = Handshake.token();
-        Text.write(ownInput, secret + "\n");
+        TextFile.write(ownInput, secret + "\n");
         submit(script, ownInput, ownOutput, true);
-        Daemon daemon = Daemon.parse(Text.read(ownOutput), secret);
+        Daemon daemon = Daemon.parse(TextFile.read(ownOutput), secret);
         preferences.setAdbDaemon(daemon, origin);
         return daemon;
     }
@@ -80,8 +80,8 @@ final class AdbLauncher implements Launcher {
             throws LaunchFailure, InterruptedException {
         report.accept(Status.Phase.WAITING_FOR_ADB);
         Runnable onTaken = () -> report.accept(Status.Phase.STARTING);
-        if (!"0".equals(desk.submit(command, input, output, last, onTaken))) {
-            throw LaunchFailure.lasting(R.string.failure_adb, "");
+        if (!"0".equals(jobs.submit(command, input, output, last, onTaken))) {
+            throw LaunchFailure.permanent(R.string.failure_adb, "");
         }
     }
 }

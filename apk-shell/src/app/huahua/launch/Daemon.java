@@ -16,7 +16,7 @@ record Daemon(int port, String secret, String deviceId) {
             int port = Uri.parse(json.getString("console_url")).getPort();
             return new Daemon(port, secret, json.getString("device_id"));
         } catch (JSONException garbled) {
-            throw LaunchFailure.passing(R.string.failure_start, ready);
+            throw LaunchFailure.retried(R.string.failure_start, ready);
         }
     }
 

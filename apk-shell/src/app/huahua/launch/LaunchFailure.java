@@ -20,11 +20,11 @@ public final class LaunchFailure extends Exception {
         return (context.getString(reason) + "\n" + getMessage()).trim();
     }
 
-    static LaunchFailure passing(int reason, String detail) {
+    static LaunchFailure retried(int reason, String detail) {
         return new LaunchFailure(reason, detail, true);
     }
 
-    static LaunchFailure lasting(int reason, String detail) {
+    static LaunchFailure permanent(int reason, String detail) {
         return new LaunchFailure(reason, detail, false);
     }
 }

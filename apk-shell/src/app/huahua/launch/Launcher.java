@@ -13,6 +13,6 @@ interface Launcher {
     /** Starts the daemon, and waits until it is ready. */
     Daemon serve(String command) throws LaunchFailure, InterruptedException;
 
-    /** Ends the daemon if it still runs, and returns its last words. */
+    /** Ends the daemon if it still runs, and returns the end of its stderr. */
     String release() throws InterruptedException;
 }

@@ -24,10 +24,10 @@ abstract class ProcessLauncher implements Launcher {
     static final int PATIENCE_SECONDS = 120;
 
     private static final int GRACE_SECONDS = 10;
-    private static final int MAX_LAST_WORDS = 1000;
+    private static final int MAX_STDERR_CHARS = 1000;
 
     private Process daemon;
-    private Future<String> daemonWords;
+    private Future<String> daemonStderr;
 
     abstract Process spawn(String command) throws IOException;
 
@@ -35,16 +35,16 @@ abstract class ProcessLauncher implements Launcher {
     public void run(String command, File input, File output)
             throws LaunchFailure, InterruptedException {
         Process process = start(command);
-        Future<String> words = lastWords(process);
+        Future<String> stderr = stderrTail(process);
         try {
             Background.copy(new FileInputStream(orNothing(input)), process.getOutputStream());
             Background.copy(process.getInputStream(), new FileOutputStream(orNothing(output)))
                     .get(PATIENCE_SECONDS, SECONDS);
             if (Background.run(process::waitFor).get(GRACE_SECONDS, SECONDS) != 0) {
-                throw LaunchFailure.lasting(R.string.failure_command, await(words));
+                throw LaunchFailure.permanent(R.string.failure_command, await(stderr));
             }
         } catch (IOException | ExecutionException | TimeoutException error) {
-            throw LaunchFailure.lasting(R.string.failure_command, error.toString());
+            throw LaunchFailure.permanent(R.string.failure_command, error.toString());
         } finally {
             process.destroy();
         }
@@ -54,7 +54,7 @@ abstract class ProcessLauncher implements Launcher {
     public Daemon serve(String command) throws LaunchFailure, InterruptedException {
         // The daemon ends when its stdin closes, so it cannot outlive the app, whoever runs it.
         daemon = start("exec " + command + " --with-app");
-        daemonWords = lastWords(daemon);
+        daemonStderr = stderrTail(daemon);
         String secret = Handshake.token();
         try {
             daemon.getOutputStream().write((secret + "\n").getBytes(UTF_8));
@@ -67,7 +67,7 @@ abstract class ProcessLauncher implements Launcher {
         } catch (IOException | ExecutionException | TimeoutException error) {
             Log.w("HuAHua", "the daemon did not get ready", error);
         }
-        throw LaunchFailure.passing(R.string.failure_start, release());
+        throw LaunchFailure.retried(R.string.failure_start, release());
     }
 
     @Override
@@ -84,7 +84,7 @@ abstract class ProcessLauncher implements Launcher {
         }
         try {
             int code = Background.run(process::waitFor).get(GRACE_SECONDS, SECONDS);
-            return await(daemonWords) + "(exit " + code + ")";
+            return await(daemonStderr) + "(exit " + code + ")";
         } catch (ExecutionException | TimeoutException stuck) {
             return "";
         } finally {
@@ -96,28 +96,28 @@ abstract class ProcessLauncher implements Launcher {
         try {
             return spawn(command);
         } catch (IOException error) {
-            throw LaunchFailure.passing(R.string.failure_start, String.valueOf(error.getMessage()));
+            throw LaunchFailure.retried(R.string.failure_start, String.valueOf(error.getMessage()));
         }
     }
 
     /** Passes stderr on to logcat, and yields its end. */
-    private static Future<String> lastWords(Process process) {
+    private static Future<String> stderrTail(Process process) {
         return Background.run(() -> {
             StringBuilder tail = new StringBuilder();
             try (BufferedReader errors = lines(process.getErrorStream())) {
                 for (String line; (line = errors.readLine()) != null; ) {
                     Log.i("huahua-daemon", line);
                     tail.append(line).append('\n');
-                    tail.delete(0, Math.max(0, tail.length() - MAX_LAST_WORDS));
+                    tail.delete(0, Math.max(0, tail.length() - MAX_STDERR_CHARS));
                 }
             }
             return tail.toString();
         });
     }
 
-    private static String await(Future<String> words) throws InterruptedException {
+    private static String await(Future<String> stderr) throws InterruptedException {
         try {
-            return words.get(GRACE_SECONDS, SECONDS);
+            return stderr.get(GRACE_SECONDS, SECONDS);
         } catch (ExecutionException | TimeoutException silent) {
             return "";
         }

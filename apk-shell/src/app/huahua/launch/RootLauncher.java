@@ -17,7 +17,7 @@ final class RootLauncher extends ProcessLauncher {
             // An su that is set to refuse may run the command as the caller.
             run("[ \"$(id -u)\" = 0 ]", null, null);
         } catch (LaunchFailure refusal) {
-            throw LaunchFailure.lasting(R.string.failure_root, refusal.getMessage());
+            throw LaunchFailure.permanent(R.string.failure_root, refusal.getMessage());
         }
         return User.ROOT;
     }

@@ -20,15 +20,15 @@ final class ShizukuLauncher extends ProcessLauncher {
     public synchronized User acquire() throws LaunchFailure, InterruptedException {
         try {
             if (!Shizuku.pingBinder()) {
-                throw LaunchFailure.passing(R.string.failure_shizuku_absent, "");
+                throw LaunchFailure.retried(R.string.failure_shizuku_absent, "");
             }
             if (Shizuku.isPreV11() || !isPermitted()) {
-                throw LaunchFailure.lasting(R.string.failure_shizuku_refused, "");
+                throw LaunchFailure.permanent(R.string.failure_shizuku_refused, "");
             }
             return Shizuku.getUid() == 0 ? User.ROOT : User.SHELL;
         } catch (RuntimeException died) {
             // That is how Shizuku's library reports a server that has gone.
-            throw LaunchFailure.passing(R.string.failure_shizuku_absent, died.toString());
+            throw LaunchFailure.retried(R.string.failure_shizuku_absent, died.toString());
         }
     }
 

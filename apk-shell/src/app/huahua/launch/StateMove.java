@@ -24,7 +24,7 @@ record StateMove(Layout layout, Preferences preferences, Map<Mode, Launcher> lau
         Launcher source = launchers.get(reaches ? next.mode() : former.mode());
         User reader = source.acquire();
         if (reader != former.user() && reader != User.ROOT) {
-            throw LaunchFailure.lasting(R.string.failure_shizuku_user, "");
+            throw LaunchFailure.permanent(R.string.failure_shizuku_user, "");
         }
         File parcel = new File(layout.scratch(), "state.parcel");
         try {
@@ -51,7 +51,7 @@ record StateMove(Layout layout, Preferences preferences, Map<Mode, Launcher> lau
 
     void note(Holder holder) throws LaunchFailure {
         if (!preferences.setHolder(holder)) {
-            throw LaunchFailure.lasting(R.string.failure_storage, "");
+            throw LaunchFailure.permanent(R.string.failure_storage, "");
         }
     }
 }

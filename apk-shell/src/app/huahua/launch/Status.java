@@ -8,9 +8,9 @@ import java.util.StringJoiner;
  * How the daemon stands, for the owner.
  *
  * @param reason a string resource, or 0
- * @param stranded whether the trouble is that the state cannot be carried over from the last mode
+ * @param moveBlocked whether the state cannot be carried over from the last mode
  */
-public record Status(Phase phase, int reason, String detail, boolean stranded) {
+public record Status(Phase phase, int reason, String detail, boolean moveBlocked) {
     public enum Phase {
         STOPPED(R.string.status_stopped),
         STARTING(R.string.status_starting),
@@ -33,11 +33,11 @@ public record Status(Phase phase, int reason, String detail, boolean stranded) {
     /** What to say under the phase's title. It may be empty. */
     public String explain(Context context) {
         StringJoiner text = new StringJoiner("\n");
-        if (stranded) {
-            text.add(context.getString(R.string.status_stranded));
+        if (moveBlocked) {
+            text.add(context.getString(R.string.status_move_blocked));
         }
         if (phase == Phase.WAITING_FOR_ADB) {
-            text.add(context.getString(R.string.status_adb_how)).add(AdbDesk.COMMAND);
+            text.add(context.getString(R.string.status_adb_how)).add(AdbJobs.COMMAND);
         }
         if (reason != 0) {
             text.add(context.getString(reason));

@@ -38,7 +38,7 @@ public final class Supervisor {
     private volatile boolean moving;
 
     public Supervisor(
-            Context context, Layout layout, Preferences preferences, Bridge bridge, AdbDesk desk) {
+            Context context, Layout layout, Preferences preferences, Bridge bridge, AdbJobs jobs) {
         this.layout = layout;
         this.preferences = preferences;
         this.bridge = bridge;
@@ -47,7 +47,7 @@ public final class Supervisor {
                 Mode.SHIZUKU, new ShizukuLauncher(),
                 Mode.ROOT, new RootLauncher(layout.su()),
                 Mode.ADB,
-                new AdbLauncher(desk, layout, preferences, updatedAt(context), this::reportAdb));
+                new AdbLauncher(jobs, layout, preferences, updatedAt(context), this::reportAdb));
         move = new StateMove(layout, preferences, launchers);
     }
 
@@ -75,7 +75,7 @@ public final class Supervisor {
         // A report of failed checks is still a report.
         String command = layout.command(launcher.acquire(), "--with-app doctor 2>&1 || true");
         launcher.run(command, null, report);
-        return Text.read(report);
+        return TextFile.read(report);
     }
 
     private void replaceSession(Runnable next) {
@@ -119,19 +119,19 @@ public final class Supervisor {
             }
             Daemon daemon = launcher.serve(layout.serveCommand(holder.user(), preferences));
             move.note(holder);
-            attend(daemon);
-            return LaunchFailure.passing(R.string.failure_ended, launcher.release());
+            serveBridge(daemon);
+            return LaunchFailure.retried(R.string.failure_ended, launcher.release());
         } catch (LaunchFailure failure) {
             return failure;
         } catch (RuntimeException fault) {
-            return LaunchFailure.lasting(R.string.failure_start, fault.toString());
+            return LaunchFailure.permanent(R.string.failure_start, fault.toString());
         } finally {
             launcher.release();
         }
     }
 
     /** Serves the bridge for as long as the daemon answers. */
-    private void attend(Daemon daemon) throws InterruptedException {
+    private void serveBridge(Daemon daemon) throws InterruptedException {
         int notice = preferences.identityChanged(daemon.deviceId()) ? R.string.status_new_state : 0;
         try {
             for (Connection next; (next = daemon.connect()) != null; ) {
@@ -160,7 +160,7 @@ public final class Supervisor {
     }
 
     private void reportAdb(Phase phase) {
-        boolean stranded = moving && preferences.mode() != Mode.ADB;
-        status.set(new Status(phase, 0, "", stranded));
+        boolean moveBlocked = moving && preferences.mode() != Mode.ADB;
+        status.set(new Status(phase, 0, "", moveBlocked));
     }
 }

@@ -9,6 +9,7 @@ import org.json.JSONObject;
  * A question for the owner, ready to show.
  *
  * @param note the agent's own words
+ * @param reason why the daemon asks
  * @param answers the decisions to offer
  * @param remembers what "for this task" and "always" cover; empty if it is answered only once
  * @param coversTask what any yes covers until the task ends
@@ -21,6 +22,7 @@ public record Prompt(
         String summary,
         String detail,
         String note,
+        String reason,
         String code,
         List<String> answers,
         List<String> remembers,
@@ -35,6 +37,7 @@ public record Prompt(
                 legible(Json.text(json, "summary")),
                 legible(Json.text(json, "detail")),
                 legible(Json.text(json, "note")).replace('\n', ' '),
+                legible(Json.text(json, "reason")),
                 Json.text(json, "code"),
                 Json.texts(json.optJSONArray("answers")),
                 legibleLines(json, "remembers"),

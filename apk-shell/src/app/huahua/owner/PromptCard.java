@@ -31,6 +31,7 @@ final class PromptCard {
         fill(card, R.id.title, title(context, prompt));
         fill(card, R.id.summary, prompt.summary());
         fill(card, R.id.detail, prompt.detail());
+        fill(card, R.id.reason, prompt.reason());
         fill(card, R.id.code, prompt.code());
         show(card, R.id.code_advice, !prompt.code().isEmpty());
         fillIn(card, R.id.note, R.string.prompt_note, prompt.note());
@@ -49,6 +50,8 @@ final class PromptCard {
         if (prompt.isHandoff()) {
             fill(card, R.id.allow, context.getString(R.string.handoff_done));
             fill(card, R.id.deny, context.getString(R.string.handoff_cannot));
+            // The title says as much, and the card has to leave room for the app under it.
+            show(card, R.id.summary, false);
             card.setPadding(card.getPaddingLeft(), 0, card.getPaddingRight(), 0);
         }
         String expiry = DateFormat.getTimeInstance().format(new Date(prompt.expiresAtMs()));

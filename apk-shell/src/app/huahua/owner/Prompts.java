@@ -16,7 +16,9 @@ import app.huahua.common.Notices;
 import app.huahua.common.Signal;
 import app.huahua.screen.Gestures;
 import app.huahua.screen.Overlays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.json.JSONArray;
 
 /**
@@ -96,9 +98,12 @@ public final class Prompts {
     }
 
     private void update(Object body) {
-        Prompt next = body instanceof JSONArray prompts && prompts.length() > 0
-                ? Prompt.parse(prompts.optJSONObject(0))
-                : null;
+        JSONArray waiting = body instanceof JSONArray prompts ? prompts : new JSONArray();
+        // A handoff can stay up for minutes, in which the prompts behind it would expire unseen.
+        Prompt next = IntStream.range(0, waiting.length())
+                .mapToObj(index -> Prompt.parse(waiting.optJSONObject(index)))
+                .min(Comparator.comparing(Prompt::isHandoff))
+                .orElse(null);
         Prompt shown = oldest.get();
         if (next == null ? shown != null : !next.equals(shown)) {
             oldest.set(next);

@@ -58,7 +58,7 @@ public final class LaunchPanel {
         TextView explanation = activity.findViewById(R.id.status_detail);
         explanation.setText(status.explain(activity));
         Checklist.show(explanation, explanation.length() > 0);
-        Checklist.show(activity.findViewById(R.id.abandon), status.stranded());
+        Checklist.show(activity.findViewById(R.id.abandon), status.moveBlocked());
 
         boolean idle = status.phase() == Phase.STOPPED || status.phase() == Phase.FAILED;
         Button power = activity.findViewById(R.id.power);

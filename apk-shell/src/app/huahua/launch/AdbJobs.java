@@ -11,7 +11,7 @@ import java.util.concurrent.SynchronousQueue;
  * Where the app leaves a command for {@code adb shell} to collect. The app cannot call the shell
  * user, so the owner runs {@link #COMMAND}, which fetches one job after another as a script.
  */
-public final class AdbDesk {
+public final class AdbJobs {
     public static final String URI = "content://app.huahua.adb";
 
     private static final String FETCH = "content read --uri " + URI + "/script | sh";

@@ -8,14 +8,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 
 /** The small files that a command reads and writes. */
-final class Text {
-    private Text() {}
+final class TextFile {
+    private TextFile() {}
 
     static String read(File file) throws LaunchFailure {
         try {
             return new String(Files.readAllBytes(file.toPath()), UTF_8);
         } catch (IOException error) {
-            throw LaunchFailure.lasting(R.string.failure_command, error.toString());
+            throw LaunchFailure.permanent(R.string.failure_command, error.toString());
         }
     }
 
@@ -23,7 +23,7 @@ final class Text {
         try {
             Files.write(file.toPath(), text.getBytes(UTF_8));
         } catch (IOException error) {
-            throw LaunchFailure.lasting(R.string.failure_command, error.toString());
+            throw LaunchFailure.permanent(R.string.failure_command, error.toString());
         }
     }
 }

@@ -11,14 +11,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Call, Plan, Tool};
+use crate::access::Clients;
 use crate::apps::ask_app;
 use crate::bridge::Method;
 use crate::gate::{Feature, Intent};
 use crate::text::{shortened, visible_lines};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
-/// The owner copies pairing cards from the console, which cannot mark them sensitive.
 const CARD_SCHEME: &str = "huahua://";
+const MIN_TOKEN_CHARS: usize = 16;
 const MAX_SHOWN_CHARS: usize = 4_000;
 
 #[derive(Serialize)]
@@ -47,8 +48,11 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
 async fn get(call: Call, args: ClipboardGet) -> Result<Plan, Failure> {
     let summary = say!("Read the clipboard", "读取剪贴板");
     Plan::new(Intent::new(summary, [Feature::ReadClipboard.into()]), async move |permit| {
-        let clip: Clip = ask_app(&call.daemon(&permit).bridge, &Request::Get {}, TIMEOUT).await?;
-        if clip.sensitive || clip.text.as_ref().is_some_and(|text| text.contains(CARD_SCHEME)) {
+        let daemon = call.daemon(&permit);
+        let clip: Clip = ask_app(&daemon.bridge, &Request::Get {}, TIMEOUT).await?;
+        if clip.sensitive
+            || clip.text.as_ref().is_some_and(|text| has_credential(text, &daemon.clients))
+        {
             let detail = "What is on the clipboard is marked sensitive, and is never given to an \
                           agent. Ask the user to paste it themselves.";
             return Err(Failure::new(DENIED_BY_POLICY, detail));
@@ -89,4 +93,11 @@ async fn set(call: Call, args: ClipboardSet) -> Result<Plan, Failure> {
         ask_app::<IgnoredAny>(&call.daemon(&permit).bridge, &request, TIMEOUT).await?;
         Ok(Reply::json(&json!({ "outcome": "set", "characters": count })))
     })
+}
+
+/// The owner copies pairing cards and tokens from the console, which cannot mark them sensitive.
+fn has_credential(text: &str, clients: &Clients) -> bool {
+    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_');
+    text.contains(CARD_SCHEME)
+        || words.any(|word| word.len() >= MIN_TOKEN_CHARS && clients.by_token(word).is_some())
 }

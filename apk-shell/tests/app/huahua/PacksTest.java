@@ -32,7 +32,6 @@ import app.huahua.packs.NotificationService;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.util.List;
-import java.util.Map;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
@@ -44,13 +43,28 @@ import org.junit.Test;
 import org.junit.runner.RunWith;
 import org.robolectric.Robolectric;
 import org.robolectric.RobolectricTestRunner;
-import org.robolectric.shadow.api.Shadow;
+import org.robolectric.annotation.Config;
+import org.robolectric.annotation.Implementation;
+import org.robolectric.annotation.Implements;
+import org.robolectric.shadows.ShadowPackageInstaller;
 import org.robolectric.shadows.ShadowSettings;
-import org.robolectric.util.ReflectionHelpers;
 
 /** The real host calls the real daemon, which runs as the app and so has no shell. */
 @RunWith(RobolectricTestRunner.class)
+@Config(shadows = PacksTest.SilentSession.class)
 public class PacksTest {
+    /** Robolectric's own session answers a commit at once, and with no status. Android does not. */
+    @Implements(PackageInstaller.Session.class)
+    public static class SilentSession extends ShadowPackageInstaller.ShadowSession {
+        static volatile IntentSender receiver;
+
+        @Override
+        @Implementation
+        protected void commit(IntentSender statusReceiver) {
+            receiver = statusReceiver;
+        }
+    }
+
     private static final String SAMPLE = "app.sample";
 
     @Rule
@@ -76,12 +90,12 @@ public class PacksTest {
 
         PackageInstaller installer = phone.hub.getPackageManager().getPackageInstaller();
         int install = host.begin("app_install", "paths", paths);
-        phone.until("the commit", () -> committed(installer) != null);
+        phone.until("the commit", () -> SilentSession.receiver != null);
         assertEquals(SAMPLE, installer.getAllSessions().get(0).getAppPackageName());
-        report(committed(installer), PackageInstaller.STATUS_PENDING_USER_ACTION);
+        report(SilentSession.receiver, PackageInstaller.STATUS_PENDING_USER_ACTION);
         assertEquals("dialog", nextActivity().getAction());
         assertFalse(host.isAnswered(install));
-        report(committed(installer), PackageInstaller.STATUS_SUCCESS);
+        report(SilentSession.receiver, PackageInstaller.STATUS_SUCCESS);
         assertHas("\"installed\"", host.result(install));
 
         addSample();
@@ -187,16 +201,6 @@ public class PacksTest {
         info.applicationInfo.packageName = SAMPLE;
         info.applicationInfo.nonLocalizedLabel = "示例";
         shadowOf(phone.hub.getPackageManager()).installPackage(info);
-    }
-
-    /** Where the open session reports to, once it is committed. */
-    private static IntentSender committed(PackageInstaller installer) {
-        Object shadow = Shadow.extract(installer);
-        Map<Integer, Object> sessions = ReflectionHelpers.getField(shadow, "sessions");
-        Object session = sessions.get(1);
-        return session == null
-                ? null
-                : ReflectionHelpers.getField(Shadow.extract(session), "statusReceiver");
     }
 
     private void report(IntentSender receiver, int status) throws Exception {

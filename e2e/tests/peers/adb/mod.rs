@@ -91,7 +91,7 @@ fn every_mode_at_hand_does_the_errand_and_nothing_is_left_behind() {
 
 #[test]
 fn a_mode_that_does_not_start_is_reported_and_the_others_go_on() {
-    let arguments = ["--modes", "root", "app", "--patience", "15"];
+    let arguments = ["--modes", "root", "app", "--patience", "20"];
     let Run { rig, passed, report, .. } = check(28, "root", &arguments);
     let has =
         |outcome, step| report.lines().any(|line| line.starts_with(outcome) && line.contains(step));

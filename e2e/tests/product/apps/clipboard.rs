@@ -18,7 +18,10 @@ fn setting_and_reading_ask_apart() {
 fn nothing_sensitive_is_returned_whatever_the_policy() {
     let setup = Setup::with_app();
     setup.daemon.owner(&["policy", "preset", "allow"]);
-    for clip in [json!({ "sensitive": true }), json!({ "text": setup.daemon.card(&[]) })] {
+    let token = setup.daemon.owner(&["clients", "add", "other"])["token"].take();
+    let copied = [setup.daemon.card(&[]), format!("{{\"token\": {token}}}")]
+        .map(|text| json!({ "text": text }));
+    for clip in copied.into_iter().chain([json!({ "sensitive": true })]) {
         setup.packs().clipboard = clip;
         assert_fails(
             &setup.client.call("clipboard_get", json!({})),

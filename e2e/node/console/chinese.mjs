@@ -9,8 +9,9 @@ const { page, close } = await openConsole(stage.link, { language: "zh" });
 const agent = await tokenAgent(owner("clients", "add", "助手", "--packs", "all").url);
 const dialog = page.getByRole("dialog");
 
-/** Two English words in a row, an id such as `fs.write` or `write_file`, or a failure without words. */
-const FOREIGN = /[A-Za-z]{2,} [a-z]{2,}|\b(fs|ui|shell)\.[a-z]+|[A-Za-z]+_[A-Za-z]+|操作未能完成/;
+/** Two English words in a row, an id such as `fs.write` or `write_file`, JSON, or a failure without words. */
+const FOREIGN =
+  /[A-Za-z]{2,} [a-z]{2,}|\b(fs|ui|shell)\.[a-z]+|[A-Za-z]+_[A-Za-z]+|"\w+":|操作未能完成/;
 
 /** Folded text counts too. What is set as code is a name that has a Chinese label beside it. */
 async function readsChinese(scope = page.locator("body")) {
@@ -23,7 +24,7 @@ async function readsChinese(scope = page.locator("body")) {
     }
     return found;
   });
-  const names = /Android phone|huahua-daemon \w+|battery_level|Sign in/g;
+  const names = /Android phone|huahua-daemon \w+|battery_level/g;
   assert.deepEqual(
     texts.filter((text) => FOREIGN.test(text.replace(names, ""))),
     [],

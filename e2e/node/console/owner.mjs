@@ -82,6 +82,7 @@ async function steerAndStopATask(host) {
   await sees(page, "must ask you to go on");
   await sees(rowOf("Clear the dialog"), "Stopped");
   assert.match(await host.call("device_observe"), /STOPPED_BY_OWNER/);
+  await rowOf("Clear the dialog").getByRole("button", { name: "Save as routine" }).waitFor();
 }
 
 async function makeAToken() {
@@ -170,7 +171,7 @@ async function revoke(agent) {
   await press(rowOf("Helper"), "Revoke");
   await confirm(page, "Revoke");
   await rowOf("Helper").waitFor({ state: "detached" });
-  await assert.rejects(agent.call("read_file", { path: "list.txt" }), { code: 403 });
+  await assert.rejects(agent.call("read_file", { path: "list.txt" }), /revoked/);
 }
 
 const host = await pairAHost();

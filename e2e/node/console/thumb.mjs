@@ -51,22 +51,22 @@ for (const name of ["one", "two", "six"])
 const rules = () => owner("policy", "rule", "list").sort((a, b) => a.id.localeCompare(b.id));
 const before = rules();
 await visit(page, "permissions/rules");
-await doubleTap(buttonOf(page, "Remove"), 300, () => rowOf("six").waitFor({ state: "detached" }));
+await doubleTap(buttonOf(page, "Remove"), 300, () => rowOf("`six`").waitFor({ state: "detached" }));
 assert.equal(rules().length, 2);
 await press(page, "Undo");
-await rowOf("six").waitFor();
+await rowOf("`six`").waitFor();
 assert.deepEqual(rules(), before);
 
 // A row that arrives by itself pushes the others down, under a finger that was on its way.
-const remove = buttonOf(rowOf("six"), "Remove");
+const remove = buttonOf(rowOf("`six`"), "Remove");
 await remove.hover();
 const { x, y } = await remove.boundingBox();
 await page.evaluate(() => {
   const nowMs = performance.now();
   performance.now = () => nowMs;
 });
-owner("policy", "rule", "add", "--command", "ten", "--action", "deny");
-await rowOf("ten").waitFor();
+owner("policy", "rule", "add", "--command", "newest", "--action", "deny");
+await rowOf("newest").waitFor();
 await page.mouse.click(x + 10, y + 10);
 await page.reload();
 assert.equal(rules().length, 4);

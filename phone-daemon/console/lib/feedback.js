@@ -17,9 +17,10 @@ const LONG_MS = 10_000;
 /** @param {string} text @param {"good" | "bad"} [tone] */
 export function toast(text, tone = "good") {
   const note = h("p", { class: `toast ${tone}` }, text);
-  note.addEventListener("click", () => note.remove());
   fill(toasts(), note);
-  setTimeout(() => note.remove(), tone === "bad" ? LONG_MS : SHORT_MS);
+  if (tone === "good") return void setTimeout(() => note.remove(), SHORT_MS);
+  note.addEventListener("click", () => uncover(note));
+  setTimeout(() => uncover(note), LONG_MS);
 }
 
 /** Says what one tap removed, and offers to bring it back. @param {string} text @param {() => unknown} undo */
@@ -28,10 +29,13 @@ export function offerUndo(text, undo) {
   control.onclick = async () => (await attempt(control, undo)) && toast(t("undone"));
   const note = h("p", { class: "toast with-undo" }, h("span", {}, text), control);
   fill(toasts(), note);
-  setTimeout(() => {
-    if (note.isConnected) holdTaps();
-    note.remove();
-  }, LONG_MS);
+  setTimeout(() => uncover(note), LONG_MS);
+}
+
+/** Removes a toast that takes taps, so that one meant for it does not reach what was below. @param {Element} note */
+function uncover(note) {
+  if (note.isConnected) holdTaps();
+  note.remove();
 }
 
 /**

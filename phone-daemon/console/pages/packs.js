@@ -81,6 +81,11 @@ const t = strings({
     "该地址之后会列出所有已授予的工具包。",
   ],
   reset: ["Reset", "重置"],
+  resetIt: ["Reset this profile?", "重置这个配置档？"],
+  resetMeans: [
+    "What agents showed or hid in it is undone.",
+    "智能体在其中显示或隐藏的工具包都会复原。",
+  ],
   control: ["Let agents arrange their own tool list", "允许智能体整理自己的工具列表"],
   controlAbout: [
     "Adds five tools that show, hide and define packs, only within what you granted.",
@@ -241,7 +246,9 @@ function profilesSection(view) {
           detail: profileDetail(profile, packs, tools),
         },
         adjustments.length > 0 &&
-          button(t("reset"), () => api.post(route`/profiles/${name}/reset`)),
+          confirmButton(t("reset"), t("resetIt"), t("resetMeans"), () =>
+            api.post(route`/profiles/${name}/reset`),
+          ),
         button(t("edit"), () => editProfile(profiles, packs, profile)),
         name !== "default" &&
           confirmButton(t("remove"), t("removeIt", { name }), t("profileGoes"), remove),

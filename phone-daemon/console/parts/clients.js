@@ -20,8 +20,8 @@ const t = strings({
   stopped: ["Stopped: asks before it goes on", "已停止，继续前会先问你"],
   packs: ["Packs", "工具包"],
   save: ["Save", "保存"],
-  revoke: ["Revoke", "撤销"],
-  question: ["Revoke {name}?", "撤销 {name}？"],
+  revoke: ["Revoke", "撤销授权"],
+  question: ["Revoke {name}?", "撤销 {name} 的授权？"],
   consequence: [
     "It loses its access at once. To come back it needs a new card or token.",
     "它会立即失去访问权限，之后需要新的连接卡或令牌。",

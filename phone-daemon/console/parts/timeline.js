@@ -7,6 +7,7 @@ import { dialog, field, textarea } from "../lib/forms.js";
 import { formatTime, strings } from "../lib/i18n.js";
 import { actions, badge, button, fold, list, muted, row } from "../lib/ui.js";
 import { outcomeBadge, whatHappened } from "./entries.js";
+import { saveRoutineButton } from "./routines.js";
 import { undoButton } from "./undo.js";
 
 /** @import { Entry } from "./entries.js" */
@@ -104,13 +105,14 @@ function taskItem(task, undoable, showAll) {
     actions(
       isRunning && button(t("steer"), () => steer(task)),
       undoable.tasks.includes(task.id) && undoButton({ task: task.id }),
+      saveRoutineButton(task),
       hidden > 0 && button(t("earlier", { count: hidden }), showAll),
     ),
     task.steps.length > 0 &&
       h(
         "ol",
         { class: "steps" },
-        task.steps.map((step) => stepItem(step, undoable)),
+        task.steps.map((step, at) => stepItem(step, task.steps[at - 1], undoable)),
       ),
     task.summary && agentsWords(task.summary),
   );
@@ -139,8 +141,10 @@ function heading(task) {
   );
 }
 
-/** @param {Step} step @param {Undoable} undoable */
-function stepItem(step, undoable) {
+/** @param {Step} step @param {Step | undefined} previous @param {Undoable} undoable */
+function stepItem(step, previous, undoable) {
+  // One rule often decides a whole run of steps, and is named at the first.
+  const decision = step.decision !== previous?.decision && step.decision;
   const [isOwn, isOk] = [step.kind === "owner", step.outcome === "ok"];
   const typed = step.operations.filter(({ operation }) => operation.gesture === "type");
   const kind = isOwn ? "own" : isOk || step.outcome === "running" ? "" : "failed";
@@ -159,7 +163,7 @@ function stepItem(step, undoable) {
       h("p", { class: "typed" }, t("typed"), h("bdi", {}, operation.text)),
     ),
     step.note && agentsWords(step.note),
-    muted([formatTime(step.at_ms), step.decision].filter(Boolean).join(" · ")),
+    muted([formatTime(step.at_ms), decision].filter(Boolean).join(" · ")),
     undoable.entries.includes(step.id) && actions(undoButton({ entry: step.id })),
   );
 }

@@ -83,6 +83,8 @@ export const toolTitle = strings({
   move_path: ["Move or rename", "移动或重命名"],
   delete_path: ["Delete", "删除"],
   batch_files: ["Move, copy or delete many files", "批量移动、复制或删除"],
+  pack_zip: ["Pack into a zip", "压缩为 zip"],
+  unpack_zip: ["Unpack a zip", "解压 zip"],
   undo_changes: ["Undo its changes", "撤销改动"],
   list_trash: ["List the trash", "查看回收站"],
   restore_trash: ["Restore from the trash", "从回收站还原"],

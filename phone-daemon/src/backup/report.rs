@@ -61,8 +61,8 @@ impl Report<Text> {
 
     pub(super) fn note_looser(&mut self, name: Text, value: Text) {
         self.left_out.push(say!(
-            "{item} (a merge never loosens; replace to take it)",
-            "{item}（合并不会放宽限制；如需恢复，请选择替换）",
+            "{item} (a merge keeps what is here and never loosens; replace to take it)",
+            "{item}（合并会保留现有内容，也不会放宽限制；如需恢复，请选择替换）",
             item = line(name, value)
         ));
     }

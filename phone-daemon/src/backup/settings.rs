@@ -250,9 +250,8 @@ impl Portable for Engines {
 }
 
 impl Portable for Routines {
-    /// Each step of a routine passes the gate, so a routine allows nothing by itself.
     fn merge(&mut self, backup: Self) -> Result<(), Failure> {
-        Routines::merge(self, backup, true);
+        Routines::merge(self, backup, false);
         Ok(())
     }
 

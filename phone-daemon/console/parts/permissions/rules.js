@@ -2,7 +2,7 @@ import { api, route } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { offerUndo } from "../../lib/feedback.js";
 import { strings } from "../../lib/i18n.js";
-import { actions, button, card, list, row } from "../../lib/ui.js";
+import { actions, button, card, code, list, row } from "../../lib/ui.js";
 import { addRule, onlyApps, onlyFolder } from "./new-rule.js";
 import { actionBadge, loadPolicy, word } from "./policy.js";
 
@@ -50,13 +50,14 @@ export function rules(view) {
 /** @param {import("./policy.js").Rule} rule */
 function ruleRow(rule) {
   const title = h("span", {}, actionBadge(rule.action), " ", rule.text);
+  // The id is shown because the log names a rule by it.
   const detail = [t.maybe(rule.origin), !rule.client && t("everyClient"), rule.note];
   const remove = async () => {
     const removed = await api.delete(route`/policy/rules/${rule.id}`);
     offerUndo(t("removed", { rule: rule.text }), () => api.post("/policy/removed-rule", removed));
   };
   return row(
-    { title, detail: detail.filter(Boolean).join(" · "), key: rule.id },
+    { title, detail: [detail.filter(Boolean).join(" · "), " · ", code(rule.id)], key: rule.id },
     button(word("remove"), remove, "quiet"),
   );
 }

@@ -1,17 +1,18 @@
 //! The tools that define, list, export and import custom tools.
 
 use huahua_protocol::tools::shell::{
-    CreateCustomTool, DeleteCustomTool, ExportCustomTools, ImportCustomTools, ListCustomTools,
-    UpdateCustomTool,
+    Backend, CreateCustomTool, DeleteCustomTool, ExportCustomTools, ImportCustomTools,
+    ListCustomTools, Parameter, ParameterType, UpdateCustomTool,
 };
 use huahua_protocol::{Failure, Reply, Text, packs, say};
 use serde_json::{Map, Value, json};
 
 use crate::files::Access;
-use crate::gate::{Feature, Intent, Operation};
+use crate::gate::policy::time_text;
+use crate::gate::{Feature, Intent, Operation, RunAs};
 use crate::platform::blocking;
 use crate::shell::custom::{CustomTool, CustomTools, MAX_EXPORT_BYTES};
-use crate::text::{decode_text, shortened, visible_lines};
+use crate::text::{decode_text, shortened, visible, visible_lines};
 use crate::tools::{Call, Plan};
 
 /// Where MCPBox puts it, below the first root.
@@ -64,7 +65,7 @@ fn change(
     let tool = change(&mut CustomTools::clone(&*call.setting()?))?;
     let name = &tool.name;
     let summary = say!("{verb} the custom tool {name}", "{verb}自定义工具 {name}", verb = verb);
-    Plan::new(Intent::new(summary, [MANAGE]).showing(described(&tool)), move |permit| {
+    Plan::new(Intent::new(summary, [MANAGE]).with_detail(described(&tool)), move |permit| {
         blocking(move || {
             let name = call.daemon(&permit).shell.change_tools_for_agent(&permit, change)?.name;
             Ok(Reply::text(format!("{}d {name}, in the pack {}.", verb.en, packs::CUSTOM_TOOLS)))
@@ -73,15 +74,48 @@ fn change(
 }
 
 /// For the owner's prompt. It has no id and no time, so a repeated call gives the same text.
-fn described(tool: &CustomTool) -> String {
-    let CustomTool { name, title, description, params, cwd, backend, timeout_ms, enabled, .. } =
-        tool;
-    let mut facts = fields(json!({
-        "title": title, "description": description, "params": params, "cwd": cwd,
-        "backend": backend, "timeoutMs": timeout_ms, "enabled": enabled,
-    }));
-    facts.retain(|_, value| *value != "" && *value != json!([]));
-    visible_lines(&format!("{name} {}\n{}", Value::from(facts), tool.command))
+fn described(tool: &CustomTool) -> Text {
+    let data = |text: &str| Text::verbatim(visible(text));
+    let identity = match tool.backend {
+        Backend::Auto => RunAs::own(),
+        Backend::Root => RunAs::Root,
+        Backend::Shizuku => RunAs::Shizuku,
+        Backend::App => RunAs::App,
+    };
+    let facts = [
+        (say!("Name", "名称"), data(&tool.name)),
+        (say!("Title", "标题"), data(&tool.title)),
+        (say!("Description", "说明"), data(&tool.description)),
+        (say!("Parameters", "参数"), Text::list(tool.params.iter().map(described_parameter))),
+        (say!("Working folder", "工作目录"), data(&tool.cwd)),
+        (say!("Run as", "运行身份"), identity.title()),
+        (say!("Timeout", "超时"), time_text(tool.timeout_ms)),
+        (
+            say!("State", "状态"),
+            if tool.enabled { Text::default() } else { say!("disabled", "已停用") },
+        ),
+        (say!("Command", "命令"), Text::verbatim(visible_lines(&tool.command))),
+    ];
+    let given = facts.into_iter().filter(|(_, value)| !value.is_empty());
+    Text::lines(given.map(|(name, value)| Text::join([name, value], &say!(": ", "："))))
+}
+
+fn described_parameter(
+    Parameter { name, kind, description, required, default }: &Parameter,
+) -> Text {
+    let kind = match kind {
+        ParameterType::String => say!("text", "文本"),
+        ParameterType::Integer => say!("whole number", "整数"),
+        ParameterType::Boolean => say!("true or false", "布尔值"),
+    };
+    let default = visible(default);
+    let facts = [
+        Some(kind),
+        required.then(|| say!("required", "必填")),
+        (!default.is_empty()).then(|| say!("by default {default}", "默认为 {default}")),
+        Some(Text::verbatim(visible(description))),
+    ];
+    say!("{name} ({facts})", "{name}（{facts}）", facts = Text::list(facts.into_iter().flatten()))
 }
 
 pub(super) async fn list(call: Call, arguments: ListCustomTools) -> Result<Plan, Failure> {
@@ -137,7 +171,7 @@ pub(super) async fn import(call: Call, arguments: ImportCustomTools) -> Result<P
         let report = after.import(&export, arguments.replace).unwrap_or_default();
         let taken = report.added.iter().chain(&report.updated).filter_map(|name| after.find(name).ok());
         let removed = report.removed.iter().map(|name| say!("{name} is deleted", "{name} 将被删除"));
-        let detail = Text::join(removed.chain(taken.map(described).map(Text::verbatim)), &Text::verbatim("\n\n"));
+        let detail = Text::join(removed.chain(taken.map(described)), &Text::verbatim("\n\n"));
         let [en, zh] = [detail.en, detail.zh].map(|text| shortened(&text, 200_000));
         let [added, updated, removed] = [&report.added, &report.updated, &report.removed].map(Vec::len);
         let summary = say!(

@@ -30,6 +30,10 @@ pub(super) struct Caption {
     /// The same of its first part, whatever follows.
     exact_title: bool,
     is_empty: bool,
+    /// It is a few words in one part, amounts aside.
+    pub(super) is_short_phrase: bool,
+    /// The sections that its last part with words has a phrase of.
+    pub(super) mentions: Classes,
     pub(super) has_amount: bool,
     pub(super) has_number: bool,
 }
@@ -49,6 +53,8 @@ impl Caption {
                 continue;
             }
             worded += 1;
+            caption.is_short_phrase = worded == 1 && !figures.number && is_short(&tokens);
+            caption.mentions = words::find(&tokens).any;
             let is_question = part.trim_end().ends_with(['?', '？']);
             if !is_question && !caption.may_matter() && !caption.is(Class::Harmless) {
                 let (classes, exact) = read(&tokens);
@@ -75,7 +81,7 @@ impl Caption {
     /// Whether a list row with this label is an action, and not a mail, a task or a headline. A
     /// setting that erases has a summary under its title.
     pub(super) fn names_an_action(&self) -> bool {
-        self.exact || self.exact_title && self.is(Class::Erase)
+        self.exact || (self.exact_title || self.is_short_phrase) && self.is(Class::Erase)
     }
 
     /// False if the label alone shows that the control has no risk.
@@ -90,7 +96,6 @@ impl Caption {
 fn read(mut tokens: &[String]) -> (Classes, bool) {
     let consequential = Classes::of(&CONSEQUENTIAL);
     let mut open = Classes::default();
-    let mut is_short;
     loop {
         let found = words::find(tokens);
         open |= found.any;
@@ -102,8 +107,6 @@ fn read(mut tokens: &[String]) -> (Classes, bool) {
             classes |= open.only(Classes::of(&[Class::Slide, Class::GrantSwitch]));
             return (classes, true);
         }
-        let weight = |token: &String| if token.starts_with(fold::is_unspaced) { 1 } else { 2 };
-        is_short = tokens.iter().map(weight).sum::<usize>() <= MAX_WEIGHT;
         let leaves_some = |count: &usize| *count < tokens.len();
         if let Some(count) = words::leading(Class::Filler, tokens).filter(leaves_some) {
             tokens = &tokens[count..];
@@ -113,7 +116,12 @@ fn read(mut tokens: &[String]) -> (Classes, bool) {
             break;
         }
     }
-    (if is_short { open } else { open.only(Classes::of(&[Class::GrantSwitch])) }, false)
+    (if is_short(tokens) { open } else { open.only(Classes::of(&[Class::GrantSwitch])) }, false)
+}
+
+fn is_short(tokens: &[String]) -> bool {
+    let weight = |token: &String| if token.starts_with(fold::is_unspaced) { 1 } else { 2 };
+    tokens.iter().map(weight).sum::<usize>() <= MAX_WEIGHT
 }
 
 /// Words of an id that tell the kind of view and not its purpose.

@@ -5,7 +5,7 @@
 //! 1. Android's own dialogs, by package and id, so in any language (`system`).
 //! 2. Its caption, if it is a control and not content such as a chat message (`caption`, `place`).
 //! 3. For a caption such as "OK" or "Delete", the text around it (`surroundings`).
-//! 4. Its id, and last its position beside a message field.
+//! 4. Its id, and last its position: beside a message field, or at the end of a bill.
 //!
 //! Most rows end after a few table look-ups: the screen is only read for a caption that matched.
 
@@ -44,8 +44,11 @@ pub(crate) fn of_tap(view: &View, row: &Row) -> Option<Risk> {
         return (grants && system::is_settings(view, row)).then_some(Risk::Grant);
     }
     let by_id = caption::risk_of_id(&row.id);
-    if caption.is(Class::Harmless) || !caption.may_matter() && by_id.is_none() {
+    if caption.is(Class::Harmless) {
         return None;
+    }
+    if !caption.may_matter() && by_id.is_none() {
+        return ends_a_bill(view, row, &caption).then_some(Risk::Pay);
     }
     let place = Place::of(view, row);
     let by_caption = match place {
@@ -61,6 +64,23 @@ pub(crate) fn of_tap(view: &View, row: &Row) -> Option<Risk> {
     by_caption
         .or(by_id.filter(|_| trusts_id && row.role.takes_taps()))
         .or_else(|| place::is_bare_send_button(view, row).then_some(Risk::Send))
+}
+
+/// Whether a caption that no list has is on the main button of a page that states a price. Apps
+/// word that button freely: "Reload $25", "Start my free week".
+fn ends_a_bill(view: &View, row: &Row, caption: &Caption) -> bool {
+    let leads_on = caption.mentions.has(Class::LeadsOn) || caption.mentions.has(Class::Restorable);
+    if !caption.is_short_phrase || leads_on || !place::is_last_button(view, row) {
+        return false;
+    }
+    let names_a_payment = caption.has_amount || caption.mentions.has(Class::AboutPay);
+    let around = Surroundings::of_row(view, row);
+    let is_bill = around.is_bill() || names_a_payment && (caption.has_amount || around.has_amount);
+    match Place::of(view, row) {
+        Place::Button => is_bill && !around.has(Class::Finished),
+        Place::Loose => is_bill && names_a_payment && !around.has(Class::Finished),
+        _ => false,
+    }
 }
 
 /// The risk of a swipe that starts on this row. The words of "slide to pay" are often a text

@@ -28,7 +28,7 @@ impl Place {
     pub(super) fn of(view: &View, row: &Row) -> Self {
         let window = &view.capture.windows[row.window];
         let node = &window.nodes[row.nodes[0]];
-        let is_declared = view.nodes(row).any(|node| node.class.ends_with("Button"));
+        let is_declared = is_declared(view, row);
         let is_launcher = window.package.contains("launcher") || window.package.ends_with(".home");
         let is_tab = [node].into_iter().chain(ancestors(view, row).take(3)).any(is_tab_or_bar);
         if is_tab || is_launcher && !is_declared {
@@ -53,6 +53,21 @@ impl Place {
             _ => Self::Loose,
         }
     }
+}
+
+fn is_declared(view: &View, row: &Row) -> bool {
+    view.nodes(row).any(|node| node.class.ends_with("Button"))
+}
+
+/// Whether a row is a wide button that only a few links follow, such as the terms.
+pub(super) fn is_last_button(view: &View, row: &Row) -> bool {
+    let last_rows = view.rows.iter().rev().take(REACH).filter(|other| other.window == row.window);
+    let controls = last_rows.filter(|other| other.role.takes_taps()).take(4);
+    let mut until_declared =
+        controls.skip_while(|other| other.nodes != row.nodes && !is_declared(view, other));
+    row.role == Role::Button
+        && row.bounds.right - row.bounds.left >= view.width / 4
+        && until_declared.next().is_some_and(|other| other.nodes == row.nodes)
 }
 
 fn icon_area(view: &View) -> i64 {

@@ -93,6 +93,10 @@ impl Surroundings {
         self.cues.has(cue)
     }
 
+    pub(super) fn is_bill(&self) -> bool {
+        self.has_amount && self.has(Class::AboutPay) && !self.has_message_field
+    }
+
     /// Whether "Send" sends money.
     pub(super) fn is_transfer(&self) -> bool {
         self.has_lone_amount && !self.has_message_field

@@ -33,6 +33,7 @@ pub(super) enum Class {
     Confirm,
     Proceed,
     Harmless,
+    LeadsOn,
     Filler,
     Slide,
     GrantSwitch,
@@ -55,7 +56,7 @@ pub(super) enum Class {
 }
 
 /// Each section's heading, and whether its phrases count anywhere in a text.
-const SECTIONS: [(&str, Class, bool); 29] = [
+const SECTIONS: [(&str, Class, bool); 30] = [
     ("pay", Class::Pay, false),
     ("erase", Class::Erase, false),
     ("grant", Class::Grant, false),
@@ -66,6 +67,7 @@ const SECTIONS: [(&str, Class, bool); 29] = [
     ("confirm", Class::Confirm, false),
     ("proceed", Class::Proceed, false),
     ("harmless", Class::Harmless, false),
+    ("leads on", Class::LeadsOn, false),
     ("filler", Class::Filler, false),
     ("slide", Class::Slide, true),
     ("grant switch", Class::GrantSwitch, true),

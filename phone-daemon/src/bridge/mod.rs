@@ -120,29 +120,13 @@ impl Bridge {
         self.app().is_ok()
     }
 
-    pub(crate) async fn request<T: DeserializeOwned>(
-        &self,
-        method: &str,
-        params: Value,
-        limit: Duration,
-    ) -> Result<(T, Bytes), BridgeError> {
-        self.exchange(json!({ "method": method, "params": params }), limit).await
-    }
-
     /// Sends a request, and returns the result with its blob.
     pub(crate) async fn call<T: DeserializeOwned>(
         &self,
         method: &impl Method,
         limit: Duration,
     ) -> Result<(T, Bytes), BridgeError> {
-        self.exchange(serde_json::to_value(method)?, limit).await
-    }
-
-    async fn exchange<T: DeserializeOwned>(
-        &self,
-        mut request: Value,
-        limit: Duration,
-    ) -> Result<(T, Bytes), BridgeError> {
+        let mut request = serde_json::to_value(method)?;
         let app = self.app()?;
         let id = app.next_id.fetch_add(1, Ordering::Relaxed);
         let (sender, receiver) = oneshot::channel();

@@ -66,7 +66,7 @@ pub(super) async fn capture(bridge: &Bridge, settle: Settle) -> Result<Capture, 
     let screen = Rect::from([0, 0, capture.width, capture.height]);
     for window in &mut capture.windows {
         window.forget_passwords();
-        if is_bar(window, screen) {
+        if window.is_bar(screen) {
             window.nodes = Vec::new();
         }
     }
@@ -80,14 +80,6 @@ pub(super) async fn windows(bridge: &Bridge) -> Result<Capture, Failure> {
 /// From Android 14 on, an app can withhold a window's root, and with it its package, from the service.
 pub(super) fn is_rootless(window: &Window) -> bool {
     window.package.is_empty() && (window.active || window.kind == WindowKind::Application)
-}
-
-/// The status and navigation bars, which would add the same rows to every screen.
-fn is_bar(window: &Window, screen: Rect) -> bool {
-    let Rect { left, top, right, bottom } = window.bounds;
-    let spans = right - left >= screen.right || bottom - top >= screen.bottom;
-    let is_thin = window.bounds.area() < screen.area() / 10;
-    window.kind == WindowKind::System && !window.active && spans && is_thin
 }
 
 /// Calls a method that changes something and has no result.

@@ -1,7 +1,7 @@
 //! The stored routines, and the file that they are exported as.
 
 use huahua_protocol::failure::NOT_FOUND;
-use huahua_protocol::{Failure, say};
+use huahua_protocol::{Failure, now_ms, say};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -119,7 +119,12 @@ impl Routines {
         if (format.as_str(), version) != (FORMAT, 1) {
             return Err(refuse(format!("format {format}, version {version}")));
         }
-        routines.iter_mut().for_each(|routine| routine.author_id.clear());
+        for routine in &mut routines {
+            routine.author_id.clear();
+            if routine.saved_at_ms <= 0 {
+                routine.saved_at_ms = now_ms();
+            }
+        }
         let imported = Self { routines };
         imported.validate().map(|()| imported)
     }

@@ -1,10 +1,13 @@
 //! What holds for every tool, checked on every tool.
 
-use huahua_e2e::harness::{Client, Driver, Http, Rig};
+use huahua_e2e::harness::{Agent, Client, Driver, Http, Rig};
+use huahua_e2e::phone::{NOTES, packs};
 use huahua_protocol::tools;
 use serde_json::{Map, Value, json};
 
 use super::snapshot::{self, Snapshot};
+
+const BUILD: &str = "com.example.build";
 
 /// A daemon that offers every tool, and the tools as it lists them.
 fn everything() -> (Rig, Http, Vec<Value>) {
@@ -61,6 +64,14 @@ fn furnish(rig: &Rig, client: &Http) {
         )
         .ok();
     rig.daemon.owner(&["browser", "set", "--chromium", "no-such-browser"]);
+    client.call("pack_zip", json!({ "path": "file", "destination": "packed.zip" })).ok();
+
+    packs::attach(&rig.phone, rig.app.as_ref().unwrap());
+    rig.phone.state().packs.add(BUILD, "Build");
+    packs::Apk::new(BUILD, 2).write(&root.join("build.apk"));
+    let mut agent = Agent::start(client, "Open the notes");
+    agent.launch(NOTES).ok();
+    agent.call("device_save_routine", json!({ "name": "mine", "description": "Opens" })).ok();
 }
 
 #[test]
@@ -94,7 +105,7 @@ fn every_tool_plans_without_a_change_and_is_refused_when_its_switch_denies() {
 fn every_tools_rows_in_the_journal_match_what_it_did() {
     let (rig, client, listed) = everything();
     furnish(&rig, &client);
-    let mut seen = [0; 3];
+    let mut seen = [0; 4];
     for tool in &listed {
         let (name, mut arguments) = (tool["name"].as_str().unwrap(), plausible(tool));
         std::fs::write(rig.daemon.root().join("file"), format!("1 {name}")).unwrap();
@@ -133,6 +144,10 @@ fn every_tools_rows_in_the_journal_match_what_it_did() {
         if after.memory != before.memory {
             assert!(has("feature", &["remember", "forget", "replace_memory"]), "{name}");
             seen[1] += 1;
+        }
+        if after.app_events != before.app_events {
+            assert!(has("type", &["app_act"]), "{name} acted on an app under {operations:?}");
+            seen[3] += 1;
         }
         if after.inputs != before.inputs {
             assert!(has("type", &["act"]), "{name} gave input under {operations:?}");
@@ -201,6 +216,13 @@ fn plausible(tool: &Value) -> Value {
         "ui_swipe" => json!({ "direction": "up" }),
         "ui_launch" => json!({ "action": "home" }),
         "device_run_steps" => json!({ "steps": [{ "action": "back" }] }),
+        "device_gesture" => json!({ "gesture": "double_tap", "x": 500, "y": 500 }),
+        "device_wait" => json!({ "text": "Clock", "timeout_seconds": 1 }),
+        "batch_files" => json!({ "action": "copy", "paths": ["file"], "destination": "copies" }),
+        "pack_zip" => json!({ "destination": "another.zip" }),
+        "unpack_zip" => json!({ "path": "packed.zip", "destination": "unpacked" }),
+        "app_install" => json!({ "paths": ["build.apk"] }),
+        "notification_wait" => json!({ "timeout_ms": 0 }),
         _ => json!({}),
     };
     arguments.as_object_mut().unwrap().extend(particular.as_object().cloned().unwrap());
@@ -223,6 +245,7 @@ fn example(schema: &Value, name: &str) -> Value {
         ("integer", _) => json!(1),
         ("boolean", _) => json!(true),
         (_, "path" | "source") => json!("file"),
+        (_, "package") => json!(BUILD),
         (_, "url") => json!("https://127.0.0.1:9/"),
         (_, "name" | "pack") => json!("mine"),
         _ => json!("1"),

@@ -11,6 +11,7 @@ pub(super) struct Snapshot {
     files: BTreeMap<PathBuf, Vec<u8>>,
     pub(super) memory: String,
     pub(super) inputs: usize,
+    pub(super) app_events: usize,
     settings: String,
 }
 
@@ -24,7 +25,8 @@ impl Snapshot {
             "SELECT json_array((SELECT group_concat(id) FROM trash), (SELECT group_concat(value)
             FROM settings WHERE key NOT IN ('stats', 'client_addresses')))";
         let inputs = rig.phone.state().inputs.len();
-        Self { files, memory: query(rig, memory), inputs, settings: query(rig, settings) }
+        let app_events = rig.phone.state().packs.events.len();
+        Self { files, memory: query(rig, memory), inputs, app_events, settings: query(rig, settings) }
     }
 
     pub(super) fn files_changed_since<'a>(

@@ -31,6 +31,11 @@ pub(crate) struct Asker {
     pub(crate) root: Option<PathBuf>,
 }
 
+impl Asker {
+    /// Stands for a client when the owner runs a routine. A real client's id is random.
+    pub(crate) const OWNER_ID: &str = "owner";
+}
+
 /// All that decides one call, as it stood at one moment.
 #[derive(Clone)]
 pub(super) struct Judge {
@@ -96,6 +101,12 @@ impl Judge {
             // worth a prompt. A denial still holds.
             Operation::Use { feature: Feature::ScreenState | Feature::BrowserPages }
                 if ruling.action == Ask =>
+            {
+                Ruling::new(Allow, Ground::NoRule)
+            }
+            // The owner has just started this routine themselves.
+            Operation::Screen { .. }
+                if ruling.action == Ask && self.asker.client_id == Asker::OWNER_ID =>
             {
                 Ruling::new(Allow, Ground::NoRule)
             }

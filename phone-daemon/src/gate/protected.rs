@@ -32,10 +32,6 @@ impl Protected {
         package == APP_PACKAGE || self.packages.iter().any(|it| it.eq_ignore_ascii_case(package))
     }
 
-    pub(crate) fn is_chosen(&self) -> bool {
-        !self.packages.is_empty()
-    }
-
     pub(crate) fn check(&self) -> Result<(), Failure> {
         if self.packages.len() > MAX_PROTECTED {
             let detail = say!(

@@ -26,6 +26,8 @@ use crate::store::Store;
 use crate::tasks::{Agent, Tasks};
 
 /// Past this many readers, the one that has been quiet longest has to observe anew.
+type SharedReaderState = Arc<Mutex<ReaderState>>;
+
 const MAX_READERS: usize = 128;
 
 pub(crate) struct Screen {
@@ -35,7 +37,7 @@ pub(crate) struct Screen {
     /// Held for a turn, so that turns run one at a time and in order of arrival.
     pub(super) in_use: Mutex<()>,
     /// What each agent has been shown, with when it last took a turn.
-    sights: parking_lot::Mutex<HashMap<Agent, (Arc<Mutex<ReaderState>>, Instant)>>,
+    sights: parking_lot::Mutex<HashMap<Agent, (SharedReaderState, Instant)>>,
     pub(super) installed: parking_lot::Mutex<Arc<Installed>>,
     next_id: AtomicU32,
 }

@@ -53,8 +53,10 @@ pub(crate) struct Store {
 struct QueuedWrite {
     /// Announced once it is written.
     topic: Topic,
-    write: Box<dyn Fn(&Transaction) -> rusqlite::Result<()> + Send>,
+    write: Box<Write>,
 }
+
+type Write = dyn Fn(&Transaction) -> rusqlite::Result<()> + Send;
 
 impl Store {
     pub(crate) fn open(dir: &Path) -> Result<Self, OpenError> {

@@ -125,6 +125,11 @@ fn the_first_releases_rules_log_and_history_are_migrated_whole() {
                 INSERT INTO steps VALUES (1, 7, 2, 'device_tap', 'Tap it', 'ok'),
                                          (2, 7, 3, 'device_back', 'Leave', 'STALE_OBSERVATION')";
     old.execute_batch(task).unwrap();
+    // A custom pack whose id is a built-in one's by now.
+    let pack = r#"INSERT OR REPLACE INTO settings VALUES ('custom_packs',
+                    '[{"id":"apps","title":"Mine","description":"","tools":["read_file"]}]');
+                  UPDATE clients SET packs = 'device,apps' WHERE name = 'Laptop'"#;
+    old.execute_batch(pack).unwrap();
     let sql = "SELECT json_group_array(json_array(id, at_ms, client, name, summary, decision, outcome)) FROM audit";
     let log: String = old.query_row(sql, [], |row| row.get(0)).unwrap();
     drop(old);
@@ -136,6 +141,8 @@ fn the_first_releases_rules_log_and_history_are_migrated_whole() {
     };
     let names = ["id", "at_ms", "client", "name", "summary", "decision", "outcome"];
     assert_eq!(columns(&daemon.owner(&["log"]), &names), log.parse::<Value>().unwrap());
+    assert!(daemon.owner(&["clients"]).to_string().contains("apps.custom"));
+    assert!(daemon.owner(&["packs"]).to_string().contains("apps.custom"));
     let tasks = daemon.owner(&["tasks"]);
     let heading = columns(&tasks, &["id", "command", "state", "summary"]);
     assert_eq!(heading, json!([[7, "打开飞行模式", "completed", "Done"]]));

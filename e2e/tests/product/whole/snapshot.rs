@@ -26,7 +26,13 @@ impl Snapshot {
             FROM settings WHERE key NOT IN ('stats', 'client_addresses')))";
         let inputs = rig.phone.state().inputs.len();
         let app_events = rig.phone.state().packs.events.len();
-        Self { files, memory: query(rig, memory), inputs, app_events, settings: query(rig, settings) }
+        Self {
+            files,
+            memory: query(rig, memory),
+            inputs,
+            app_events,
+            settings: query(rig, settings),
+        }
     }
 
     pub(super) fn files_changed_since<'a>(

@@ -88,7 +88,7 @@ pub(super) enum Time {
 #[derive(clap::Subcommand)]
 pub(super) enum RuleCommand {
     /// Add a rule, in place of any for the same client and subject
-    Add(RuleArguments),
+    Add(Box<RuleArguments>),
     /// List the rules
     List,
     /// Remove a rule

@@ -72,11 +72,14 @@ pub(crate) fn pack(
     zip.finish().at(top.path())?.flush().at(top.path()).map(|()| files)
 }
 
+/// A folder has no `File`.
+type Opened = (Node, Option<File>, Facts);
+
 /// Each folder, and each file opened. The others are counted in the scope.
 fn packable<'a>(
     scope: &'a Scope,
     top: &Node,
-) -> Result<impl Iterator<Item = Result<(Node, Option<File>, Facts), Failure>> + 'a, Failure> {
+) -> Result<impl Iterator<Item = Result<Opened, Failure>> + 'a, Failure> {
     let below = (top.kind == Kind::Folder).then(|| scope.walk(top, MAX_DEPTH, true)).transpose()?;
     let itself = below.is_none().then(|| (0, top.clone()));
     let nodes = itself.into_iter().chain(below.into_iter().flatten());

@@ -24,7 +24,7 @@ use crate::journal::Kind;
 use crate::screen::routines::{Errand, Parameter, Routine, Routines};
 
 /// The client under whose name the owner's own runs are in the history.
-const OWNER: &str = "owner";
+const OWNER: &str = Asker::OWNER_ID;
 /// A run is made of calls that each end within a minute, as an agent's is.
 const MAX_CALLS: usize = 30;
 

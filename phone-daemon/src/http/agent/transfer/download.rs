@@ -33,7 +33,7 @@ const READER_TIMEOUT: Duration = Duration::from_secs(120);
 enum Content {
     File(File, Facts),
     /// With the number of entries that the headers say are left out.
-    Folder(Node, Permit, usize),
+    Folder(Node, Box<Permit>, usize),
 }
 
 pub(super) async fn serve(
@@ -48,7 +48,7 @@ pub(super) async fn serve(
         }
         Ok((response, _)) if request.method == Method::HEAD => send::bodiless(transfer, response),
         Ok((response, Content::Folder(folder, permit, left_out))) => match take_seat().await {
-            Ok(seat) => send::with_body(response, zip(transfer, (folder, left_out), permit, seat)),
+            Ok(seat) => send::with_body(response, zip(transfer, (folder, left_out), *permit, seat)),
             Err(failure) => transfer.refuse(failure),
         },
         Err(failure) => transfer.refuse(failure),
@@ -90,7 +90,7 @@ async fn open(transfer: &Transfer, request: &Parts) -> Result<(Builder, Content)
             let left_out = archive::count_left_out(&scope, &node)?;
             name.push(".zip");
             let response = attachment(response, &name).header("x-files-withheld", left_out);
-            return Ok((response, Content::Folder(node, permit, left_out)));
+            return Ok((response, Content::Folder(node, permit.into(), left_out)));
         }
         let (file, facts) = node.open().at(node.path())?;
         let mut response = attachment(response, &name);

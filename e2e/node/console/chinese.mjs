@@ -24,7 +24,8 @@ async function readsChinese(scope = page.locator("body")) {
     }
     return found;
   });
-  const names = /Android phone|huahua-daemon \w+|battery_level/g;
+  // The names of the phone, of a command, of a sample tool and of an installed app.
+  const names = /Android phone|huahua-daemon \w+|battery_level|^Sign in$/g;
   assert.deepEqual(
     texts.filter((text) => FOREIGN.test(text.replace(names, ""))),
     [],

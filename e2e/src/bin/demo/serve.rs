@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::Narrated;
 
 /// Files and commands too, since they are what asks the owner.
-pub(super) const PACKS: &str = "device,core,file.read,file.write,shell";
+pub(super) const PACKS: &str = "device,device.extra,core,file.read,file.write,shell";
 
 const PACKING_LIST: &str = "Passport\nCharger\n";
 /// Slow enough to follow.

@@ -2,6 +2,9 @@
 //!
 //! A driver yields a [`tree::Capture`], [`view`] turns that into the rows that an agent reads, and
 //! the engine acts only when `target` finds on the live screen what the agent saw.
+//!
+//! A new action is a variant in `action` and an arm in `perform`, which plans its strokes and leaves
+//! the risk, the gate, the journal and the receipt to `Run::send_last`. No driver changes for it.
 
 mod access;
 pub(crate) mod action;

@@ -104,8 +104,10 @@ pub(crate) fn as_png(screenshot: &[u8]) -> Result<Vec<u8>, Failure> {
 }
 
 pub(super) fn secure_window() -> Failure {
-    let detail = "The screenshot is refused or black, so the app forbids screenshots. \
-                  Go by the rows, or ask the user.";
+    let detail = say!(
+        "The screenshot is refused or black, so the app forbids screenshots. Go by the rows, or ask the user.",
+        "截屏被拒绝或画面全黑：当前应用禁止截屏。"
+    );
     Failure::new(SECURE_WINDOW, detail)
 }
 

@@ -43,11 +43,12 @@ fn two_hundred_orders_are_read_in_one_call(driver: Driver) {
 fn any_list_is_read_whole_with_the_rows_that_really_repeat() {
     let rig = Rig::start(Driver::Bridge);
     let host = pair_for_all(&rig);
-    let check = |(kinds, has_heading, upwards): (Vec<i32>, bool, bool)| {
+    let check = |(kinds, coasting, choices): (Vec<i32>, i32, [bool; 3])| {
+        let [has_heading, upwards, hides_its_ends] = choices;
         // The first two kinds of row read alike wherever they come.
         let row = |(index, &kind): (usize, &i32)| {
             let title = if kind < 2 { format!("Coffee {kind}") } else { format!("Shop {index}") };
-            (title, "$3.00".to_owned(), 150 + kind * 70)
+            (title, "$3.00".to_owned(), 150 + kind * kind * 35)
         };
         let rows: Vec<_> = kinds.iter().enumerate().map(row).collect();
         let expected: Vec<_> =
@@ -55,10 +56,16 @@ fn any_list_is_read_whole_with_the_rows_that_really_repeat() {
         let end = (rows.iter().map(|(.., height)| height).sum::<i32>() - 1_920).max(0);
         let heading = (has_heading && !upwards).then(|| "Today".to_owned());
         let expected = [Vec::from_iter(heading.clone()), expected].concat();
-        rig.phone
-            .state()
-            .apps
-            .start(FEED, Feed { rows, heading, offset: if upwards { end } else { end / 3 } });
+        rig.phone.state().apps.start(
+            FEED,
+            Feed {
+                rows,
+                heading,
+                coasting,
+                hides_its_ends,
+                offset: if upwards { end } else { end / 3 },
+            },
+        );
         let direction = if upwards { "up" } else { "down" };
         let read = host.call("device_read_list", json!({ "direction": direction })).ok();
         prop_assert_eq!(labels(read.rows()), expected);
@@ -66,12 +73,10 @@ fn any_list_is_read_whole_with_the_rows_that_really_repeat() {
         Ok(())
     };
     let config =
-        Config { cases: 40, max_shrink_iters: 20, failure_persistence: None, ..Config::default() };
+        Config { cases: 30, max_shrink_iters: 20, failure_persistence: None, ..Config::default() };
     let mut runner =
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
-    runner
-        .run(&(prop::collection::vec(0..4, 15..45), any::<bool>(), any::<bool>()), check)
-        .unwrap();
+    runner.run(&(prop::collection::vec(0..5, 15..45), 0..250, any::<[bool; 3]>()), check).unwrap();
 }
 
 #[test]

@@ -74,6 +74,8 @@ impl<'a, 'b> Run<'a, 'b> {
     /// Sends the input that ends an action. One that has a risk may ask the owner first.
     pub(super) async fn send_last(&mut self, planned: Planned) -> Result<(), Failure> {
         let Some(risk) = planned.act.risk else { return self.send_part(planned).await };
+        // What went before, such as the typing before an Enter, is done whatever the answer is.
+        self.finish_act(None);
         self.check_time()?;
         self.check_window_is_as_seen()?;
         let summary = planned.act.summary_in(&self.turn.app_name(&planned.act.app));

@@ -4,28 +4,19 @@
 //! in both, and a row is new if it lies beyond the earlier one's edge. So rows are told apart by
 //! place and not by text, and those that really repeat are all kept.
 
-use std::cmp::Reverse;
-use std::collections::HashSet;
-use std::ops::Range;
-
 use huahua_protocol::Failure;
 use huahua_protocol::tools::ui::Direction;
 
 use super::Run;
-use super::gesture::above_keyboard;
-use super::scrolling::{SCROLL_PERCENT, is_sideways, main_list, scroll};
+use super::screenful::{Item, Screenful};
+use super::scrolling::{is_sideways, main_list, scroll};
 use crate::screen::action::{ListPage, Target};
 use crate::screen::observation::{pages, room_for_rows};
 use crate::screen::target::{not_possible, stale};
 use crate::screen::tree::Rect;
-use crate::screen::view::ticking::steady;
 use crate::screen::view::{Role, Row, View, WindowId};
 
 const MAX_ROWS: usize = 20_000;
-/// Joining compares each row of a screenful with each of the next.
-const MAX_ROWS_AT_ONCE: usize = 300;
-/// In percent of the rows that two screenfuls share. Some change as they scroll, or load late.
-const MAX_DISAGREEMENT: usize = 33;
 
 /// A list that is being read, kept between the calls for its pages.
 pub(in crate::screen) struct Reading {
@@ -38,6 +29,8 @@ pub(in crate::screen) struct Reading {
     /// Where each page that has been given out ends.
     page_ends: Vec<usize>,
     latest: Screenful,
+    /// How far the last swipe moved the list, coasting included.
+    stride: Option<i32>,
     may_have_gaps: bool,
 }
 
@@ -46,27 +39,6 @@ enum Stage {
     Rewinding,
     Collecting,
     Done,
-}
-
-/// The list's rows at one moment. Places count in the direction of reading.
-#[derive(Default)]
-struct Screenful {
-    span: Range<i32>,
-    items: Vec<Item>,
-    /// Whether the list says that it goes on.
-    has_more: bool,
-}
-
-struct Item {
-    line: String,
-    /// The line without its ticking figures.
-    key: String,
-    role: Role,
-    span: Range<i32>,
-    /// Its place across the list.
-    offset: i32,
-    /// Its index among the lines that were read.
-    position: usize,
 }
 
 impl Run<'_, '_> {
@@ -113,6 +85,7 @@ impl Run<'_, '_> {
             lines: Vec::new(),
             page_ends: Vec::new(),
             latest: Screenful::default(),
+            stride: None,
             may_have_gaps: false,
         };
         // Reading backwards is for a chat or a log, whose end is where the agent is.
@@ -169,7 +142,7 @@ impl Run<'_, '_> {
             }
             let live = self.compare()?.live;
             let after = Screenful::of(live, reading.list_in(live)?, back);
-            if before.shift_to(&after) == Some(0) {
+            if before.shift_to(&after, None) == Some(0) {
                 reading.begin(Screenful::of(live, reading.list_in(live)?, towards));
             }
             return Ok(());
@@ -201,29 +174,25 @@ impl Reading {
 
     fn add(&mut self, mut next: Screenful) {
         let before = std::mem::take(&mut self.latest);
-        let found = before.shift_to(&next);
+        let found = before.shift_to(&next, self.stride);
+        self.stride = found.filter(|&shift| shift > 0).or(self.stride);
         self.may_have_gaps |= found.is_none();
         let shift = found.unwrap_or(next.span.end - before.span.start + before.span.len() as i32);
         let fixed = before.fixed_header(&next).filter(|_| shift > 0);
         let mut is_taken = vec![false; before.items.len()];
         for (index, item) in next.items.iter_mut().enumerate() {
-            let (start, end) = (item.span.start + shift, item.span.end + shift);
+            // Two ends of a long row may show different texts, and then both are kept.
+            let is_cut = item.span.start <= next.span.start;
             let is_same = |(was, old): &(usize, &Item)| {
-                let overlap = end.min(old.span.end) - start.max(old.span.start);
-                let shorter = item.span.len().min(old.span.len()) as i32;
-                !is_taken[*was]
-                    && old.role == item.role
-                    && old.offset == item.offset
-                    && overlap * 2 > shorter
+                let adds_texts = is_cut && !old.has_texts_of(item) && !item.has_texts_of(old);
+                !is_taken[*was] && item.lies_on(old, shift) && !(adds_texts && shift > 0)
             };
             let first = before.items.first().filter(|_| fixed == Some(index)).map(|old| (0, old));
             match first.or_else(|| before.items.iter().enumerate().find(is_same)) {
                 Some((was, old)) => {
                     (item.position, is_taken[was]) = (old.position, true);
                     // A row that the edge had cut has more of its text now.
-                    if item.span.len() > old.span.len()
-                        && item.line.len() > self.lines[old.position].len()
-                    {
+                    if item.has_texts_of(old) && item.line.len() > self.lines[old.position].len() {
                         self.lines[old.position].clone_from(&item.line);
                     }
                 }
@@ -243,140 +212,5 @@ impl Reading {
     fn push(&mut self, item: &mut Item) {
         item.position = self.lines.len();
         self.lines.push(item.line.clone());
-    }
-}
-
-impl Screenful {
-    fn of(view: &View, list: &Row, towards: Direction) -> Self {
-        let place = |Rect { left, top, right, bottom }: Rect| match towards {
-            Direction::Down => (top..bottom, left),
-            Direction::Up => (-bottom..-top, left),
-            Direction::Right => (left..right, top),
-            Direction::Left => (-right..-left, top),
-        };
-        let area = above_keyboard(view, Some(list));
-        let rows =
-            view.rows_in(list).filter(|row| row.role != Role::List && row.bounds.overlaps(area));
-        let items = rows.take(MAX_ROWS_AT_ONCE).map(|row| {
-            let line = view.describe(&Row { needs_position: false, ..row.clone() });
-            let ((span, offset), key) =
-                (place(row.bounds.intersection(area)), steady(&line).into());
-            Item { line, key, role: row.role, span, offset, position: 0 }
-        });
-        let mut items: Vec<_> = items.collect();
-        let side = match towards {
-            Direction::Down => "below",
-            Direction::Right => "right",
-            Direction::Up => "above",
-            Direction::Left => "left",
-        };
-        if matches!(towards, Direction::Up | Direction::Left) {
-            items.reverse();
-        }
-        let has_more = list.more.contains(&side) && list.tells_its_ends(view);
-        Self { span: place(area).0, items, has_more }
-    }
-
-    fn looks_like(&self, other: &Self) -> bool {
-        let is_same = |(one, other): (&Item, &Item)| one.key == other.key && one.span == other.span;
-        self.items.len() == other.items.len() && self.items.iter().zip(&other.items).all(is_same)
-    }
-
-    /// The rows that no edge touches, and that are therefore whole.
-    fn whole(&self) -> impl Iterator<Item = &Item> {
-        self.items.iter().filter(|item| self.surrounds(&item.span))
-    }
-
-    fn surrounds(&self, span: &Range<i32>) -> bool {
-        self.span.start < span.start && span.end < self.span.end
-    }
-
-    /// The index in `next` of a heading that stays at the list's start while the rest scrolls.
-    fn fixed_header(&self, next: &Self) -> Option<usize> {
-        let first = self.items.first()?;
-        let count =
-            |screenful: &Self| screenful.items.iter().filter(|item| item.key == first.key).count();
-        let is_fixed = |item: &Item| item.key == first.key && item.span == first.span;
-        next.items.iter().position(is_fixed).filter(|_| count(self) == 1 && count(next) == 1)
-    }
-
-    /// How many pixels the list has moved. `None` if no distance makes the two agree.
-    ///
-    /// Each pair of rows that read alike suggests a distance, and the one under which the fewest
-    /// rows disagree wins. Where rows repeat, several may fit. A list that goes on has moved about
-    /// as far as the finger. One that may have reached its end has moved less, so there the
-    /// distance wins that explains the most changes from one row to the next.
-    fn shift_to(&self, next: &Self) -> Option<i32> {
-        let expected = self.span.len() as i32 * SCROLL_PERCENT / 100;
-        let is_unmoved = self.looks_like(next);
-        if is_unmoved && !self.has_more {
-            return Some(0);
-        }
-        let fixed =
-            self.fixed_header(next).filter(|_| !is_unmoved).map(|index| &next.items[index].key);
-        let may_have_stopped = !next.has_more && !next.is_periodic();
-        let movable: Vec<_> = next.whole().filter(|item| Some(&item.key) != fixed).collect();
-        let pairs = movable.iter().flat_map(|item| {
-            let alike = self.whole().filter(|old| old.key == item.key);
-            alike.map(|old| old.span.start - item.span.start)
-        });
-        let mut shifts: Vec<_> = pairs.filter(|&shift| shift >= 0).collect();
-        shifts.sort_unstable();
-        shifts.dedup();
-        let rank = |shift: i32| {
-            let shared = movable
-                .iter()
-                .filter(|item| self.surrounds(&(item.span.start + shift..item.span.end + shift)));
-            let agrees = |item: &&&Item| {
-                let is_there = |old: &Item| (old.span.start - item.span.start - shift).abs() <= 2;
-                self.items.iter().any(|old| old.key == item.key && is_there(old))
-            };
-            let (agreeing, others): (Vec<&&Item>, Vec<_>) = shared.partition(agrees);
-            let disagreement = others.len() * 100 / (agreeing.len() + others.len()).max(1);
-            let changes = agreeing.windows(2).filter(|pair| pair[0].key != pair[1].key).count();
-            let evidence = Reverse(if may_have_stopped { changes } else { 0 });
-            let distance = (shift - expected).abs();
-            let rank = (disagreement, self.misplaced_edges(next, shift), evidence, distance, shift);
-            (disagreement <= MAX_DISAGREEMENT).then_some(rank)
-        };
-        let best = shifts.into_iter().filter_map(rank).min().map(|(.., shift)| shift);
-        // Rows that are longer than the overlap are never whole in both.
-        let has_long_rows =
-            || !self.whole().any(|item| item.span.start > self.span.start + expected);
-        match best {
-            None if is_unmoved => Some(0),
-            None if has_long_rows() => Some(self.shift_of_cut_row(next).unwrap_or(expected)),
-            best => best,
-        }
-    }
-
-    /// How many of the rows' edges that both screenfuls should have are in only one of them.
-    fn misplaced_edges(&self, next: &Self, shift: i32) -> usize {
-        let shared = next.span.start + shift + 1..self.span.end;
-        let [before, after] = [(self, 0), (next, shift)].map(|(screenful, shift)| {
-            let edges = screenful.items.iter().flat_map(|item| [item.span.start, item.span.end]);
-            let edges = edges.map(|edge| edge + shift).filter(|edge| shared.contains(edge));
-            edges.collect::<HashSet<_>>()
-        });
-        before.symmetric_difference(&after).count()
-    }
-
-    /// Whether its rows are one short run of rows, again and again.
-    fn is_periodic(&self) -> bool {
-        let keys: Vec<_> = self.whole().map(|item| &item.key).collect();
-        (1..=keys.len() / 3).any(|period| keys[period..] == keys[..keys.len() - period])
-    }
-
-    /// By the far edge of a row that is in both, or by its near edge.
-    fn shift_of_cut_row(&self, next: &Self) -> Option<i32> {
-        let mut pairs = self.items.iter().rev().flat_map(|old| {
-            next.items.iter().filter(|item| item.key == old.key).map(move |item| (old, item))
-        });
-        pairs.find_map(|(old, item)| {
-            let by_end = (old.span.end < self.span.end).then_some(old.span.end - item.span.end);
-            let by_start =
-                (item.span.start > next.span.start).then_some(old.span.start - item.span.start);
-            by_end.or(by_start).filter(|&shift| shift > 0)
-        })
     }
 }

@@ -6,6 +6,7 @@ mod gesture;
 mod list;
 mod planned;
 mod request;
+mod screenful;
 mod scrolling;
 mod typing;
 

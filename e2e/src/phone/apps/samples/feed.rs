@@ -17,6 +17,10 @@ pub struct Feed {
     pub heading: Option<String>,
     /// How far it is scrolled, in pixels.
     pub offset: i32,
+    /// How far it goes on after the finger has lifted.
+    pub coasting: i32,
+    /// It does not say where it goes on, as in a dump.
+    pub hides_its_ends: bool,
 }
 
 impl Feed {
@@ -51,8 +55,8 @@ impl Program for Feed {
         let list =
             Widget::new("androidx.recyclerview.widget.RecyclerView", [0, TOP, page.width, BOTTOM])
                 .flag("scrollable", true)
-                .flag("more-before", self.offset > 0)
-                .flag("more-after", self.offset < self.last_offset());
+                .flag("more-before", !self.hides_its_ends && self.offset > 0)
+                .flag("more-after", !self.hides_its_ends && self.offset < self.last_offset());
         ("Feed", vec![page.toolbar("Feed"), list.holding(items)])
     }
 
@@ -60,7 +64,7 @@ impl Program for Feed {
 
     fn drag(&mut self, from: [i32; 2], to: [i32; 2]) {
         let moved = from[1] - to[1];
-        self.offset =
-            (self.offset + moved - TOUCH_SLOP * moved.signum()).clamp(0, self.last_offset());
+        self.offset = (self.offset + moved + (self.coasting - TOUCH_SLOP) * moved.signum())
+            .clamp(0, self.last_offset());
     }
 }

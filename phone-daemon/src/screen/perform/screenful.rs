@@ -67,7 +67,10 @@ impl Screenful {
         let rows =
             view.rows_in(list).filter(|row| row.role != Role::List && row.bounds.overlaps(area));
         let items = rows.take(MAX_ROWS_AT_ONCE).map(|row| {
-            let line = view.describe(&Row { needs_position: false, ..row.clone() });
+            // Without a ref, it is of no use to know that a labelled row is a button.
+            let is_plain = row.role == Role::Button && !row.label.is_empty();
+            let role = if is_plain { Role::Text } else { row.role };
+            let line = view.describe(&Row { role, needs_position: false, ..row.clone() });
             let ((span, offset), key) =
                 (place(row.bounds.intersection(area)), steady(&line).into());
             Item {

@@ -18,7 +18,7 @@ use crate::http::owner::access::{
 pub(super) enum Command {
     /// Make a single-use card with which a computer can ask to pair
     Card {
-        /// Packs to grant besides `device`
+        /// Packs to grant besides `device` and `device.extra`; naming `device` leaves out the second
         #[arg(long, value_delimiter = ',', value_name = "A,B")]
         packs: Vec<String>,
         /// How long the card lasts [default: 900, which is the most]

@@ -55,6 +55,8 @@ const outcomes = strings({
 const leads = strings({
   add_rule: ["Added a rule: ", "添加了规则："],
   remove_rule: ["Removed a rule: ", "移除了规则："],
+  approve: ["Allowed ", "允许了 "],
+  deny: ["Refused ", "拒绝了 "],
   policy: ["Changed a permission: ", "修改了权限："],
   steer: ["Told the agent: ", "告诉智能体："],
 });

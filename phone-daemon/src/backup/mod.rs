@@ -2,6 +2,7 @@
 
 mod archive;
 mod mcpbox;
+mod pack_ids;
 mod policy;
 mod report;
 mod seal;
@@ -216,7 +217,8 @@ fn read_secrets(text: &str, passphrase: &str) -> Result<Secrets, Failure> {
         let sealed: Sealed = serde_json::from_value(part["values"].take()).map_err(malformed)?;
         return serde_json::from_slice(&sealed.open(passphrase)?).map_err(malformed);
     }
-    own(text, "secrets")?.ok_or_else(|| unfit(say!("it is of another kind", "文件类型不对")))
+    let secrets = own(text, "secrets")?.map(Secrets::with_renamed_packs);
+    secrets.ok_or_else(|| unfit(say!("it is of another kind", "文件类型不对")))
 }
 
 fn stamped(kind: &str, version: u64, values: Value) -> String {

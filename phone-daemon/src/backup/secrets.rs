@@ -8,7 +8,7 @@ use rusqlite::{Connection, Transaction};
 use serde::{Deserialize, Serialize};
 
 use super::report::{Items, Report};
-use super::unfit;
+use super::{pack_ids, unfit};
 use crate::gate::policy::Policy;
 use crate::gate::rule::{Origin, Rule};
 use crate::store::Store;
@@ -73,6 +73,15 @@ impl Secrets {
             Some(Err(error)) => Err(unfit(say!("the device key is {error}", "设备密钥已损坏"))),
             _ => Ok(self),
         }
+    }
+
+    /// For version 1, in which those ids could only name custom packs.
+    pub(super) fn with_renamed_packs(mut self) -> Self {
+        for client in &mut self.clients {
+            client.packs =
+                client.packs.split(',').map(pack_ids::renamed).collect::<Vec<_>>().join(",");
+        }
+        self
     }
 
     pub(super) fn add_mcpbox_token(&mut self, token: &str) {

@@ -7,7 +7,7 @@ use huahua_protocol::{Failure, Text, packs, say};
 use serde_json::{Map, Value, json};
 
 use super::report::{Items, on_or_off, plain};
-use super::{Restore, malformed};
+use super::{Restore, malformed, pack_ids};
 use crate::browser::engines::Engines;
 use crate::browser::settings::Settings as BrowserSettings;
 use crate::files::{self, PrivateAccess};
@@ -73,7 +73,11 @@ pub(super) fn export(store: &Store) -> Result<Value, Failure> {
 }
 
 /// A group that the backup lacks, as one from an earlier version may, stays as it is.
-pub(super) fn restore(restore: &mut Restore, values: Map<String, Value>) -> Result<(), Failure> {
+pub(super) fn restore(
+    restore: &mut Restore,
+    mut values: Map<String, Value>,
+) -> Result<(), Failure> {
+    pack_ids::rename_in_settings(&mut values);
     for (key, value) in values {
         match GROUPS.iter().find(|group| group.key == key) {
             Some(group) => (group.restore)(restore, value)?,

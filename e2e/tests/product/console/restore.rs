@@ -131,6 +131,23 @@ fn a_merge_reaches_no_further_and_a_preview_tells_what_the_restore_does() {
 }
 
 #[test]
+fn an_old_custom_pack_does_not_become_the_built_in_one_of_its_id() {
+    let daemon = Daemon::start();
+    let settings = json!({
+        "custom_packs": [{ "id": "apps", "title": "Mine", "tools": ["read_file"] }],
+        "profiles": { "work": ["apps", "clipboard"] },
+    });
+    let client = json!({ "id": "c1", "name": "Old", "packs": "core,apps", "token_hash": "h", "created_at_ms": 1 });
+    for content in [part("settings", settings), part("secrets", json!({ "clients": [client] }))] {
+        daemon.owner(&["backup", "import", &file_of(&daemon, "old.json", &content), "--secrets"]);
+    }
+    let get = |route| api(&daemon, Method::GET, route, &json!({})).unwrap();
+    assert!(get("packs").as_array().unwrap().iter().any(|pack| pack["id"] == "apps.custom"));
+    assert_eq!(get("profiles")[1]["packs"], json!(["apps.custom", "clipboard"]));
+    assert_eq!(get("clients")[0]["packs"], json!(["core", "apps.custom"]));
+}
+
+#[test]
 fn other_json_and_values_out_of_range_replace_nothing() {
     let daemon = Daemon::start();
     add_rule(&daemon, "deny", "--command", "reboot");

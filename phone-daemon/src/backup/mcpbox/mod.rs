@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Restore, unfit};
+use super::{Restore, pack_ids, unfit};
 use crate::browser::engines::{Engine, Engines};
 use crate::browser::settings::Settings as BrowserSettings;
 use crate::files;
@@ -113,7 +113,9 @@ fn restore_packs(restore: &mut Restore, values: &mut Values) -> Result<(), Failu
     let mut packs = CustomPacks::default();
     for pack in theirs {
         let id = shortened(&pack.id, 100);
-        if let Err(failure) = packs.put(Pack { author: None, ..pack }) {
+        if let Err(failure) =
+            packs.put(Pack { id: pack_ids::renamed(&pack.id), author: None, ..pack })
+        {
             let line = say!("The pack {id:?}: {why}", "工具包“{id}”：{why}", why = failure.text());
             restore.report.left_out.push(line);
         }

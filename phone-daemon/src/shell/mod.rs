@@ -124,6 +124,14 @@ impl Shell {
         self.change_and_withdraw_allows(change, false)
     }
 
+    /// Changes them to what a file says, which the owner did not write.
+    pub(crate) fn change_tools_from_file<T>(
+        &self,
+        change: impl Fn(&mut CustomTools) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        self.change_and_withdraw_allows(change, true)
+    }
+
     pub(crate) fn change_tools_for_agent<T>(
         &self,
         permit: &Permit,
@@ -134,16 +142,16 @@ impl Shell {
     }
 
     /// The owner's `allow` was given to a tool and not to its name. So a name that comes or goes
-    /// loses it, and so does a tool that an agent has made do something else.
+    /// loses it, and so does a tool that an agent or a file has made do something else.
     fn change_and_withdraw_allows<T>(
         &self,
         change: impl Fn(&mut CustomTools) -> Result<T, Failure>,
-        by_agent: bool,
+        by_another: bool,
     ) -> Result<T, Failure> {
         let before = self.custom_tools()?;
         let mut after = CustomTools::clone(&before);
         change(&mut after)?;
-        let changed: Vec<_> = after.acting_unlike(&before).filter(|_| by_agent).collect();
+        let changed: Vec<_> = after.acting_unlike(&before).filter(|_| by_another).collect();
         let loses = |name: &str, state: Action| {
             let comes_or_goes = before.find(name).is_ok() != after.find(name).is_ok();
             state == Action::Allow && (comes_or_goes || changed.contains(&name))

@@ -247,14 +247,15 @@ fn a_restore_neither_strips_nor_invents_the_rule_of_a_pairing() {
 fn a_restored_tool_does_not_inherit_the_allow_of_another_of_its_name() {
     let (daemon, client) = crate::policy::impatient();
     let tool = |command: &str| json!({ "name": "greet", "command": command });
-    api(&daemon, Method::POST, "custom-tools", &tool("echo hello")).unwrap();
-    daemon.owner(&["policy", "tool", "greet", "allow"]);
-    for (command, code) in [("echo hello", ""), ("touch other", "APPROVAL_PENDING")] {
-        daemon.owner(&[
-            "backup",
-            "import",
-            &file_of(&daemon, "tools.json", &json!([tool(command)])),
-        ]);
-        assert_eq!(client.call("greet", json!({})).code(), code);
+    let import = |route: &str, command: &str| {
+        daemon.owner(&[route, "import", &file_of(&daemon, "tools.json", &json!([tool(command)]))]);
+        daemon.owner(&["policy"])["tools"]["greet"].clone()
+    };
+    for route in ["backup", "custom-tools"] {
+        import(route, "echo hello");
+        daemon.owner(&["policy", "tool", "greet", "allow"]);
+        assert_eq!(import(route, "echo hello"), "allow");
+        assert_eq!(import(route, "touch other"), Value::Null);
     }
+    assert_eq!(client.call("greet", json!({})).code(), "APPROVAL_PENDING");
 }

@@ -115,7 +115,7 @@ async fn import(
     let import = |tools: &mut CustomTools| tools.import(&order.export, order.replace);
     let mut report = match order.dry_run {
         true => import(&mut CustomTools::clone(&*daemon.shell.custom_tools()?))?,
-        false => daemon.shell.change_tools(import)?,
+        false => daemon.shell.change_tools_from_file(import)?,
     };
     report.skipped = report.reasons.iter().map(|reason| reason.get(language).into()).collect();
     if order.dry_run {

@@ -16,7 +16,10 @@ const SNIFFED_BYTES: usize = 8000;
 const GUESSED_BYTES: usize = 16_000;
 /// How much of a file is checked for being UTF-8, from where it stops being ASCII.
 const SAMPLE_BYTES: usize = 256_000;
-/// A few words fit several encodings, and the region settles that. Ample text overrules it.
+/// Text with no more bytes beyond ASCII than this fits several encodings.
+const FEW_WORDS_BYTES: usize = 32;
+/// The detector's hint. It outweighs even clear Japanese or German, so it is given only for a few
+/// words that have the form of common Chinese characters.
 const REGION: &[u8] = b"cn";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +33,7 @@ pub(crate) struct TextEncoding {
 pub(crate) enum Certainty {
     /// By a BOM, by being valid UTF-8, or because the caller said so.
     Known,
-    /// A guess at a multi-byte encoding that holds in any region.
+    /// A guess at a multi-byte encoding, from ample text or the same in any region.
     Likely,
     /// Any bytes are valid in a single-byte encoding, and a few words in many others.
     Doubtful,
@@ -100,17 +103,24 @@ impl TextEncoding {
 
     /// For bytes that are known not to be UTF-8, even if they would be valid as that.
     pub(crate) fn guess_legacy(bytes: &[u8]) -> Self {
+        Self::guess(bytes, Utf8Detection::Deny)
+    }
+
+    fn guess(bytes: &[u8], utf_8: Utf8Detection) -> Self {
         let start = Encoding::ascii_valid_up_to(bytes).saturating_sub(64);
+        let sample = &bytes[start..bytes.len().min(start + GUESSED_BYTES)];
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&bytes[start..bytes.len().min(start + GUESSED_BYTES)], false);
-        let encoding = detector.guess(Some(REGION), Utf8Detection::Deny);
-        let is_likely =
-            !encoding.is_single_byte() && encoding == detector.guess(None, Utf8Detection::Deny);
-        Self {
-            encoding,
-            bom_bytes: 0,
-            certainty: if is_likely { Certainty::Likely } else { Certainty::Doubtful },
-        }
+        detector.feed(sample, false);
+        let (anywhere, in_region) =
+            (detector.guess(None, utf_8), detector.guess(Some(REGION), utf_8));
+        let is_short = sample.iter().filter(|byte| !byte.is_ascii()).count() <= FEW_WORDS_BYTES;
+        let is_in_pairs =
+            |run: &[u8]| run.len().is_multiple_of(2) && run.iter().all(|byte| *byte > 0xa0);
+        let takes_hint = is_short && sample.split(u8::is_ascii).all(is_in_pairs);
+        let encoding = if takes_hint { in_region } else { anywhere };
+        let is_doubtful = encoding.is_single_byte() || (is_short && anywhere != in_region);
+        let certainty = if is_doubtful { Certainty::Doubtful } else { Certainty::Likely };
+        Self { encoding, bom_bytes: 0, certainty }
     }
 
     pub(crate) fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
@@ -151,10 +161,8 @@ impl TextEncoding {
     /// against UTF-8 only if the file ends there and has nothing else to speak for it.
     fn by_content(bytes: &[u8], is_end: bool) -> Self {
         match str::from_utf8(bytes) {
-            Err(error)
-                if error.error_len().is_some()
-                    || (is_end && bytes[..error.valid_up_to()].is_ascii()) =>
-            {
+            Err(error) if error.error_len().is_some() => Self::guess(bytes, Utf8Detection::Allow),
+            Err(error) if is_end && bytes[..error.valid_up_to()].is_ascii() => {
                 Self::guess_legacy(bytes)
             }
             _ => Self::known(UTF_8, 0),

@@ -6,7 +6,8 @@ use super::fixture::{Phone, zip_of};
 
 /// A PDF with one page for each stream of content. Each page can draw the form `/F`.
 fn pdf(pages: &[&str], form: &str) -> Vec<u8> {
-    let resources = "/Resources<</Font<</T 3 0 R>>/XObject<</F 4 0 R>>>>";
+    let resources = "/Resources<</XObject<</F 4 0 R>>/Font<</T 3 0 R/C<</Type/Font/Subtype/Type0\
+                     /BaseFont/STSong-Light/Encoding/UniGB-UCS2-H>>>>>>";
     let stream = |entries: &str, content: &str| {
         format!("<<{entries}/Length {}>>\nstream\n{content}\nendstream", content.len())
     };
@@ -61,6 +62,9 @@ fn documents_come_as_their_text_in_pages() {
     );
     let page = phone.ok("read_file", json!({ "path": "document", "startLine": 2, "lineCount": 1 }));
     assert!(page.ends_with("\n2\tInvoice 42\n[For more, set startLine=3]"), "{page}");
+
+    let chinese = pdf(&["BT /C 12 Tf <75352f26> Tj ET"], "");
+    assert_eq!(lines(&phone, chinese), ["[Page 1 of 1]", "电子"]);
 
     let cell = |text| format!("<w:tc><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:tc>");
     let word = format!(

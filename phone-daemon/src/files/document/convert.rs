@@ -8,6 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use anyhow::{Context, bail, ensure};
 use pdf_extract::{Document, PlainTextOutput, output_doc_page};
 use rustix::process::{Resource, Rlimit, setrlimit};
+use unicode_normalization::UnicodeNormalization;
 use zip::ZipArchive;
 
 use super::{Container, MAX_MEMORY_BYTES, MAX_SECONDS, MAX_TEXT_BYTES, REFUSED, office};
@@ -66,13 +67,11 @@ fn pdf(mut file: File, out: &mut impl Write) -> anyhow::Result<()> {
     }
     let (pages, mut has_text, mut has_failed) = (document.get_pages().len(), false, false);
     for number in (1..).take(pages) {
-        let mut text = String::new();
-        let extract = || output_doc_page(&document, &mut PlainTextOutput::new(&mut text), number);
-        let is_whole = matches!(catch_unwind(AssertUnwindSafe(extract)), Ok(Ok(())));
+        let (text, is_whole) = page_text(&document, number);
         writeln!(out, "[Page {number} of {pages}]")?;
         for line in text.lines().map(str::trim_end).filter(|line| !line.is_empty()) {
             has_text = true;
-            writeln!(out, "{}", line.replace('\0', ""))?;
+            writeln!(out, "{}", as_typed(line))?;
         }
         if !is_whole {
             has_failed = true;
@@ -85,6 +84,33 @@ fn pdf(mut file: File, out: &mut impl Write) -> anyhow::Result<()> {
     );
     ensure!(has_text, "its {pages} pages have no text, so it is probably a scan");
     Ok(())
+}
+
+/// The text of a page, and whether that is all of it.
+fn page_text(document: &Document, number: u32) -> (String, bool) {
+    let mut text = String::new();
+    let lay_out = || output_doc_page(document, &mut PlainTextOutput::new(&mut text), number);
+    if matches!(catch_unwind(AssertUnwindSafe(lay_out)), Ok(Ok(()))) {
+        return (text, true);
+    }
+    // lopdf keeps no layout, but reads the standard Chinese fonts, on which pdf-extract panics.
+    match catch_unwind(AssertUnwindSafe(|| document.extract_text(&[number]))) {
+        Ok(Ok(plain)) if !plain.trim().is_empty() => (plain, true),
+        _ => (text, false),
+    }
+}
+
+/// Fonts map their glyphs to ligatures, and to Kangxi radicals that only look like `子` or `金`.
+fn as_typed(line: &str) -> String {
+    let mut typed = String::new();
+    for c in line.chars() {
+        match c {
+            '\u{2f00}'..='\u{2fd5}' | '\u{fb00}'..='\u{fb06}' => typed.extend(c.nfkc()),
+            '\0' => {}
+            _ => typed.push(c),
+        }
+    }
+    typed
 }
 
 fn listing(file: File, out: &mut impl Write) -> anyhow::Result<()> {

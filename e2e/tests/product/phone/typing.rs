@@ -18,8 +18,8 @@ fn chinese_is_pasted_while_the_service_is_off() {
     let (rig, host) = phone_with(Sources::AppAndShell, &[]);
     let mut agent = agent_in(&rig, &host, NOTES);
     agent.tap(NOTE).ok();
-    agent.type_text("milk, ").ok();
-    agent.type_text("鸡蛋\t🥚").ok();
+    assert!(!agent.type_text("milk, ").ok().text().contains("clipboard"));
+    assert!(agent.type_text("鸡蛋\t🥚").ok().text().contains("emptied the phone's clipboard"));
     assert_eq!(field(&rig, NOTE), "milk, 鸡蛋\t🥚");
     agent.act("ui_input", json!({ "text": "面包", "clear": true })).ok();
     assert_eq!(field(&rig, NOTE), "面包");

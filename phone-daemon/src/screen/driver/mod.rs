@@ -45,12 +45,21 @@ pub(crate) struct Drivers {
     new_tasks: Option<awake::NewTasks>,
     /// The phone has dropped a launch by the app, so the shell makes the later ones.
     drops_app_launches: AtomicBool,
+    /// A paste has cost the owner their clip, and no reply has said so yet.
+    has_emptied_clipboard: AtomicBool,
 }
 
 impl Drivers {
     pub(crate) fn new(choice: Choice, bridge: Arc<Bridge>) -> Self {
         let commands = Commands::find().filter(|_| choice != Choice::Bridge);
-        Self { choice, bridge, commands, new_tasks: None, drops_app_launches: false.into() }
+        Self {
+            choice,
+            bridge,
+            commands,
+            new_tasks: None,
+            drops_app_launches: false.into(),
+            has_emptied_clipboard: false.into(),
+        }
     }
 
     /// Keeps the screen awake for these tasks, and tells them when the owner touches it.

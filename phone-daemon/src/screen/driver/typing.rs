@@ -1,5 +1,6 @@
 //! Types text: through a field's node or input connection, with `input text`, or by pasting.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use huahua_protocol::Failure;
@@ -11,6 +12,8 @@ use crate::bridge::AppMethod;
 
 /// A WebView or Flutter reads the clipboard some time after it has taken the key.
 const PASTE_WAIT: Duration = Duration::from_millis(300);
+/// From this version on, the app cannot read the clipboard without taking the focus from the field.
+const UNREADABLE_CLIPBOARD_API: u32 = 29;
 
 /// The field that the keyboard would type in. Android knows it even where the app gives it no node.
 #[derive(Deserialize)]
@@ -88,6 +91,8 @@ impl Driver<'_> {
         }
         // The clipboard is set first, so that a failure there leaves the field as it was.
         bridge::act(self.app(), &AppMethod::SetPasteText { text }).await?;
+        let is_lost = self.app().status().api_level >= UNREADABLE_CLIPBOARD_API;
+        self.drivers.has_emptied_clipboard.store(is_lost, Ordering::Relaxed);
         let pasted = async {
             commands::erase(erase.unwrap_or(0)).await?;
             commands::press(Key::PASTE).await
@@ -97,6 +102,14 @@ impl Driver<'_> {
         // An app that has left cleared it as it went.
         let _ = bridge::act(self.app(), &AppMethod::ClearPasteText).await;
         pasted
+    }
+
+    /// What the reply has to say if the last input was a paste that emptied the clipboard.
+    pub(in crate::screen) fn take_clipboard_note(self) -> Option<&'static str> {
+        self.drivers
+            .has_emptied_clipboard
+            .swap(false, Ordering::Relaxed)
+            .then_some("The text was pasted, which emptied the phone's clipboard. Tell the user.")
     }
 
     /// The service has found no field, so only the shell can tell where a paste would go.

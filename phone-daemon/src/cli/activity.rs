@@ -110,8 +110,8 @@ fn status_lines(status: &Status) -> Vec<String> {
 }
 
 fn entry_lines(entry: &Entry) -> Vec<String> {
-    let Entry { at_ms, client, name, outcome, summary, .. } = entry;
-    vec![format!("{}  {client}  {name}  {outcome}  {summary}", local_time(*at_ms))]
+    let Entry { id, at_ms, client, name, outcome, summary, .. } = entry;
+    vec![format!("{id}  {}  {client}  {name}  {outcome}  {summary}", local_time(*at_ms))]
 }
 
 fn task_lines(task: &Task, out: Output) -> Vec<String> {

@@ -72,6 +72,7 @@ fn furnish(rig: &Rig, client: &Http) {
     let mut agent = Agent::start(client, "Open the notes");
     agent.launch(NOTES).ok();
     agent.call("device_save_routine", json!({ "name": "mine", "description": "Opens" })).ok();
+    agent.call("device_task_complete", json!({ "summary": "Opened" })).ok();
 }
 
 #[test]
@@ -109,6 +110,7 @@ fn every_tools_rows_in_the_journal_match_what_it_did() {
     for tool in &listed {
         let (name, mut arguments) = (tool["name"].as_str().unwrap(), plausible(tool));
         std::fs::write(rig.daemon.root().join("file"), format!("1 {name}")).unwrap();
+        rig.phone.state().packs.add(BUILD, "Build");
         if arguments.get("observation_id").is_some() {
             arguments["observation_id"] =
                 client.call("device_observe", json!({})).json()["observation_id"].take();

@@ -219,11 +219,17 @@ impl Paths {
 
 /// The path in one letter case, with a slash after every name.
 fn folded(path: &Path) -> String {
-    let mut folded = String::from("/");
+    let mut folded = String::with_capacity(path.as_os_str().len() + 2);
+    folded.push('/');
     for name in path.iter().filter(|name| *name != "/").map(|name| name.to_string_lossy()) {
-        // Through upper case first, so that letters with two lower-case forms compare as equal.
-        folded.extend(name.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase));
+        if name.is_ascii() {
+            folded.push_str(&name);
+        } else {
+            // Through upper case first, so that letters with two lower-case forms compare as equal.
+            folded.extend(name.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase));
+        }
         folded.push('/');
     }
+    folded.make_ascii_lowercase();
     folded
 }

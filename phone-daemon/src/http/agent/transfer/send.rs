@@ -1,7 +1,7 @@
 //! Sends an open file: whole, in part, or not at all if the client's copy is current.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::ops::Range;
 use std::time::UNIX_EPOCH;
 
@@ -11,6 +11,8 @@ use axum::http::response::Builder;
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use futures_util::stream;
+use rustix::buffer::spare_capacity;
+use rustix::io::{pread, retry_on_intr};
 use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::buffers::Buffers;
@@ -95,7 +97,7 @@ pub(super) fn with_body(response: Builder, body: Body) -> Response {
 
 /// The first chunk of a part, and the rest of the part.
 fn read_ahead(
-    mut file: File,
+    file: File,
     part: Range<u64>,
     buffers: Buffers,
 ) -> JoinHandle<io::Result<(Bytes, File, Range<u64>)>> {
@@ -103,10 +105,14 @@ fn read_ahead(
     let mut chunk = buffers.take();
     chunk.reserve_exact(length as usize);
     spawn_blocking(move || {
-        file.seek(SeekFrom::Start(part.start))?;
-        if ((&file).take(length).read_to_end(&mut chunk)? as u64) < length {
-            return Err(io::Error::other("the file has shrunk"));
+        // `read_to_end` would start with small reads, and take several calls for each chunk.
+        while (chunk.len() as u64) < length {
+            let offset = part.start + chunk.len() as u64;
+            if retry_on_intr(|| pread(&file, spare_capacity(&mut chunk), offset))? == 0 {
+                return Err(io::Error::other("the file has shrunk"));
+            }
         }
+        chunk.truncate(length as usize);
         Ok((buffers.lend(chunk), file, part.start + length..part.end))
     })
 }

@@ -24,12 +24,6 @@ fn answered(bench: &Bench, answer: &[&str], tool: &str, arguments: Value) -> (Re
     (bench.call(tool, arguments), prompt)
 }
 
-fn other_site(bench: &Bench) -> String {
-    let host = format!("localhost:{}", bench.site.port);
-    bench.daemon.owner(&["browser", "allow", &host]);
-    format!("http://{host}/article")
-}
-
 fn by_text(text: &str) -> Value {
     json!({ "by": "text", "value": text })
 }
@@ -58,7 +52,7 @@ fn one_prompt_covers_a_site_for_the_task(bench: &Bench) {
 }
 
 fn site_rules_hold_for_redirects(bench: &Bench) {
-    let redirect = bench.site.url(&format!("redirect?to={}", other_site(bench)));
+    let redirect = bench.site.url(&format!("redirect?to=http://{}/article", bench.other_host()));
     let download = json!({ "url": redirect, "path": "c.html" });
     let (refusal, prompt) = answered(bench, &["deny"], "download", download.clone());
     assert_has(&prompt["summary"], "localhost");

@@ -66,6 +66,19 @@ impl Bench {
         }
     }
 
+    /// Lets the browser reach the same server under another name, and so as another site.
+    pub(super) fn other_host(&self) -> String {
+        if let Some((app, _)) = &self.app {
+            app.extend("net.resolve", |_, _, (params, _)| match params["host"].as_str() {
+                Some("localhost") => Ok((json!({ "addresses": ["127.0.0.1"] }), Vec::new())),
+                _ => Err(("not_found", "no such host".into())),
+            });
+        }
+        let host = format!("localhost:{}", self.site.port);
+        self.daemon.owner(&["browser", "allow", &host]);
+        host
+    }
+
     pub(super) fn set_time_limit(&self, seconds: u64) {
         self.daemon.owner(&["browser", "set", "--timeout-seconds", &seconds.to_string()]);
     }

@@ -75,9 +75,7 @@ fn downloads_as_the_page_would(it: &Bench) {
     it.ok("storage", json!({ "action": "clear_cookies" }));
     it.ok("open", json!({ "url": it.site.url("echo"), "cookies": "user=ann; HttpOnly" }));
     download(it.site.url("get")).ok();
-    // The same server under another name is another site, and gets none of this one's cookies.
-    let elsewhere = format!("localhost:{}", it.site.port);
-    it.daemon.owner(&["browser", "allow", &elsewhere]);
+    let elsewhere = it.other_host();
     download(it.site.url(&format!("redirect?to=http://{elsewhere}/get"))).ok();
     let read = |name| fs::read_to_string(folder.join(name)).unwrap();
     assert_eq!([read("报告.pdf"), read("报告 (2).pdf")], ["user=ann", "none"]);

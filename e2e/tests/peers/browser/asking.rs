@@ -90,7 +90,7 @@ fn paying_asks_and_holds_for_what_was_shown(bench: &Bench) {
     bench.go("shop");
     bench.daemon.owner(&["policy", "timeout", "pending", "100"]);
     let (reply, _) = bench.daemon.answering(&["approve"], || {
-        bench.eval("setInterval(() => { who.textContent += 'x' }, 1)");
+        bench.eval("setInterval(() => { who.textContent = performance.now() }, 5)");
         bench.call("click", pay.clone())
     });
     assert_eq!(reply.code(), "STALE_ELEMENT");

@@ -108,8 +108,11 @@ fn another_letter_case_gets_past_no_rule() {
     phone.deny("card/vault");
     phone.deny("card/Été");
     for path in ["card/Vault/key", "card/VAULT/KEY", "card/vAULT/new", "card/éTÉ/key"] {
-        for tool in ["read_file", "write_file", "delete_path"] {
-            let reply = phone.call(tool, json!({ "path": path, "content": "x" }));
+        let (named, written) = (json!({ "path": path }), json!({ "path": path, "content": "x" }));
+        for (tool, arguments) in
+            [("read_file", named.clone()), ("write_file", written), ("delete_path", named)]
+        {
+            let reply = phone.call(tool, arguments);
             assert_eq!(reply.code(), "DENIED_BY_POLICY", "{tool} {path}");
         }
     }

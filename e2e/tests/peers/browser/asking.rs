@@ -89,10 +89,10 @@ fn paying_asks_and_holds_for_what_was_shown(bench: &Bench) {
 
     bench.go("shop");
     bench.daemon.owner(&["policy", "timeout", "pending", "100"]);
-    let (reply, _) = bench.daemon.answering(&["approve"], || {
-        bench.eval("setInterval(() => { who.textContent = performance.now() }, 5)");
-        bench.call("click", pay.clone())
-    });
+    // Out of the flow, so that the button stays where it is.
+    bench.eval("who.style = 'position: absolute; pointer-events: none'");
+    bench.eval("setInterval(() => { who.textContent = performance.now() }, 5)");
+    let (reply, _) = bench.daemon.answering(&["approve"], || bench.call("click", pay.clone()));
     assert_eq!(reply.code(), "STALE_ELEMENT");
     bench.daemon.owner(&["policy", "timeout", "pending", "0.2"]);
     assert_eq!(bench.click("Send money")["title"], "Tea: a/b");

@@ -1,13 +1,13 @@
-//! Ten times the files, rules, log rows, nodes or clients: time and memory should grow no faster.
+//! Ten times the work: time and memory should grow no faster.
 
 use std::fs;
 
 use huahua_e2e::harness::{Client, Daemon, Driver, Rig};
-use huahua_e2e::phone::Replay;
+use huahua_e2e::phone::{FEED, Feed, Replay};
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::measure::{median, median_ms, row};
+use crate::measure::{elapsed_ms, median, median_ms, row};
 
 /// Noise must not turn linear growth into a miss.
 const ALLOWED: f64 = 12.0;
@@ -22,6 +22,9 @@ pub(crate) fn run() {
     compare("journal entries, for a filtered `log`", 10_000, log_rows);
     compare("nodes, for the daemon's part of a `device_observe`", 1_000, nodes);
     compare("clients, for a call", 100, clients);
+    compare("routines, for a task's start", 50, routines);
+    compare("files in a batch, moved and moved back by undo", 300, batch);
+    compare("rows, for a `device_read_list`", 100, list);
 }
 
 fn compare(what: &str, size: u32, cost: fn(u32) -> Cost) {
@@ -130,4 +133,57 @@ fn nodes(count: u32) -> Cost {
         busy_ms() - before
     };
     (median((0..ROUNDS).map(observe).collect()), rig.daemon.process.memory_kb("VmHWM"))
+}
+
+fn routines(count: u32) -> Cost {
+    let mut rig = Rig::start(Driver::Commands);
+    rig.daemon.process.end(Signal::TERM);
+    let routine = |index| {
+        let step = json!({ "action": "launch", "app": "com.example.notes" });
+        json!({ "name": format!("errand {index}"), "description": "Writes a note", "steps": [step] })
+    };
+    let stored = json!({ "routines": Vec::from_iter((0..count).map(routine)) }).to_string();
+    rusqlite::Connection::open(rig.daemon.state_dir().join("huahua.db"))
+        .and_then(|db| db.execute("INSERT INTO settings VALUES ('routines', ?)", [stored]))
+        .expect("the routines");
+    rig.daemon.restart(Signal::TERM, 0);
+    rig.daemon.owner(&["policy", "preset", "allow"]);
+    let client = rig.daemon.client("Agent", "all");
+    let start = json!({ "original_user_command": "Write a note for errand 7" });
+    cost_of(&rig.daemon, || {
+        assert!(client.call("device_task_start", start.clone()).json()["routines"].is_array());
+    })
+}
+
+fn batch(count: u32) -> Cost {
+    let daemon = Daemon::start();
+    daemon.owner(&["policy", "preset", "allow"]);
+    let album = daemon.root().join("DCIM");
+    fs::create_dir(&album).expect("a folder");
+    for index in 0..count {
+        fs::write(album.join(format!("{index}.txt")), "a note").expect("a file");
+    }
+    let client = daemon.client("Agent", "all");
+    let held = || fs::read_dir(&album).expect("the folder").count();
+    let time = median_ms(3, || {
+        let order = json!({ "action": "move", "path": "DCIM", "destination": "Pictures/{year}" });
+        client.call("batch_files", order).ok();
+        assert_eq!(held(), 0);
+        client.call("undo_changes", json!({})).ok();
+        assert_eq!(held(), count as usize);
+    });
+    (time, daemon.process.memory_kb("VmHWM"))
+}
+
+fn list(count: u32) -> Cost {
+    let rig = Rig::start(Driver::Bridge);
+    let rows = (0..count).map(|index| (format!("Shop {index}"), "$3".to_owned(), 120)).collect();
+    rig.phone.state().apps.start(FEED, Feed { rows, ..Feed::default() });
+    rig.daemon.owner(&["policy", "preset", "allow"]);
+    let client = rig.daemon.client("Agent", "all");
+    let time = elapsed_ms(|| {
+        let read = client.call("device_read_list", json!({})).ok();
+        assert_eq!(read.rows().matches("Shop").count(), count as usize);
+    });
+    (time, rig.daemon.process.memory_kb("VmHWM"))
 }

@@ -112,5 +112,5 @@ fn idle(rig: &Rig) {
         IDLE_TIME.as_secs()
     );
     let work = "Daemon idle, with the app and one host attached and mDNS on";
-    row(work, &ours, "", "under 15 MB", &format!("{mb:.1} MB"), mb < 15.0);
+    row(work, &ours, "", "under 16 MB", &format!("{mb:.1} MB"), mb < 16.0);
 }

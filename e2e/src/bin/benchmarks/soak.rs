@@ -75,6 +75,7 @@ pub(crate) fn run() {
 /// Returns how many calls failed.
 fn work(client: &dyn Client, seat: usize) -> usize {
     let (file, name) = (format!("soak-{seat}.txt"), format!("Seat {seat}"));
+    let (folder, archive) = (format!("copies-{seat}"), format!("soak-{seat}.zip"));
     let calls = [
         ("write_file", json!({ "path": file, "content": "a line\n", "mode": "append" })),
         ("read_file", json!({ "path": file, "lineCount": 5 })),
@@ -86,6 +87,17 @@ fn work(client: &dyn Client, seat: usize) -> usize {
         ("run_shell", json!({ "command": "echo soak" })),
         ("device_status", json!({})),
         ("server_info", json!({})),
+        ("batch_files", json!({ "action": "copy", "paths": [file], "destination": folder })),
+        ("disk_usage", json!({ "path": folder })),
+        ("find_duplicates", json!({ "path": folder })),
+        ("search_files", json!({ "path": folder, "content": "line" })),
+        ("pack_zip", json!({ "path": folder, "destination": archive })),
+        ("read_file", json!({ "path": archive })),
+        ("device_list_routines", json!({})),
+        ("memory_stats", json!({})),
+        // Every file goes again, so each round starts as the first did.
+        ("undo_changes", json!({ "task": "current" })),
+        ("device_task_complete", json!({ "summary": "Soaked" })),
     ];
     let replies = calls
         .iter()

@@ -55,9 +55,9 @@ fn small_read() {
         "A small `read_file` through the host and TLS",
         &format!("{ours:.2} ms"),
         &format!("server-filesystem {theirs:.2} ms"),
-        "no slower",
+        "0.8 of its time",
         &format!("{:.2} times", ours / theirs),
-        ours <= theirs,
+        ours <= 0.8 * theirs,
     );
 }
 
@@ -92,9 +92,9 @@ fn search() {
         "`search_files` by content, 50,000 files, 10 deny rules",
         &format!("{ours:.0} ms"),
         &format!("ripgrep {theirs:.0} ms"),
-        "within 1.5 times",
+        "within 1.15 times",
         &format!("{:.2} times", ours / theirs),
-        ours <= 1.5 * theirs,
+        ours <= 1.15 * theirs,
     );
 }
 

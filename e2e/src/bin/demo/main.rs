@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use huahua_e2e::harness::{Agent, Client, Driver, Reply, Rig, Stdio};
-use huahua_e2e::phone::{Apps, Fault, NOTES, Replay};
+use huahua_e2e::phone::{Apps, Fault, NOTES, Replay, SHOP, Shop};
 use serde_json::{Value, json};
 
 /// Plays a short task on a virtual phone, over real MCP
@@ -34,6 +34,7 @@ fn main() -> anyhow::Result<()> {
     } else {
         play(&rig, &host);
         repeat(&rig, &host);
+        pay(&rig, &host);
     }
     Ok(())
 }
@@ -100,6 +101,22 @@ fn repeat(rig: &Rig, host: &Stdio) {
     let Apps { airplane_mode, notes, .. } = &rig.phone.state().apps;
     println!("# The phone itself says: airplane mode {airplane_mode}, notes {notes:?}.");
     assert!(*airplane_mode && *notes == ["Seat 14A"]);
+}
+
+fn pay(rig: &Rig, host: &Stdio) {
+    println!(
+        "\n# No tap has asked the owner so far. One that pays does, and this time they say no."
+    );
+    rig.phone.set(Fault::Rotated, false);
+    rig.phone.state().apps.start(SHOP, Shop::default());
+    let narrated = Narrated(host);
+    let mut agent = Agent::start(&narrated, "Pay for my basket");
+    let (refusal, prompt) = rig.daemon.answering(&["deny"], || agent.tap("Place order and pay"));
+    let [summary, detail] =
+        ["summary", "detail"].map(|key| prompt[key].as_str().unwrap_or_default());
+    println!("# The owner's prompt read:\n{summary}\n{detail}");
+    assert_eq!(refusal.code(), "DENIED_BY_OWNER");
+    assert!(rig.phone.state().apps.program::<Shop>().paid.is_empty());
 }
 
 /// Prints each call and its reply as the agent sees it.

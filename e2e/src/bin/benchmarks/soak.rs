@@ -41,7 +41,8 @@ pub(crate) fn run() {
                 (0..10).for_each(|_| hang_up_on_a_command(&rig, &tokens[0]));
             });
             drop(hosts);
-            wait_until("the abandoned commands to end", || children(&rig) == 0);
+            // The one that stays would kill the commands if the daemon died.
+            wait_until("the abandoned commands to end", || children(&rig) == 1);
             samples.push((
                 rig.daemon.process.memory_kb("VmRSS") as f64 / 1024.0,
                 entries(&rig, "fd").len(),
@@ -53,7 +54,7 @@ pub(crate) fn run() {
     let work = format!("Soak of {calls} mixed calls from 50 clients, in {seconds:.0} s");
     row(
         &work,
-        &format!("{errors} errors, no child left"),
+        &format!("{errors} errors, no command left"),
         "",
         "no error",
         &errors.to_string(),

@@ -72,7 +72,7 @@ pub(super) enum Order {
     #[command(subcommand)]
     Rule(RuleCommand),
     /// Tell what would decide a call, without making it
-    Explain(ExplainArguments),
+    Explain(Box<ExplainArguments>),
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -10,8 +10,8 @@ use crate::measure::{elapsed_ms, median, median_ms, row};
 use crate::memory;
 
 const IMPORT_BYTES: usize = 100_000_000;
-const STOPS: usize = 10;
-const TURNS: usize = 7;
+const STOPS: usize = 3;
+const TURNS: usize = 5;
 
 pub(crate) fn run() {
     stop_during_an_import();
@@ -22,7 +22,6 @@ pub(crate) fn run() {
 }
 
 fn stop_during_an_import() {
-    let daemon = Daemon::start();
     let mut graph = String::new();
     for index in 0.. {
         graph += &memory::lines(index);
@@ -30,20 +29,23 @@ fn stop_during_an_import() {
             break;
         }
     }
-    std::fs::write(daemon.root().join("memory.jsonl"), graph).expect("a graph file");
-    let agent = daemon.client("Importer", "memory,file.read");
-    let log = daemon.state_dir().join("huahua.db-wal");
-    let written = || log.metadata().map_or(0, |file| file.len());
-    let times = std::thread::scope(|scope| {
-        scope.spawn(|| agent.call("memory_import", json!({ "path": "memory.jsonl" })));
-        wait_until("the import to be writing", || written() > 20_000_000);
-        let times =
-            Vec::from_iter((0..STOPS).map(|_| elapsed_ms(|| drop(daemon.owner(&["stop"])))));
-        // Stop ends the call at once, and the transaction that has begun goes on.
-        let before = written();
-        wait_until("the import to have outlasted the stops", || written() > before);
-        times
-    });
+    // Stop rolls the import back, so each one needs an import of its own.
+    let stop = |_| {
+        let daemon = Daemon::start();
+        std::fs::write(daemon.root().join("memory.jsonl"), &graph).expect("a graph file");
+        let agent = daemon.client("Importer", "memory,file.read");
+        let log = daemon.state_dir().join("huahua.db-wal");
+        std::thread::scope(|scope| {
+            let import =
+                scope.spawn(|| agent.call("memory_import", json!({ "path": "memory.jsonl" })));
+            let is_writing = || log.metadata().is_ok_and(|file| file.len() > 20_000_000);
+            wait_until("the import to be writing", is_writing);
+            let time = elapsed_ms(|| drop(daemon.owner(&["stop"])));
+            assert_eq!(import.join().expect("a reply").code(), "STOPPED_BY_OWNER");
+            time
+        })
+    };
+    let times = Vec::from_iter((0..STOPS).map(stop));
     let worst = times.iter().copied().fold(0.0, f64::max);
     row(
         "`huahua-daemon stop`, with its own start, during a 100 MB memory import",

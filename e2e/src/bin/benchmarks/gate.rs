@@ -89,8 +89,13 @@ pub(crate) fn probe() {
     let host = rig.computer.pair(&rig.daemon, &card);
     let read = median_ms(1000, || drop(host.call("read_file", json!({ "path": "note.txt" })).ok()));
     let mut agent = Agent::start(&host, "Flip a switch");
-    agent.tap("Settings").ok();
-    agent.tap("Network & internet").ok();
+    for (label, next) in
+        [("Settings", "Network & internet"), ("Network & internet", "Airplane mode")]
+    {
+        agent.tap(label).ok();
+        // The other build may answer before the page has changed.
+        wait_until(next, || agent.call("device_observe", json!({})).rows().contains(next));
+    }
     let tap = median_ms(500, || drop(agent.tap("Airplane mode").ok()));
     println!("{}", json!([read, tap]));
 }

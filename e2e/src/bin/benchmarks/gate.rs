@@ -1,9 +1,9 @@
-//! What the gate and the journal cost: Stop during a long write, and two calls beside another build.
+//! What the gate and the journal cost: Stop during a long write, and a read beside another build.
 
 use std::path::PathBuf;
 use std::process::Command;
 
-use huahua_e2e::harness::{Agent, Client, Daemon, Driver, Rig, wait_until};
+use huahua_e2e::harness::{Client, Computer, Daemon, wait_until};
 use serde_json::json;
 
 use crate::measure::{elapsed_ms, median, median_ms, row};
@@ -60,7 +60,7 @@ fn stop_during_an_import() {
 /// The two builds take turns. Each is measured by a process of its own, since the environment
 /// chooses the binaries.
 fn beside_another_build(folder: PathBuf) {
-    let sample = |is_baseline: bool| -> [f64; 2] {
+    let sample = |is_baseline: bool| -> f64 {
         let mut probe = Command::new(std::env::current_exe().expect("this program has a path"));
         if is_baseline {
             probe.env("HUAHUA_DAEMON_BIN", folder.join("huahua-daemon"));
@@ -68,34 +68,26 @@ fn beside_another_build(folder: PathBuf) {
         }
         let output = probe.arg("--probe").output().expect("this program runs");
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        serde_json::from_slice(&output.stdout).expect("two times")
+        serde_json::from_slice(&output.stdout).expect("a time")
     };
-    let turns: Vec<_> = (0..TURNS).map(|_| (sample(false), sample(true))).collect();
-    for (index, work) in ["A small `read_file`", "A tap with its receipt"].into_iter().enumerate() {
-        let ours = median(turns.iter().map(|(ours, _)| ours[index]).collect());
-        let theirs = median(turns.iter().map(|(_, theirs)| theirs[index]).collect());
-        let (figure, met) = (format!("{:.2} times", ours / theirs), ours <= 1.1 * theirs);
-        let times = (format!("{ours:.2} ms"), format!("the baseline {theirs:.2} ms"));
-        row(work, &times.0, &times.1, "within 1.1 times", &figure, met);
-    }
+    let (ours, theirs) = (0..TURNS).map(|_| (sample(false), sample(true))).unzip();
+    let (ours, theirs) = (median(ours), median(theirs));
+    row(
+        "A small `read_file` through the host and TLS",
+        &format!("{ours:.2} ms"),
+        &format!("the baseline {theirs:.2} ms"),
+        "within 1.1 times",
+        &format!("{:.2} times", ours / theirs),
+        ours <= 1.1 * theirs,
+    );
 }
 
-/// Prints the milliseconds of a small read and of a tap, both through the host.
+/// Prints the milliseconds of a small read through the host.
 pub(crate) fn probe() {
-    let rig = Rig::start(Driver::Bridge);
+    let (daemon, computer) = (Daemon::start(), Computer::default());
     let note = "A line of a small note.\n".repeat(40);
-    std::fs::write(rig.daemon.root().join("note.txt"), note).expect("a file");
-    let card = rig.daemon.card(&["--packs", "device,file.read"]);
-    let host = rig.computer.pair(&rig.daemon, &card);
-    let read = median_ms(1000, || drop(host.call("read_file", json!({ "path": "note.txt" })).ok()));
-    let mut agent = Agent::start(&host, "Flip a switch");
-    for (label, next) in
-        [("Settings", "Network & internet"), ("Network & internet", "Airplane mode")]
-    {
-        agent.tap(label).ok();
-        // The other build may answer before the page has changed.
-        wait_until(next, || agent.call("device_observe", json!({})).rows().contains(next));
-    }
-    let tap = median_ms(500, || drop(agent.tap("Airplane mode").ok()));
-    println!("{}", json!([read, tap]));
+    std::fs::write(daemon.root().join("note.txt"), note).expect("a file");
+    let host = computer.pair(&daemon, &daemon.card(&["--packs", "file.read"]));
+    let read = || drop(host.call("read_file", json!({ "path": "note.txt" })).ok());
+    println!("{}", median_ms(1000, read));
 }

@@ -30,7 +30,7 @@ struct Benchmarks {
     /// The groups to run [default: all]
     #[arg(value_parser = PossibleValuesParser::new(GROUPS.map(|(name, _)| name)))]
     groups: Vec<String>,
-    /// Only time two calls, for the `gate` group.
+    /// Only time a small read, for the `gate` group.
     #[arg(long, hide = true)]
     probe: bool,
 }

@@ -44,24 +44,25 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     wait_for(what, || condition().then_some(()));
 }
 
-/// The folder of real dumps that `HUAHUA_SCREENS` names. Without it the caller skips, loudly.
+/// The folder of real dumps that `HUAHUA_SCREENS` names. The repository does not carry them, so
+/// without it the caller skips, loudly, even where nothing else may be skipped.
 pub fn recorded_screens() -> Option<PathBuf> {
     let folder = std::env::var_os("HUAHUA_SCREENS").map(|folder| repository().join(folder));
     if folder.is_none() {
-        skip("set HUAHUA_SCREENS to a folder of recorded dumps");
+        report_skip("set HUAHUA_SCREENS to a folder of recorded dumps");
     }
     folder
 }
 
-/// Says that the running test is skipped, past the test runner's capture. In CI it fails instead.
+/// Says that the running test is skipped. In CI it fails instead.
 pub fn skip(remedy: &str) {
+    assert!(std::env::var_os("HUAHUA_NO_SKIPS").is_none(), "this may not be skipped: {remedy}");
+    report_skip(remedy);
+}
+
+/// Writes to stderr itself, since the test runner captures `eprintln!`.
+fn report_skip(remedy: &str) {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    assert!(
-        std::env::var_os("HUAHUA_NO_SKIPS").is_none(),
-        "{test} may not be skipped here: {remedy}"
-    );
-    let _ = std::io::Write::write_all(
-        &mut std::io::stderr(),
-        format!("SKIPPED {test}: {remedy}\n").as_bytes(),
-    );
+    let line = format!("SKIPPED {test}: {remedy}\n");
+    let _ = std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes());
 }

@@ -196,7 +196,7 @@ impl Chromium {
         let (mut input, output) = process.stdin.take().zip(process.stdout.take()).expect("piped");
         let (commands, queued) = mpsc::channel::<Value>();
         thread::spawn(move || {
-            queued.iter().try_for_each(|it| input.write_all(format!("{it}\0").as_bytes()))
+            queued.iter().try_for_each(|message| input.write_all(format!("{message}\0").as_bytes()))
         });
         let chromium = Arc::new(Self { commands, waiting: Mutex::default() });
         let shared = chromium.clone();

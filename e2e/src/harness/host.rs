@@ -15,7 +15,7 @@ use super::{Client, Daemon, PATIENCE, Process, Reply, binary};
 
 /// Where `.ci/setup` puts the tools that are not the system's.
 pub fn tool_cache() -> PathBuf {
-    let folder = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
+    let folder = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let caches = || folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache")));
     folder("HUAHUA_CACHE").or_else(|| Some(caches()?.join("huahua"))).expect("a home folder")
 }
@@ -141,7 +141,7 @@ impl Stdio {
         let mut inbox = inbox.lock();
         arrived.wait_while_for(
             &mut inbox,
-            |it| !it.closed && !it.responses.contains_key(&id),
+            |inbox| !inbox.closed && !inbox.responses.contains_key(&id),
             PATIENCE,
         );
         inbox.responses.remove(&id).expect("the server answers")
@@ -166,8 +166,8 @@ impl Stdio {
         inbox
             .notifications
             .iter()
-            .filter(|it| it["method"] == method)
-            .map(|it| it["params"].clone())
+            .filter(|notice| notice["method"] == method)
+            .map(|notice| notice["params"].clone())
             .collect()
     }
 

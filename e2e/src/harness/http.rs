@@ -34,8 +34,11 @@ impl Client for Http {
         let request = self.bare(reqwest::Method::POST);
         let request = request.header("accept", "application/json, text/event-stream");
         let message = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
-        let body =
-            request.json(&message).send().and_then(|it| it.text()).expect("the daemon answers");
+        let body = request
+            .json(&message)
+            .send()
+            .and_then(|response| response.text())
+            .expect("the daemon answers");
         let last_event = body.lines().rev().find_map(|line| line.strip_prefix("data:"));
         serde_json::from_str(last_event.unwrap_or(&body))
             .unwrap_or_else(|_| panic!("not JSON: {body}"))

@@ -1,7 +1,7 @@
 //! Counts and hashes the bytes that pass.
 
+use fast_md5::Md5;
 use huahua_protocol::reply::Progress;
-use md5::{Digest, Md5};
 
 use crate::link::Reporter;
 

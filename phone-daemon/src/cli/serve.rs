@@ -18,7 +18,7 @@ use super::output::Output;
 use super::owner::{Address, store_or_daemon};
 use crate::announce::Announcement;
 use crate::daemon::{Daemon, DeviceName, Options, Ports};
-use crate::http::listener::{self, Also};
+use crate::http::listener::{self, OtherProtocol};
 use crate::http::{self, agent, owner};
 use crate::screen::driver::Choice;
 use crate::store::OpenError;
@@ -81,7 +81,7 @@ impl Serve {
         daemon.ports.get_or_init(|| ports);
         let address = Address { socket: ports.owner, token: secret::token() };
         let hosts: Arc<[String]> = self.allow_host.into();
-        let tls = Also::Tls(http::acceptor(&daemon.identity)?);
+        let tls = OtherProtocol::Tls(http::acceptor(&daemon.identity)?);
         tokio::spawn(listener::serve(
             agent_port,
             agent::routes(daemon.clone()),
@@ -92,7 +92,7 @@ impl Serve {
         tokio::spawn(listener::serve(
             owner_port,
             routes,
-            Also::Bridge(daemon.bridge.clone()),
+            OtherProtocol::Bridge(daemon.bridge.clone()),
             hosts,
         ));
         owner::app::serve(daemon.clone());
@@ -107,7 +107,7 @@ impl Serve {
             );
             None
         });
-        announcement.iter().for_each(|it| it.follow(&daemon.bridge));
+        announcement.iter().for_each(|announcement| announcement.follow(&daemon.bridge));
         let (mut interrupt, mut terminate) =
             (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         say_ready(&daemon, ports, out)?;

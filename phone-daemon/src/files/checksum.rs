@@ -2,8 +2,8 @@
 
 use std::io::{self, BufReader, Read, Write};
 
+use fast_md5::Md5;
 use huahua_protocol::tools::files::Algorithm;
-use md5::{Digest, Md5};
 use ring::digest::{Context, SHA1_FOR_LEGACY_USE_ONLY, SHA256};
 
 use super::Monitor;

@@ -65,7 +65,7 @@ impl Lines {
         self.text.clear();
         self.position = 0;
         while let Some(decoder) = self.decoder.as_mut().filter(|_| self.text.is_empty()) {
-            let mut chunk = Vec::new();
+            let mut chunk = Vec::with_capacity(CHUNK_BYTES as usize);
             let read = self.bytes.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)?;
             let is_last = (read as u64) < CHUNK_BYTES;
             self.text.reserve(decoder.max_utf8_buffer_length(read).unwrap_or(4 * read));

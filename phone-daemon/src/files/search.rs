@@ -246,7 +246,7 @@ impl<'a> Worker<'a> {
 fn excerpt(line: &str, start: usize) -> String {
     let is_long = line.chars().nth(MAX_LINE_CHARS).is_some();
     let before =
-        line.get(..start).filter(|_| is_long).and_then(|it| it.char_indices().nth_back(60));
+        line.get(..start).filter(|_| is_long).and_then(|head| head.char_indices().nth_back(60));
     let (mark, rest) = before.map_or(("", line), |(from, _)| ("…", &line[from..]));
     format!("{mark}{}", visible(&shortened(rest.trim(), MAX_LINE_CHARS).replace('\t', " ")))
 }

@@ -22,18 +22,19 @@ use tower::ServiceExt;
 use super::connections::{Authenticated, Connections};
 use super::guard::{self, ExtraHosts};
 use super::respond;
+use super::sendfile::{FileSender, Socket};
 use crate::bridge::Bridge;
 
 /// For the first byte and the TLS handshake.
-const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
-/// For a request's headers, which also bounds an idle connection, and for each piece of its body.
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+/// For a request's headers, which other bounds an idle connection, and for each piece of its body.
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 /// A peer that has vanished is dropped after this long, and its streams end.
 const DEAD_PEER_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What a port speaks besides plain HTTP.
 #[derive(Clone)]
-pub(crate) enum Also {
+pub(crate) enum OtherProtocol {
     Tls(TlsAcceptor),
     Bridge(Arc<Bridge>),
 }
@@ -43,17 +44,24 @@ pub(crate) enum Also {
 pub(crate) struct Arrival {
     pub(crate) peer: SocketAddr,
     pub(crate) tls: bool,
+    /// Only a plain connection has one.
+    pub(crate) file_sender: Option<FileSender>,
     authenticated: Authenticated,
 }
 
 /// Notes that a request had a valid credential, so that its connection gives way to no other.
-pub(crate) fn vouch_for(request: &Extensions) {
+pub(crate) fn mark_authenticated(request: &Extensions) {
     if let Some(arrival) = request.get::<Arrival>() {
         arrival.authenticated.set();
     }
 }
 
-pub(crate) async fn serve(listener: TcpListener, routes: Router, also: Also, hosts: ExtraHosts) {
+pub(crate) async fn serve(
+    listener: TcpListener,
+    routes: Router,
+    other: OtherProtocol,
+    hosts: ExtraHosts,
+) {
     let routes = routes
         .fallback(respond::no_such_route)
         .layer(middleware::from_fn_with_state(hosts, guard::check_host_and_origin));
@@ -68,10 +76,10 @@ pub(crate) async fn serve(listener: TcpListener, routes: Router, also: Also, hos
                 continue;
             }
         };
-        let (routes, also) = (routes.clone(), also.clone());
+        let (routes, other) = (routes.clone(), other.clone());
         connections.offer(peer.ip(), |authenticated| async move {
-            let arrival = Arrival { peer, tls: false, authenticated };
-            if let Err(error) = serve_connection(stream, arrival, routes, also).await {
+            let arrival = Arrival { peer, tls: false, file_sender: None, authenticated };
+            if let Err(error) = serve_connection(stream, arrival, routes, other).await {
                 tracing::debug!("connection from {peer}: {error}");
             }
         });
@@ -82,7 +90,7 @@ async fn serve_connection(
     stream: TcpStream,
     arrival: Arrival,
     routes: Router,
-    also: Also,
+    other: OtherProtocol,
 ) -> anyhow::Result<()> {
     stream.set_nodelay(true)?;
     sockopt::set_socket_keepalive(&stream, true)?;
@@ -90,27 +98,31 @@ async fn serve_connection(
     sockopt::set_tcp_keepintvl(&stream, DEAD_PEER_TIMEOUT / 6)?;
     sockopt::set_tcp_keepcnt(&stream, 3)?;
     let mut first = [0xff];
-    timeout(GREETING_TIMEOUT, stream.peek(&mut first)).await??;
-    match (first, also) {
-        ([0x16], Also::Tls(acceptor)) => {
-            let stream = timeout(GREETING_TIMEOUT, acceptor.accept(stream)).await??;
-            speak_http(stream, routes, Arrival { tls: true, ..arrival }).await
+    timeout(HANDSHAKE_TIMEOUT, stream.peek(&mut first)).await??;
+    match (first, other) {
+        ([0x16], OtherProtocol::Tls(acceptor)) => {
+            let stream = timeout(HANDSHAKE_TIMEOUT, acceptor.accept(stream)).await??;
+            serve_http(stream, routes, Arrival { tls: true, ..arrival }).await
         }
-        ([0], Also::Bridge(bridge)) if arrival.peer.ip().is_loopback() => {
+        ([0], OtherProtocol::Bridge(bridge)) if arrival.peer.ip().is_loopback() => {
             Ok(bridge.attach(stream, || arrival.authenticated.set()).await?)
         }
-        _ => speak_http(stream, routes, arrival).await,
+        _ => {
+            let sender = FileSender::default();
+            let socket = Socket::new(stream, sender.clone());
+            serve_http(socket, routes, Arrival { file_sender: Some(sender), ..arrival }).await
+        }
     }
 }
 
-async fn speak_http(
+async fn serve_http(
     stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
     routes: Router,
     arrival: Arrival,
 ) -> anyhow::Result<()> {
     let service = service_fn(move |mut request: hyper::Request<_>| {
         request.extensions_mut().insert(arrival.clone());
-        routes.clone().oneshot(request.map(impatient))
+        routes.clone().oneshot(request.map(with_stall_timeout))
     });
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(STALL_TIMEOUT);
@@ -118,7 +130,7 @@ async fn speak_http(
 }
 
 /// A body that fails when its sender stalls. Time in which nobody reads it does not count.
-fn impatient(body: Incoming) -> Body {
+fn with_stall_timeout(body: Incoming) -> Body {
     if body.is_end_stream() {
         return Body::empty();
     }

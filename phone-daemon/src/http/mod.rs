@@ -8,6 +8,7 @@ pub(crate) mod listener;
 pub(crate) mod owner;
 mod respond;
 
+mod sendfile;
 mod tls;
 
 pub(crate) use tls::acceptor;

@@ -23,7 +23,7 @@ pub(crate) use record::{Kind, Record};
 /// The outcome of an entry whose work has not ended.
 const RUNNING: &str = "running";
 /// How long a view or an action of the owner waits for queued rows while a long write runs.
-const FLUSH_PATIENCE: Duration = Duration::from_secs(1);
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub(crate) struct Journal {
@@ -34,7 +34,7 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
-    /// What a former run left open is over.
+    /// Marks the entries and tasks that the last run left open as interrupted or ended.
     pub(crate) fn open(store: Arc<Store>) -> Result<Self, Failure> {
         let (last_entry, last_task) = store.read(|db| {
             let sql = "SELECT (SELECT ifnull(max(id), 0) FROM journal),
@@ -46,7 +46,7 @@ impl Journal {
             db.execute(sql, (INTERRUPTED.as_str(), RUNNING))?;
             tasks::end_all(db)
         });
-        store.flush(FLUSH_PATIENCE);
+        store.flush(FLUSH_TIMEOUT);
         let [last_entry, last_task] = [last_entry, last_task].map(|id| Arc::new(id.into()));
         Ok(Self { store, last_entry, last_task })
     }
@@ -64,7 +64,7 @@ impl Journal {
     /// Notes something that the owner has done.
     pub(crate) fn owner_did(&self, name: &str, summary: Text) {
         self.begin_for_owner(name, summary).finish(None);
-        self.store.flush(FLUSH_PATIENCE);
+        self.store.flush(FLUSH_TIMEOUT);
     }
 
     /// Reads the journal with the entries of all calls that have returned.
@@ -72,7 +72,7 @@ impl Journal {
         &self,
         query: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T, Failure> {
-        self.store.flush(FLUSH_PATIENCE);
+        self.store.flush(FLUSH_TIMEOUT);
         self.store.read(query)
     }
 }

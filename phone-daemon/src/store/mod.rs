@@ -170,11 +170,11 @@ impl Store {
         }
     }
 
-    /// Makes the queued writes, unless another write keeps the store for longer than `patience`.
+    /// Makes the queued writes, unless another write keeps the store for longer than `timeout`.
     /// Returns whether none is left.
-    pub(crate) fn flush(&self, patience: Duration) -> bool {
+    pub(crate) fn flush(&self, timeout: Duration) -> bool {
         block_in_place(|| {
-            let writer = self.writer.try_lock_for(patience);
+            let writer = self.writer.try_lock_for(timeout);
             writer.is_some_and(|mut writer| self.write_queued(&mut writer).is_ok())
         })
     }

@@ -5,10 +5,11 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, GB18030, GBK, UTF_8, UTF_16BE, UTF_16LE};
+use rustix::buffer::spare_capacity;
+use rustix::io::pread;
 
 /// How far into a file a NUL marks it as binary.
 const SNIFFED_BYTES: usize = 8000;
@@ -179,11 +180,14 @@ impl std::fmt::Display for TextEncoding {
 
 /// Up to `most` bytes from an offset.
 pub(crate) fn read_at(file: &File, offset: u64, most: usize) -> io::Result<Vec<u8>> {
-    let (mut bytes, mut filled) = (vec![0; most], 0);
-    while let read @ 1.. = file.read_at(&mut bytes[filled..], offset + filled as u64)? {
-        filled += read;
+    let mut bytes = Vec::with_capacity(most);
+    while bytes.len() < most {
+        let position = offset + bytes.len() as u64;
+        if pread(file, spare_capacity(&mut bytes), position)? == 0 {
+            break;
+        }
     }
-    bytes.truncate(filled);
+    bytes.truncate(most);
     Ok(bytes)
 }
 

@@ -90,7 +90,9 @@ pub(crate) fn listed(
     let custom = daemon.store.setting::<CustomPacks>()?;
     let custom: Vec<_> = shown.iter().filter_map(|id| custom.get(id)).collect();
     let mut tools = granted(daemon, client)?;
-    tools.retain(|tool| shown.contains(&tool.pack) || custom.iter().any(|it| it.holds(&tool.name)));
+    tools.retain(|tool| {
+        shown.contains(&tool.pack) || custom.iter().any(|pack| pack.holds(&tool.name))
+    });
     Ok(tools)
 }
 

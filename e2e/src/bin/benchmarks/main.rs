@@ -13,11 +13,14 @@ mod soak;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
-const GROUPS: [(&str, fn()); 8] = [
+const GROUPS: [(&str, fn()); 11] = [
     ("screen", screen::run),
     ("errands", errands::run),
     ("gate", gate::run),
-    ("files", files::run),
+    ("read", files::small_read),
+    ("search", files::search),
+    ("transfers", files::transfers),
+    ("files", files::at_scale),
     ("host", host::run),
     ("memory", memory::run),
     ("growth", growth::run),

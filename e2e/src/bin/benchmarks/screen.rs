@@ -74,7 +74,7 @@ fn projection(baseline: &[(PathBuf, usize)]) {
     let mut refs = Refs::default();
     let mut observe = |xml: &str, before: Option<&Observation>| {
         let mut view = View::of(dump::parse(xml.as_bytes()).expect("a dump").into_capture());
-        refs.assign(&mut view, before.map(|it| &it.view));
+        refs.assign(&mut view, before.map(|before| &before.view));
         Observation::new("o1".into(), view)
     };
     let before = observe(previous, None);

@@ -31,8 +31,8 @@ pub(crate) fn run() {
             hosts.iter().for_each(|host| drop(host.call("device_wait_ready", json!({})).ok()));
             let clients = tokens
                 .iter()
-                .map(|it| it as &(dyn Client + Sync))
-                .chain(hosts.iter().map(|it| it as _));
+                .map(|client| client as &(dyn Client + Sync))
+                .chain(hosts.iter().map(|host| host as _));
             std::thread::scope(|scope| {
                 for (seat, client) in clients.enumerate() {
                     let errors = &errors;

@@ -1,6 +1,6 @@
 //! `/upload` and `/download`.
 
-use std::io::{Cursor, Read, Write};
+use std::io::{BufRead, BufReader, Cursor, Read, Write};
 use std::net::TcpStream;
 
 use huahua_e2e::harness::wait_until;
@@ -170,4 +170,57 @@ fn revoking_a_client_ends_its_upload() {
     socket.read_exact(&mut status).unwrap();
     assert_eq!(&status, b"HTTP/1.1 401");
     wait_for_drafts(&phone, 0);
+}
+
+/// Reads one response that has a `Content-Length`, and returns its status line and its body.
+fn read_response(socket: &mut impl BufRead) -> (String, Vec<u8>) {
+    let head: Vec<_> =
+        socket.lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+    let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
+    let mut body = vec![0; length.parse().unwrap()];
+    socket.read_exact(&mut body).unwrap();
+    (head[0].clone(), body)
+}
+
+fn request_download(phone: &Phone, socket: &mut TcpStream, path: &str, headers: &str) {
+    let token = &phone.agent.token;
+    let line = format!("GET /download?path={path}&token={token} HTTP/1.1");
+    write!(socket, "{line}\r\nHost: localhost\r\n{headers}\r\n").unwrap();
+}
+
+#[test]
+fn large_and_small_downloads_follow_each_other_on_one_plain_connection() {
+    let (phone, content) = (Phone::allowing(), noise(9_000_001));
+    phone.put("large", &content);
+    phone.put("small", "a few words");
+    let mut socket = TcpStream::connect(("127.0.0.1", phone.daemon.port())).unwrap();
+    let part = "Range: bytes=7-2000006\r\n";
+    for (path, headers) in [("small", ""), ("large", ""), ("large", part), ("small", "")] {
+        request_download(&phone, &mut socket, path, headers);
+    }
+    let mut socket = BufReader::new(socket);
+    for expected in [b"a few words", &content[..], &content[7..2_000_007], b"a few words"] {
+        let (status, body) = read_response(&mut socket);
+        assert!(body == expected, "{status}: {} bytes for {}", body.len(), expected.len());
+    }
+}
+
+#[test]
+fn a_download_breaks_off_when_its_file_shrinks_or_its_client_is_revoked() {
+    const BYTES: u64 = 400_000_000;
+    let phone = Phone::allowing();
+    let file = std::fs::File::create(phone.path("large")).unwrap();
+    let shrink = || file.set_len(1).unwrap();
+    let revoke = || drop(phone.daemon.owner(&["clients", "revoke", &phone.agent.id]));
+    for interrupt in [&shrink as &dyn Fn(), &revoke] {
+        file.set_len(BYTES).unwrap();
+        let mut socket = TcpStream::connect(("127.0.0.1", phone.daemon.port())).unwrap();
+        request_download(&phone, &mut socket, "large", "");
+        socket.read_exact(&mut [0; 4096]).unwrap();
+        interrupt();
+        assert!(std::io::copy(&mut socket, &mut std::io::sink()).unwrap() < BYTES / 2);
+    }
+    let log = || phone.daemon.owner(&["log", "--name", "http_download"]);
+    wait_until("both entries", || log().as_array().unwrap().len() == 2);
+    assert!(log().as_array().unwrap().iter().all(|entry| entry["outcome"] != "ok"));
 }

@@ -62,7 +62,7 @@ fn the_entry_that_config_prints_starts_a_host_that_pairs() {
     let config = json_of(&computer, &["config", "claude-desktop", &card]);
     let entry = &config["mcpServers"]["huahua"];
     let mut launch = Command::new(entry["command"].as_str().unwrap());
-    launch.args(entry["args"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()));
+    launch.args(entry["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()));
     launch.env_clear().env("XDG_CONFIG_HOME", entry["env"]["XDG_CONFIG_HOME"].as_str().unwrap());
     let host = Stdio::start(&mut launch);
     daemon.answer(&["approve"]);

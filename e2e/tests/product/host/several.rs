@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 fn schema(host: &Stdio, tool: &str) -> Value {
     let tools = host.request("tools/list", json!({}))["result"]["tools"].take();
-    tools.as_array().unwrap().iter().find(|it| it["name"] == tool).unwrap()["inputSchema"].clone()
+    tools.as_array().unwrap().iter().find(|listed| listed["name"] == tool).unwrap()["inputSchema"]
+        .clone()
 }
 
 #[test]
@@ -41,7 +42,7 @@ fn each_call_goes_to_the_phone_that_it_names() {
         let overview = host.call("device_status", json!({})).json();
         let away = |it: &&Value| it["state"] == "reconnecting";
         let away = overview["devices"].as_array().unwrap().iter().filter(away);
-        away.map(|it| &it["device"]).eq(["Home"])
+        away.map(|phone| &phone["device"]).eq(["Home"])
     });
     reaches("Work", &work);
 }

@@ -38,7 +38,7 @@ impl Desk {
     }
 
     fn local_names(&self) -> Vec<String> {
-        let names = self.folder.read_dir().unwrap().map(|it| it.unwrap().file_name());
+        let names = self.folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name());
         names.map(|name| name.into_string().unwrap()).filter(|name| name != "huahua-mcp").collect()
     }
 }

@@ -122,7 +122,7 @@ fn assert_closed(mut socket: TcpStream, client: &Http) {
 fn is_served(socket: &mut TcpStream, client: &Http) -> bool {
     ask(socket, client);
     let mut lines = BufReader::new(socket).lines().map_while(Result::ok);
-    lines.next().is_some_and(|it| it.contains("200 OK")) && lines.any(|it| it.is_empty())
+    lines.next().is_some_and(|line| line.contains("200 OK")) && lines.any(|line| line.is_empty())
 }
 
 #[test]

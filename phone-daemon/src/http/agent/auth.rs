@@ -48,7 +48,7 @@ pub(super) fn caller(request: &Parts, daemon: &Daemon) -> Result<Caller, Failure
             from_this_address(holder.ok_or_else(unauthorized)?, request, daemon)?
         }
     };
-    listener::vouch_for(&request.extensions);
+    listener::mark_authenticated(&request.extensions);
     Ok(caller)
 }
 

@@ -7,7 +7,7 @@ use huahua_protocol::failure::LIMIT_EXCEEDED;
 use huahua_protocol::wire::MAX_CALL_BYTES;
 
 /// The limit on a request that comes before any credential.
-pub(super) const MAX_GREETING_BYTES: usize = 8 * 1024;
+pub(super) const MAX_ANONYMOUS_BYTES: usize = 8 * 1024;
 
 pub(super) async fn read(body: Body, limit: usize) -> Result<Bytes, (StatusCode, Failure)> {
     let bytes = axum::body::to_bytes(body, limit).await.map_err(|_| {

@@ -18,7 +18,7 @@ use serde::Serialize;
 use tokio_stream::wrappers::WatchStream;
 
 use super::auth;
-use super::body::MAX_GREETING_BYTES;
+use super::body::MAX_ANONYMOUS_BYTES;
 use crate::access::Caller;
 use crate::changes::Topic;
 use crate::daemon::Daemon;
@@ -33,7 +33,7 @@ pub(super) fn routes() -> Router<Arc<Daemon>> {
         .route(wire::PAIRING, post(pair))
         .route(wire::CHALLENGES, post(challenge))
         .route(wire::SESSIONS, post(sign_in))
-        .layer(DefaultBodyLimit::max(MAX_GREETING_BYTES))
+        .layer(DefaultBodyLimit::max(MAX_ANONYMOUS_BYTES))
         .route(wire::HEARTBEAT, post(heartbeat))
         .route(wire::EVENTS, get(events))
         .route(wire::TOOLS, get(tools))
@@ -121,14 +121,21 @@ async fn call(
         .filter_map(async |report| report.map(CallLine::Progress));
     let progress = progress.take_until(call.ended.clone().cancelled_owned());
     let reply = async move { dispatch::call(call, &request.tool, request.arguments).await };
-    lines(stream::select(progress, reply.map(CallLine::Reply).into_stream()))
+    let all = Box::pin(stream::select(progress, reply.map(CallLine::Reply).into_stream()));
+    // The response's head waits for the first line, so that a quick call is answered in one packet.
+    match all.into_future().await {
+        (Some(reply @ CallLine::Reply(_)), _) => line(&reply).into(),
+        (first, rest) => lines(stream::iter(first).chain(rest)),
+    }
 }
 
 /// One JSON value a line.
 fn lines<T: Serialize>(values: impl Stream<Item = T> + Send + 'static) -> Body {
-    Body::from_stream(values.map(|value| {
-        let mut line = serde_json::to_vec(&value).unwrap_or_default();
-        line.push(b'\n');
-        Ok::<_, Infallible>(line)
-    }))
+    Body::from_stream(values.map(|value| Ok::<_, Infallible>(line(&value))))
+}
+
+fn line(value: &impl Serialize) -> Vec<u8> {
+    let mut line = serde_json::to_vec(value).unwrap_or_default();
+    line.push(b'\n');
+    line
 }

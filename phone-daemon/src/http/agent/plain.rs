@@ -12,7 +12,7 @@ use huahua_protocol::wire::MAX_CALL_BYTES;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::body::{self, MAX_GREETING_BYTES};
+use super::body::{self, MAX_ANONYMOUS_BYTES};
 use super::port::{Port, Route};
 use super::{auth, mcp, stranger};
 use crate::http::respond::{Answer, Json};
@@ -42,7 +42,7 @@ async fn health(State(port): State<Arc<Port>>) -> Answer<Json<Value>> {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Order {
+struct CallRequest {
     #[serde(alias = "name")]
     tool: String,
     #[serde(alias = "args")]
@@ -50,21 +50,21 @@ struct Order {
 }
 
 #[derive(Deserialize)]
-struct Choice {
+struct ProfileQuery {
     profile: Option<String>,
 }
 
 async fn call(
     State(port): State<Arc<Port>>,
-    Query(choice): Query<Choice>,
+    Query(query): Query<ProfileQuery>,
     request: Parts,
     body: Body,
 ) -> Answer<Response> {
     let caller = match auth::caller(&request, &port.daemon) {
         Ok(caller) => caller,
         Err(refusal) => {
-            let bytes = body::read(body, MAX_GREETING_BYTES).await.unwrap_or_default();
-            let Order { tool, arguments } =
+            let bytes = body::read(body, MAX_ANONYMOUS_BYTES).await.unwrap_or_default();
+            let CallRequest { tool, arguments } =
                 serde_json::from_slice(&bytes).map_err(|_| refusal.clone())?;
             let reply =
                 stranger::call(&port, &request, &tool, &arguments.unwrap_or_default()).await;
@@ -75,12 +75,12 @@ async fn call(
         Ok(bytes) => bytes,
         Err((status, failure)) => return Ok((status, Json(failure)).into_response()),
     };
-    let Order { tool, arguments } = serde_json::from_slice(&bytes).map_err(|error| {
+    let CallRequest { tool, arguments } = serde_json::from_slice(&bytes).map_err(|error| {
         Failure::invalid(format!(r#"{error}. Send {{"tool":"NAME","arguments":{{}}}} in UTF-8."#))
     })?;
     drop(bytes);
     port.daemon.stats.count_request();
     let mut call = Call::new(port.daemon.clone(), caller);
-    call.profile = choice.profile.map(ProfileName::try_from).transpose()?.unwrap_or_default();
+    call.profile = query.profile.map(ProfileName::try_from).transpose()?.unwrap_or_default();
     Ok(Json(dispatch::call(call, &tool, arguments.unwrap_or_default()).await).into_response())
 }

@@ -50,6 +50,6 @@ async fn require_owner(
         );
         return Err(Failure::new(UNAUTHORIZED, detail).into());
     }
-    listener::vouch_for(request.extensions());
+    listener::mark_authenticated(request.extensions());
     Ok(next.run(request).await)
 }

@@ -99,7 +99,7 @@ mod tests {
         let theirs = if_addrs::get_if_addrs().unwrap();
         assert!(!theirs.is_empty());
         for interface in theirs {
-            let same = ours.iter().find(|it| it.ip == interface.ip()).unwrap();
+            let same = ours.iter().find(|address| address.ip == interface.ip()).unwrap();
             assert_eq!(index_of(&same.interface).ok(), interface.index);
             assert_eq!(same.flags & libc::IFF_RUNNING as u32 != 0, interface.is_oper_up());
             let (if_addrs::IfAddr::V4(if_addrs::Ifv4Addr { prefixlen, .. })

@@ -1,4 +1,4 @@
-//! The way of a call: find the tool, plan, join a task, pass the gate, run, record.
+//! The steps of a call: find the tool, plan, join a task, pass the gate, run, record.
 
 mod call;
 
@@ -27,7 +27,7 @@ pub(crate) use call::Call;
 const WIND_DOWN: Duration = Duration::from_secs(2);
 
 /// A call on its way through the gate. A route that streams, and so cannot be a tool, has one too.
-pub(crate) struct Passage {
+pub(crate) struct RecordedCall {
     pub(crate) call: Call,
     tool: String,
     record: Record,
@@ -36,17 +36,17 @@ pub(crate) struct Passage {
 /// Runs a tool for an authenticated caller. A failure is a reply too.
 pub(crate) async fn call(call: Call, name: &str, arguments: Map<String, Value>) -> Reply {
     let _ends = call.ended.clone().drop_guard();
-    let passage = Passage::begin(call, name);
-    let Call { daemon, caller, observations, .. } = &passage.call;
+    let recorded = RecordedCall::begin(call, name);
+    let Call { daemon, caller, observations, .. } = &recorded.call;
     let outcome =
-        caller.client.revoked.run_until_cancelled(contained(passage.run(arguments))).await;
+        caller.client.revoked.run_until_cancelled(catch_panic(recorded.run(arguments))).await;
     let reply = match outcome.unwrap_or_else(|| Err(revoked())) {
         Ok(reply) => {
-            passage.record.finish(reply.refusal.as_ref());
+            recorded.record.finish(reply.refusal.as_ref());
             reply
         }
         Err(failure) => {
-            passage.finish(Some(&failure));
+            recorded.finish(Some(&failure));
             if [STOPPED_BY_OWNER, PAUSED_BY_OWNER].contains(&failure.code) {
                 daemon.screen.refusal(caller, failure).reply(*observations)
             } else {
@@ -54,7 +54,7 @@ pub(crate) async fn call(call: Call, name: &str, arguments: Map<String, Value>) 
             }
         }
     };
-    let room = passage.call.max_text_bytes;
+    let room = recorded.call.max_text_bytes;
     match &daemon.tasks.take_instructions(caller)[..] {
         [] => reply.within(room),
         events => {
@@ -64,7 +64,7 @@ pub(crate) async fn call(call: Call, name: &str, arguments: Map<String, Value>) 
     }
 }
 
-impl Passage {
+impl RecordedCall {
     pub(crate) fn begin(call: Call, tool: &str) -> Self {
         let client = &call.caller.client;
         let record = call.daemon.journal.begin(Kind::Call, (&client.id, &client.name), tool);
@@ -235,7 +235,7 @@ pub(crate) fn revoked() -> Failure {
 }
 
 /// Turns a panic into a failure, so that the caller gets an answer and the log gets its row.
-async fn contained(work: impl Future<Output = Result<Reply, Failure>>) -> Result<Reply, Failure> {
+async fn catch_panic(work: impl Future<Output = Result<Reply, Failure>>) -> Result<Reply, Failure> {
     let outcome = AssertUnwindSafe(work).catch_unwind().await;
     outcome.unwrap_or_else(|_| Err(Failure::internal("the tool crashed, and may be half done")))
 }
@@ -246,7 +246,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_panic_becomes_a_failure() {
-        let outcome = super::contained(async { panic!("a fault in a tool") }).await;
+        let outcome = super::catch_panic(async { panic!("a fault in a tool") }).await;
         assert_eq!(outcome.unwrap_err().code, INTERNAL);
     }
 }

@@ -17,11 +17,8 @@ use crate::measure::{elapsed_ms, median, npm_peer, row};
 
 const GIGABYTE: usize = 1_000_000_000;
 
-pub(crate) fn run() {
-    small_read();
-    search();
+pub(crate) fn at_scale() {
     round_trip();
-    transfers();
     scale::run();
 }
 
@@ -38,7 +35,7 @@ fn side_by_side(rounds: usize, ours: impl Fn() -> f64, theirs: impl Fn() -> f64)
     (median(ours), median(theirs))
 }
 
-fn small_read() {
+pub(crate) fn small_read() {
     let (daemon, computer) = (Daemon::start(), Computer::default());
     let path = daemon.root().join("note.txt");
     fs::write(&path, "A line of a small note.\n".repeat(40)).expect("a file");
@@ -61,7 +58,7 @@ fn small_read() {
     );
 }
 
-fn search() {
+pub(crate) fn search() {
     let (daemon, agent) = start();
     let root = daemon.root();
     for number in 0..50_000 {
@@ -120,7 +117,7 @@ fn round_trip() {
     );
 }
 
-fn transfers() {
+pub(crate) fn transfers() {
     let (daemon, agent) = start();
     let (root, home) = (daemon.root(), tempfile::tempdir().expect("a folder"));
     make_file(&root.join("large"), GIGABYTE);
@@ -148,11 +145,12 @@ fn transfers() {
 
 /// One process that serves and takes the files of `root`, with `sendfile` as Debian sets it.
 fn start_nginx(home: &Path, root: &Path) -> (Process, String) {
-    let address =
-        TcpListener::bind("127.0.0.1:0").and_then(|it| it.local_addr()).expect("a free port");
+    let address = TcpListener::bind("127.0.0.1:0")
+        .and_then(|listener| listener.local_addr())
+        .expect("a free port");
     let (folder, root) = (home.display(), root.display());
     let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-        .map(|it| format!("{it}_temp_path {folder}/{it};"));
+        .map(|kind| format!("{kind}_temp_path {folder}/{kind};"));
     let config = format!(
         "daemon off; master_process off; pid {folder}/pid; events {{}}
          http {{ access_log off; sendfile on; client_max_body_size 0; {}

@@ -22,7 +22,7 @@ use super::message::{Posted, Rejection, event, event_stream};
 use super::scope::{self, RequestScope};
 use super::server::Server;
 use crate::access::Caller;
-use crate::http::agent::body::{self, MAX_GREETING_BYTES};
+use crate::http::agent::body::{self, MAX_ANONYMOUS_BYTES};
 use crate::http::agent::port::Port;
 use crate::http::agent::sessions::Session;
 use crate::http::agent::{auth, stranger};
@@ -79,9 +79,9 @@ pub(super) async fn post(
         }
     };
     if initializes && response.status().is_success() {
-        let greeting = (posted.messages().iter())
+        let opening = (posted.messages().iter())
             .find_map(|message| message.params_of::<InitializeRequestParams>("initialize"));
-        let room = greeting.map(|greeting| clients::max_text_bytes(&greeting.client_info.name));
+        let room = opening.map(|opening| clients::max_text_bytes(&opening.client_info.name));
         let session =
             scope.port.sessions.start(&scope.caller.client, room.unwrap_or(MAX_TEXT_BYTES), None);
         response.headers_mut().insert(SESSION_ID, session.id.parse().map_err(Failure::internal)?);
@@ -103,8 +103,8 @@ pub(super) async fn listen(
         Arc::new(RequestScope { port, caller, profile, session: Some(session), streams: true });
     let news = scope.list_changed_messages().map(|message| event(&message));
     // Some clients see the response only with its first bytes.
-    let greeting = stream::iter([axum::response::sse::Event::default().comment("open")]);
-    Ok(event_stream(greeting.chain(news).take_until(replaced).take_until(lapse)))
+    let opening = stream::iter([axum::response::sse::Event::default().comment("open")]);
+    Ok(event_stream(opening.chain(news).take_until(replaced).take_until(lapse)))
 }
 
 pub(super) async fn end(
@@ -139,7 +139,7 @@ async fn answer(
 
 /// `None` unless the body is one call that needs no token.
 async fn answer_stranger(port: &Port, request: &Parts, body: Body) -> Option<Response> {
-    let bytes = body::read(body, MAX_GREETING_BYTES).await.ok()?;
+    let bytes = body::read(body, MAX_ANONYMOUS_BYTES).await.ok()?;
     let text = rpc::without_nulls(str::from_utf8(&bytes).ok()?);
     let Ok(Posted::One(message)) = Posted::parse(text.as_bytes()) else { return None };
     let (id, call) = (message.id.as_ref()?, message.params_of("tools/call")?);

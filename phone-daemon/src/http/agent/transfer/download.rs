@@ -18,7 +18,7 @@ use tokio::sync::{SemaphorePermit, mpsc};
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::sync::CancellationToken;
 
-use super::{DOWNLOAD, Options, Transfer, encoded, send, take_seat};
+use super::{DOWNLOAD, Options, Transfer, encoded, send, take_slot};
 use crate::access::Caller;
 use crate::daemon::Daemon;
 use crate::files::{Access, At, Facts, Kind, Monitor, Node, archive, checksum};
@@ -27,7 +27,7 @@ use crate::platform::blocking;
 
 /// The checksum goes in a header, so a larger file would wait for a whole pass before its first byte.
 const MAX_HASHED_BYTES: u64 = 16_000_000;
-/// A zip holds a thread, which a client that has stopped reading may not keep.
+/// Packing a zip occupies a thread, so a client that stops reading for this long is cut off.
 const READER_TIMEOUT: Duration = Duration::from_secs(120);
 
 enum Content {
@@ -47,8 +47,8 @@ pub(super) async fn serve(
             send::file(transfer, &request, (file, facts), response).await
         }
         Ok((response, _)) if request.method == Method::HEAD => send::bodiless(transfer, response),
-        Ok((response, Content::Folder(folder, permit, left_out))) => match take_seat().await {
-            Ok(seat) => send::with_body(response, zip(transfer, (folder, left_out), *permit, seat)),
+        Ok((response, Content::Folder(folder, permit, left_out))) => match take_slot().await {
+            Ok(slot) => send::with_body(response, zip(transfer, (folder, left_out), *permit, slot)),
             Err(failure) => transfer.refuse(failure),
         },
         Err(failure) => transfer.refuse(failure),
@@ -103,7 +103,7 @@ async fn open(transfer: &Transfer, request: &Parts) -> Result<(Builder, Content)
     .await
 }
 
-/// A browser saves it and never runs it: the token may be in its address.
+/// Makes a browser save the file and never run it, since a script could read the token in the URL.
 fn attachment(response: Builder, name: &std::ffi::OsStr) -> Builder {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || " .-_()".contains(c);
     let plain = name.to_string_lossy().replace(|c| !is_plain(c), "_");
@@ -123,18 +123,18 @@ fn zip(
     transfer: Transfer,
     (folder, left_out): (Node, usize),
     permit: Permit,
-    seat: SemaphorePermit<'static>,
+    slot: SemaphorePermit<'static>,
 ) -> Body {
     let (chunks, receiver) = mpsc::channel(4);
-    let outlet = Outlet { chunks: chunks.clone(), ended: transfer.ended.clone() };
+    let writer = ChunkWriter { chunks: chunks.clone(), ended: transfer.ended.clone() };
     let files = transfer.files(&permit);
     tokio::spawn(async move {
-        let out = BufWriter::with_capacity(128_000, outlet);
+        let out = BufWriter::with_capacity(128_000, writer);
         let packed = blocking(move || {
             archive::pack(&files.scope(&permit)?, &folder, out, Some(left_out), &Monitor::default())
         })
         .await;
-        drop(seat);
+        drop(slot);
         transfer.finish(packed.as_ref().err());
         if let Err(failure) = packed {
             let _ = chunks.send(Err(io::Error::other(failure))).await;
@@ -143,12 +143,12 @@ fn zip(
     Body::from_stream(ReceiverStream::new(receiver))
 }
 
-struct Outlet {
+struct ChunkWriter {
     chunks: mpsc::Sender<io::Result<Bytes>>,
     ended: CancellationToken,
 }
 
-impl Write for Outlet {
+impl Write for ChunkWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let sending = self.chunks.send_timeout(Ok(Bytes::copy_from_slice(bytes)), READER_TIMEOUT);
         match Handle::current().block_on(self.ended.run_until_cancelled(sending)) {

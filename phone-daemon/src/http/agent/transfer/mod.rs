@@ -30,7 +30,7 @@ use crate::http::respond::Refusal;
 use crate::platform::blocking;
 use crate::tasks::Role;
 use crate::tools::Call;
-use crate::tools::dispatch::{Passage, revoked};
+use crate::tools::dispatch::{RecordedCall, revoked};
 
 const UPLOAD: Route = Route { tool: HTTP_UPLOAD, pack: packs::FILE_WRITE };
 const DOWNLOAD: Route = Route { tool: HTTP_DOWNLOAD, pack: packs::FILE_READ };
@@ -56,7 +56,7 @@ struct Route {
 
 /// One request on its way through the gate. Dropping it records the transfer as cancelled.
 struct Transfer {
-    passage: Passage,
+    recorded: RecordedCall,
     route: Route,
     /// Fires when the transfer is over or cut off.
     ended: CancellationToken,
@@ -69,8 +69,8 @@ impl Transfer {
     fn begin(daemon: Arc<Daemon>, caller: Caller, route: Route) -> Self {
         let call = Call::new(daemon, caller);
         let ended = call.ended.clone();
-        let (passage, _ends) = (Passage::begin(call, route.tool), ended.clone().drop_guard());
-        Self { passage, route, ended, interruption: Arc::default(), _ends }
+        let (recorded, _ends) = (RecordedCall::begin(call, route.tool), ended.clone().drop_guard());
+        Self { recorded, route, ended, interruption: Arc::default(), _ends }
     }
 
     /// Has `plan` state the operations, and takes them to the gate.
@@ -78,13 +78,13 @@ impl Transfer {
         &self,
         plan: impl FnOnce(&Reader) -> Result<(T, Intent), Failure> + Send + 'static,
     ) -> Result<(T, Permit), Failure> {
-        let (passage, Route { tool, pack }) = (&self.passage, self.route);
+        let (recorded, Route { tool, pack }) = (&self.recorded, self.route);
         let passed = self.ended.run_until_cancelled(async {
-            passage.check_caller().await?;
-            passage.call.require_grant(tool, pack)?;
-            let files = passage.call.files();
+            recorded.check_caller().await?;
+            recorded.call.require_grant(tool, pack)?;
+            let files = recorded.call.files();
             let (planned, intent) = blocking(move || plan(&files)).await?;
-            Ok::<_, Failure>((planned, passage.authorize(intent, Role::Joins, Value::Null).await?))
+            Ok::<_, Failure>((planned, recorded.authorize(intent, Role::Joins, Value::Null).await?))
         });
         let (planned, (permit, member)) = passed.await.ok_or_else(revoked)??;
         if let Some(member) = member {
@@ -100,7 +100,7 @@ impl Transfer {
     }
 
     fn files(&self, permit: &Permit) -> Arc<Files> {
-        self.passage.call.daemon(permit).files.clone()
+        self.recorded.call.daemon(permit).files.clone()
     }
 
     /// Why `ended` has fired before the end.
@@ -109,7 +109,7 @@ impl Transfer {
     }
 
     fn finish(&self, failure: Option<&Failure>) {
-        self.passage.finish(failure.map(|failure| self.interruption.get().unwrap_or(failure)));
+        self.recorded.finish(failure.map(|failure| self.interruption.get().unwrap_or(failure)));
     }
 
     fn refuse(self, failure: Failure) -> Response {
@@ -131,11 +131,11 @@ impl Transfer {
     }
 }
 
-/// A place among the long transfers. The wait for one is short, since a client's patience is.
-async fn take_seat() -> Result<SemaphorePermit<'static>, Failure> {
-    static SEATS: Semaphore = Semaphore::const_new(MAX_TRANSFERS);
-    let seat = tokio::time::timeout(std::time::Duration::from_secs(10), SEATS.acquire()).await;
-    seat.ok().and_then(Result::ok).ok_or_else(|| {
+/// One of the slots for long transfers. It fails after 10 s, before a client would time out.
+async fn take_slot() -> Result<SemaphorePermit<'static>, Failure> {
+    static SLOTS: Semaphore = Semaphore::const_new(MAX_TRANSFERS);
+    let slot = tokio::time::timeout(std::time::Duration::from_secs(10), SLOTS.acquire()).await;
+    slot.ok().and_then(Result::ok).ok_or_else(|| {
         let detail = format!("{MAX_TRANSFERS} transfers are running. Wait for one to end.");
         Failure::new(LIMIT_EXCEEDED, detail)
     })

@@ -10,15 +10,16 @@ use axum::http::request::Parts;
 use axum::http::response::Builder;
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use futures_util::stream;
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use rustix::buffer::spare_capacity;
 use rustix::io::{pread, retry_on_intr};
 use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::buffers::Buffers;
-use super::{Transfer, take_seat};
+use super::{Transfer, take_slot};
 use crate::files::Facts;
 use crate::http::guard;
+use crate::http::listener::Arrival;
 
 const CHUNK_BYTES: u64 = 512 << 10;
 
@@ -34,9 +35,11 @@ pub(super) async fn file(
     let tag = format!("\"{:x}-{:x}-{:x}\"", facts.inode, age.as_nanos(), facts.bytes);
     // HTTP has no dates beyond the year 9999.
     let date = httpdate::fmt_http_date(facts.modified.min(std::time::SystemTime::now()));
-    let is_current = asked(header::IF_NONE_MATCH).is_some_and(|it| it == "*" || it.contains(&tag));
-    let same_file = asked(header::IF_RANGE).is_none_or(|it| it == tag || it == date);
-    let range = asked(header::RANGE).filter(|_| same_file).and_then(|it| range(it, facts.bytes));
+    let is_current =
+        asked(header::IF_NONE_MATCH).is_some_and(|tags| tags == "*" || tags.contains(&tag));
+    let same_file = asked(header::IF_RANGE).is_none_or(|known| known == tag || known == date);
+    let range =
+        asked(header::RANGE).filter(|_| same_file).and_then(|text| range(text, facts.bytes));
     let response = (response.header(header::ETAG, tag).header(header::LAST_MODIFIED, date))
         .header(header::ACCEPT_RANGES, "bytes");
     let (response, part) = match range {
@@ -59,31 +62,34 @@ pub(super) async fn file(
     if part.is_empty() || request.method == Method::HEAD {
         return bodiless(transfer, response);
     }
-    let seat = match part.end - part.start {
+    let slot = match part.end - part.start {
         ..=CHUNK_BYTES => None,
-        _ => match take_seat().await {
-            Ok(seat) => Some(seat),
+        _ => match take_slot().await {
+            Ok(slot) => Some(slot),
             Err(failure) => return transfer.refuse(failure),
         },
     };
-    // The next chunk is read while the last one is on its way.
-    let buffers = Buffers::default();
-    let start = (read_ahead(file, part, buffers.clone()), buffers, transfer, seat);
-    let chunks = stream::try_unfold(Some(start), |state| async move {
-        let Some((reading, buffers, transfer, seat)) = state else { return Ok(None) };
-        let (chunk, file, rest) = reading.await??;
-        if transfer.ended.is_cancelled() {
+    let left = part.end - part.start;
+    let arrival = request.extensions.get::<Arrival>();
+    let chunks = match arrival.and_then(|arrival| arrival.file_sender.clone()) {
+        Some(sender) if left > CHUNK_BYTES => sender.send(file, part).boxed(),
+        _ => read_chunks(file, part).boxed(),
+    };
+    let body = stream::try_unfold(Some((chunks, left, transfer, slot)), |state| async move {
+        let Some((mut chunks, left, transfer, slot)) = state else { return Ok(None) };
+        let Some(chunk) = transfer.ended.run_until_cancelled(chunks.try_next()).await else {
             transfer.finish(Some(&transfer.cut_off()));
             return Err(io::Error::other(transfer.cut_off()));
-        }
-        if rest.is_empty() {
+        };
+        let chunk = chunk?.ok_or(io::ErrorKind::UnexpectedEof)?;
+        let left = left - chunk.len() as u64;
+        // hyper drops the body after its last byte, without asking for more.
+        if left == 0 {
             transfer.finish(None);
-            return Ok(Some((chunk, None)));
         }
-        let reading = read_ahead(file, rest, buffers.clone());
-        Ok(Some((chunk, Some((reading, buffers, transfer, seat)))))
+        Ok(Some((chunk, (left > 0).then_some((chunks, left, transfer, slot)))))
     });
-    with_body(response, Body::from_stream(chunks))
+    with_body(response, Body::from_stream(body))
 }
 
 pub(super) fn bodiless(transfer: Transfer, response: Builder) -> Response {
@@ -93,6 +99,18 @@ pub(super) fn bodiless(transfer: Transfer, response: Builder) -> Response {
 
 pub(super) fn with_body(response: Builder, body: Body) -> Response {
     response.body(body).unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+}
+
+/// The next chunk is read while the last one is on its way.
+fn read_chunks(file: File, part: Range<u64>) -> impl Stream<Item = io::Result<Bytes>> {
+    let buffers = Buffers::default();
+    let first = read_ahead(file, part, buffers.clone());
+    stream::try_unfold((Some(first), buffers), |(reading, buffers)| async move {
+        let Some(reading) = reading else { return Ok(None) };
+        let (chunk, file, rest) = reading.await??;
+        let next = (!rest.is_empty()).then(|| read_ahead(file, rest, buffers.clone()));
+        Ok(Some((chunk, (next, buffers))))
+    })
 }
 
 /// The first chunk of a part, and the rest of the part.

@@ -18,7 +18,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::buffers::Buffers;
-use super::{Options, Transfer, UPLOAD, take_seat};
+use super::{Options, Transfer, UPLOAD, take_slot};
 use crate::access::Caller;
 use crate::daemon::Daemon;
 use crate::files::{Access, At, Hasher, Located, Monitor, Reader, Settings, already_exists};
@@ -41,9 +41,10 @@ const OPTIONS: [&str; 10] = [
     "expect_md5",
 ];
 /// A sender that brings less than this within the stall time is cut off.
-const HEADWAY_BYTES: u64 = 16_000;
-/// A client that is still sending would lose its refusal to a reset.
-const LINGER: Duration = Duration::from_secs(5);
+const MIN_PROGRESS_BYTES: u64 = 16_000;
+/// How long a refused body is still read. Closing at once would reset the connection, and a client
+/// that is still sending would never see the refusal.
+const DRAIN_TIME: Duration = Duration::from_secs(5);
 
 pub(super) async fn form(_: Caller) -> Response {
     let policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; \
@@ -65,26 +66,25 @@ pub(super) async fn receive(
     body: Body,
 ) -> Response {
     let transfer = Transfer::begin(daemon, caller, UPLOAD);
-    let length = guard::text(&headers, header::CONTENT_LENGTH).and_then(|it| it.parse().ok());
-    let order = Order::read(&Options(&uri, &headers), &method, length);
+    let length = guard::text(&headers, header::CONTENT_LENGTH).and_then(|text| text.parse().ok());
+    let upload = Upload::read(&Options(&uri, &headers), &method, length);
     let mut body = body.into_data_stream();
-    match async { store(&transfer, order?, &mut body).await }.await {
+    match async { store(&transfer, upload?, &mut body).await }.await {
         Ok(receipt) => {
             transfer.finish(None);
             Json(receipt).into_response()
         }
         Err(failure) => {
-            tokio::spawn(timeout(
-                LINGER,
-                async move { while let Some(Ok(_)) = body.next().await {} },
-            ));
+            tokio::spawn(timeout(DRAIN_TIME, async move {
+                while let Some(Ok(_)) = body.next().await {}
+            }));
             transfer.refuse(failure)
         }
     }
 }
 
 #[derive(Clone)]
-struct Order {
+struct Upload {
     path: String,
     name: Option<String>,
     /// The name of the folder that an archive holds the content of.
@@ -98,7 +98,7 @@ struct Order {
     may_be_empty: bool,
 }
 
-impl Order {
+impl Upload {
     fn read(options: &Options, method: &Method, length: Option<u64>) -> Result<Self, Failure> {
         let kind = options.1.get(header::CONTENT_TYPE);
         if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/form-data")) {
@@ -106,7 +106,7 @@ impl Order {
         }
         options.refuse_others_than(&OPTIONS)?;
         let expect_md5 = options.text("expect_md5");
-        let order = Self {
+        let upload = Self {
             path: options.text("path").unwrap_or_default(),
             name: options.text("name").filter(|name| !name.is_empty()),
             folder: options.text("folder"),
@@ -119,14 +119,14 @@ impl Order {
             expect_md5,
             may_be_empty: method == Method::PUT,
         };
-        if order.append && order.extract {
+        if upload.append && upload.extract {
             return Err(Failure::invalid("Set append or extract, not both."));
         }
-        length.map_or(Ok(()), |bytes| order.check_not_empty(bytes))?;
-        Ok(order)
+        length.map_or(Ok(()), |bytes| upload.check_not_empty(bytes))?;
+        Ok(upload)
     }
 
-    /// A POST without a body is most often a slip, which should not cost a file its content.
+    /// A POST without a body is most often a mistake, which should not cost a file its content.
     fn check_not_empty(&self, bytes: u64) -> Result<(), Failure> {
         if bytes == 0 && !self.may_be_empty {
             return Err(Failure::invalid("The body is empty. To make an empty file, use PUT."));
@@ -204,14 +204,14 @@ impl Order {
 
 async fn store(
     transfer: &Transfer,
-    order: Order,
+    upload: Upload,
     body: &mut BodyDataStream,
 ) -> Result<Value, Failure> {
-    let planned = order.clone();
+    let planned = upload.clone();
     let (located, permit) = transfer.authorize(move |files| planned.plan(files)).await?;
-    let _seat = take_seat().await?;
+    let _slot = take_slot().await?;
     let (files, ended) = (transfer.files(&permit), transfer.ended.clone());
-    let Order { length, append, extract, overwrite, .. } = order;
+    let Upload { length, append, extract, overwrite, .. } = upload;
 
     let (draft, files, located, permit) = blocking(move || {
         let scope = files.scope(&permit)?;
@@ -228,18 +228,21 @@ async fn store(
     })
     .await?;
 
-    let (writer, hasher) =
-        (Sink::new(draft), order.md5.then(|| Sink::new(Hasher::new(Algorithm::Md5))));
-    let inlets = [Some(&writer.inlet), hasher.as_ref().map(|it| &it.inlet)];
-    let received = ended.run_until_cancelled(pump(body, inlets, &*files.settings()?)).await;
+    let (writer, hasher) = (
+        ThreadWriter::new(draft),
+        upload.md5.then(|| ThreadWriter::new(Hasher::new(Algorithm::Md5))),
+    );
+    let senders = [Some(&writer.sender), hasher.as_ref().map(|hasher| &hasher.sender)];
+    let received =
+        ended.run_until_cancelled(receive_body(body, senders, &*files.settings()?)).await;
     let mut draft = writer.finish().await.at(located.path())?;
     let bytes = received.ok_or_else(|| transfer.cut_off())??;
-    order.check_not_empty(bytes)?;
+    upload.check_not_empty(bytes)?;
     let path = located.path().to_string_lossy();
     let mut receipt = json!({ "ok": true, "path": path, "bytes": bytes, "append": append });
     if let Some(hasher) = hasher {
         let md5 = hasher.finish().await.map_err(Failure::internal)?.finish();
-        order.check_md5(&md5)?;
+        upload.check_md5(&md5)?;
         receipt["md5"] = md5.into();
     }
 
@@ -262,14 +265,15 @@ async fn store(
     .await
 }
 
-/// Feeds the body to the sinks, and returns its length. It stops early if one of them has failed.
-async fn pump(
+/// Feeds the body to the writers, and returns its length. It stops early if one of them has failed.
+async fn receive_body(
     body: &mut BodyDataStream,
-    inlets: [Option<&mpsc::Sender<Bytes>>; 2],
+    senders: [Option<&mpsc::Sender<Bytes>>; 2],
     settings: &Settings,
 ) -> Result<u64, Failure> {
-    let patience = Duration::from_secs(settings.upload_stall_seconds);
-    let (mut bytes, mut milestone, mut deadline) = (0, HEADWAY_BYTES, Instant::now() + patience);
+    let stall_timeout = Duration::from_secs(settings.upload_stall_seconds);
+    let (mut bytes, mut milestone, mut deadline) =
+        (0, MIN_PROGRESS_BYTES, Instant::now() + stall_timeout);
     let buffers = Buffers::default();
     let stalled =
         |_| Failure::new(TIMEOUT, "The upload stalled, and nothing was changed. Send it again.");
@@ -282,11 +286,11 @@ async fn pump(
         let chunk = buffers.lend(copy);
         bytes += chunk.len() as u64;
         check_size(bytes, settings)?;
-        for inlet in inlets.into_iter().flatten() {
-            inlet.send(chunk.clone()).await.map_err(Failure::internal)?;
+        for sender in senders.into_iter().flatten() {
+            sender.send(chunk.clone()).await.map_err(Failure::internal)?;
         }
         if bytes >= milestone {
-            (milestone, deadline) = (bytes + HEADWAY_BYTES, Instant::now() + patience);
+            (milestone, deadline) = (bytes + MIN_PROGRESS_BYTES, Instant::now() + stall_timeout);
         }
     }
     Ok(bytes)
@@ -302,25 +306,25 @@ fn check_size(bytes: u64, settings: &Settings) -> Result<(), Failure> {
 }
 
 /// A writer on a thread of its own, so that receiving, hashing and writing overlap.
-struct Sink<W> {
-    inlet: mpsc::Sender<Bytes>,
+struct ThreadWriter<W> {
+    sender: mpsc::Sender<Bytes>,
     thread: JoinHandle<std::io::Result<W>>,
 }
 
-impl<W: Write + Send + 'static> Sink<W> {
+impl<W: Write + Send + 'static> ThreadWriter<W> {
     fn new(mut writer: W) -> Self {
-        let (inlet, mut chunks) = mpsc::channel::<Bytes>(4);
+        let (sender, mut chunks) = mpsc::channel::<Bytes>(4);
         let thread = tokio::task::spawn_blocking(move || {
             while let Some(chunk) = chunks.blocking_recv() {
                 writer.write_all(&chunk)?;
             }
             Ok(writer)
         });
-        Self { inlet, thread }
+        Self { sender, thread }
     }
 
     async fn finish(self) -> std::io::Result<W> {
-        drop(self.inlet);
+        drop(self.sender);
         self.thread.await?
     }
 }

@@ -26,7 +26,7 @@ use super::Sessions;
 use super::password::{PasswordHash, Tries};
 use crate::daemon::Daemon;
 use crate::http::guard::{self, ExtraHosts};
-use crate::http::listener::{self, Also, Arrival};
+use crate::http::listener::{self, Arrival, OtherProtocol};
 use crate::http::owner::auth::{self, Credentials};
 use crate::http::owner::language::Lang;
 use crate::http::respond::{Answer, Json};
@@ -108,7 +108,8 @@ impl Lan {
             true => Some(self.bind(access.port).await?),
             false => None,
         };
-        let tls = Also::Tls(tls::acceptor(&self.daemon.identity).map_err(Failure::internal)?);
+        let tls =
+            OtherProtocol::Tls(tls::acceptor(&self.daemon.identity).map_err(Failure::internal)?);
         self.daemon.store.update(|stored| Ok(std::mem::replace(stored, access.clone())))?;
 
         let login = |password| Arc::new(Login { password, tries: Tries::default() });

@@ -35,7 +35,10 @@ fn row(node: &Node) -> String {
         "<tr><td><a href=\"./{}{slash}\">{}{slash}</a><td>{}<td>{}",
         encoded(node.name()),
         escape(shown(node.name().as_ref())),
-        facts.filter(|_| node.kind == Kind::File).map(|it| size(it.bytes)).unwrap_or_default(),
-        facts.map(|it| local_time(it.modified)).unwrap_or_default()
+        facts
+            .filter(|_| node.kind == Kind::File)
+            .map(|facts| size(facts.bytes))
+            .unwrap_or_default(),
+        facts.map(|facts| local_time(facts.modified)).unwrap_or_default()
     )
 }

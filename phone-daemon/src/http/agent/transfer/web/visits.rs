@@ -54,10 +54,16 @@ impl Visits {
             .map(|line| String::from_utf8_lossy(line.as_bytes()));
         let line = lines.collect::<Vec<_>>().join(";");
         let mut cookies =
-            line.split(';').filter_map(|it| it.trim().strip_prefix(COOKIE)?.strip_prefix('='));
+            line.split(';').filter_map(|pair| pair.trim().strip_prefix(COOKIE)?.strip_prefix('='));
         let caller = cookies.find_map(|cookie| {
             let (hash, visits) = (secret::hash(cookie), self.0.lock());
-            Some(visits.iter().find(|it| it.cookie_hash == hash && it.is_open())?.caller.clone())
+            Some(
+                visits
+                    .iter()
+                    .find(|visit| visit.cookie_hash == hash && visit.is_open())?
+                    .caller
+                    .clone(),
+            )
         })?;
         Some(Caller { client: daemon.clients.by_id(&caller.client.id).ok()?, ..caller })
     }

@@ -37,6 +37,14 @@ pub(super) fn only_web(url: Url) -> Result<Url, Failure> {
     Err(Failure::new(ADDRESS_BLOCKED, detail))
 }
 
+/// The web address by whose site a document is judged. A `blob:` document belongs to the site that
+/// made it. No length limit applies, since a document without an address counts as blank.
+pub(crate) fn of_document(text: &str) -> Option<Url> {
+    let url = Url::parse(text).ok()?;
+    let url = if url.scheme() == "blob" { url.origin().ascii_serialization().parse().ok()? } else { url };
+    only_web(url).ok()
+}
+
 /// For the log: without the password and the query, where secrets travel.
 pub(crate) fn without_secrets(url: &Url) -> String {
     let place = &url[Position::BeforeHost..Position::AfterPath];

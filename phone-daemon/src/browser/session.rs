@@ -200,14 +200,16 @@ impl Session {
         let _alone = self.adding.lock().await;
         let known = self.all();
         let mut targets = self.devtools().targets().await?;
-        targets.retain(|it| {
-            it.opener_id.is_some() && known.iter().all(|page| page.target != it.target_id)
+        targets.retain(|window| {
+            window.opener_id.as_ref() == Some(&opener.target)
+                && known.iter().all(|page| page.target != window.target_id)
         });
         for Target { target_id, .. } in targets {
             let unlisted = self.unlisted(new_id(), target_id);
             let adopted = async {
                 self.require_room().await?;
-                Page::attach(&self.shared, &unlisted.id, &unlisted.target).await
+                let page = Page::attach(&self.shared, &unlisted.id, &unlisted.target).await?;
+                page.learn_url(opener).await.map(|()| page)
             };
             opener.note(match adopted.await {
                 Ok(page) => {

@@ -9,6 +9,9 @@ use super::bench::{Bench, assert_has};
 
 pub(super) const CHECKS: &[fn(&Bench)] = &[
     one_prompt_covers_a_site_for_the_task,
+    a_very_long_address_has_a_site,
+    a_blob_has_the_site_that_made_it,
+    a_new_window_has_a_site,
     site_rules_hold_for_redirects,
     paying_asks_and_holds_for_what_was_shown,
     enter_is_judged_as_the_button_that_it_stands_for,
@@ -51,7 +54,49 @@ fn one_prompt_covers_a_site_for_the_task(bench: &Bench) {
     assert_eq!(bench.daemon.owner(&["policy"])["rules"], json!([]));
 }
 
+/// Opens the article with a link that leads to the URL that this script gives, and follows it.
+fn follow_link(bench: &Bench, url: &str, target: &str) {
+    bench.daemon.owner(&["policy", "set", "browser.control", "allow"]);
+    bench.open("article");
+    bench.eval(&format!("Object.assign(document.links[0], {{ href: {url}, target: {target:?} }})"));
+    bench.click("the shop");
+}
+
+#[track_caller]
+fn assert_a_stranger_must_ask(bench: &Bench, page: usize, secret: &str) {
+    bench.ok("wait", json!({ "page": page, "text": secret, "timeoutMs": 100_000 }));
+    bench.daemon.owner(&["policy", "set", "browser.control", "ask"]);
+    let stranger = bench.daemon.client("stranger", "browser");
+    let reply = stranger.call("browser_content", json!({ "page": page }));
+    assert_eq!(reply.code(), "APPROVAL_PENDING", "{}", reply.text());
+    bench.daemon.answer(&["deny"]);
+    assert!(!stranger.call("browser_pages", json!({})).ok().text().contains("127.0.0.1"));
+}
+
+fn a_very_long_address_has_a_site(bench: &Bench) {
+    follow_link(bench, "'/form#' + 'x'.repeat(40_000)", "_self");
+    assert_a_stranger_must_ask(bench, 1, "Name");
+}
+
+fn a_blob_has_the_site_that_made_it(bench: &Bench) {
+    let blob = "URL.createObjectURL(new Blob(['Statement'], { type: 'text/html' }))";
+    follow_link(bench, blob, "_self");
+    assert_a_stranger_must_ask(bench, 1, "Statement");
+}
+
+fn a_new_window_has_a_site(bench: &Bench) {
+    // A WebView opens no windows.
+    if bench.app.is_none() {
+        follow_link(bench, "'/form'", "_blank");
+        assert_a_stranger_must_ask(bench, 2, "Name");
+        bench.ok("close", json!({}));
+        follow_link(bench, "`javascript:void open().document.body.append('Statement')`", "_self");
+        assert_a_stranger_must_ask(bench, 2, "Statement");
+    }
+}
+
 fn site_rules_hold_for_redirects(bench: &Bench) {
+    bench.daemon.owner(&["policy", "set", "browser.control", "ask"]);
     let redirect = bench.site.url(&format!("redirect?to=http://{}/article", bench.other_host()));
     let download = json!({ "url": redirect, "path": "c.html" });
     let (refusal, prompt) = answered(bench, &["deny"], "download", download.clone());

@@ -134,7 +134,7 @@ impl Activity {
             "Page.frameNavigated" if params["frame"]["parentId"].is_null() => {
                 self.frame = text(&params["frame"]["id"]).into();
                 self.status = self.document.take().and_then(|it| it.status);
-                self.url = address::parse(text(&params["frame"]["url"])).ok();
+                self.url = address::of_document(text(&params["frame"]["url"]));
                 self.world = None;
                 self.requests.clear();
             }

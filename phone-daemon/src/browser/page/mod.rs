@@ -19,6 +19,7 @@ use serde_json::{Value, json};
 use tokio::sync::{MutexGuard, watch};
 use url::Url;
 
+use super::address;
 use super::devtools::{DevTools, Fault, PATIENCE};
 use super::network::Guard;
 use super::settings::Settings;
@@ -88,6 +89,16 @@ impl Page {
         }
         page.apply_user_agent().await?;
         Ok(page)
+    }
+
+    /// Finds out the site of a window that loaded before it was attached, and so sent no event. A
+    /// window that is still blank holds only what its opener wrote, so it gets the opener's site.
+    pub(super) async fn learn_url(&self, opener: &Self) -> Result<(), Failure> {
+        let tree = self.call("Page.getFrameTree", json!({})).await?;
+        let loaded = tree["frameTree"]["frame"]["url"].as_str().and_then(address::of_document);
+        let url = loaded.or_else(|| opener.url());
+        self.change(|activity| activity.url = activity.url.take().or(url));
+        Ok(())
     }
 
     /// Calls on one page run one after the other.

@@ -128,7 +128,10 @@ pub(super) async fn list(call: Call, _: Pages) -> Result<Plan, Failure> {
         let browser = &call.daemon(&visit.permit).browser;
         let mut pages = browser.pages().await?;
         for row in &mut pages {
-            if !may_see(&visit.permit, address::parse(&row.url).ok()) {
+            // The two differ while a page loads, and for a blank window that its opener wrote to.
+            let shown = call.page(Some(&row.page)).and_then(|(_, url)| url);
+            let urls = [shown, address::of_document(&row.url)];
+            if !urls.into_iter().all(|url| may_see(&visit.permit, url)) {
                 (row.url, row.title) =
                     (String::new(), "A site that you have not been allowed".into());
             }

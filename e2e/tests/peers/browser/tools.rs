@@ -16,6 +16,8 @@ pub(super) const CHECKS: &[fn(&Bench)] = &[
     searches_with_an_added_engine,
     runs_scripts,
     reports_the_cookies_that_were_stored,
+    keeps_a_partitioned_cookie_in_its_partition,
+    deletes_a_partitioned_cookie_that_a_site_set,
 ];
 
 fn reads_an_article_in_every_mode(it: &Bench) {
@@ -236,7 +238,7 @@ fn reports_the_cookies_that_were_stored(it: &Bench) {
         it.call("storage", json!({ "action": "set_cookie", "url": url, "cookie": cookie }))
     };
     let copied = "id=7; expires=Wed, 21-Oct-2037 07:28:00 GMT; Domain=site.example; Secure; \
-                  Partitioned; Priority=High";
+                  Priority=High";
     let stored = set(copied).ok().json();
     assert_eq!(
         (&stored["set"], &stored["cookies"][0]["domain"]),
@@ -249,4 +251,30 @@ fn reports_the_cookies_that_were_stored(it: &Bench) {
     assert_has(&stored["note"], "__Host-b, id");
     assert_eq!(set("a=1; Domain=bank.example").code(), "INVALID_ARGUMENTS");
     assert_eq!(it.ok("storage", json!({ "action": "get_cookies", "url": url })).json()["count"], 1);
+}
+
+fn keeps_a_partitioned_cookie_in_its_partition(bench: &Bench) {
+    let storage = |action: &str, url: &str| {
+        let cookie = "chat=1; Secure; SameSite=None; Path=/a; Partitioned";
+        bench.ok("storage", json!({ "action": action, "url": url, "cookie": cookie })).json()
+    };
+    let stored = storage("set_cookie", "https://www.widget.example/");
+    assert_eq!(stored["cookies"][0]["partitionKey"]["topLevelSite"], "https://widget.example");
+    for (url, count) in [
+        ("https://www.widget.example/a/b", 1),
+        ("https://www.widget.example/ab", 0),
+        ("https://widget.example/a", 0),
+        ("http://www.widget.example/a", 0),
+    ] {
+        assert_eq!(storage("get_cookies", url)["count"], count, "{url}");
+    }
+}
+
+fn deletes_a_partitioned_cookie_that_a_site_set(bench: &Bench) {
+    bench.open("echo");
+    bench.eval("document.cookie = 'chat=1; Secure; Partitioned'");
+    assert_has(bench.eval("document.cookie"), "chat=1");
+    bench.ok("storage", json!({ "action": "clear_site_cookies" }));
+    bench.go("echo");
+    assert_has(bench.read("text"), "cookie []");
 }

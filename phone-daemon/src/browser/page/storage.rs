@@ -23,6 +23,28 @@ pub(crate) struct Cookie {
     http_only: bool,
     /// In seconds since 1970. It is -1 for a cookie that ends with the browser.
     expires: f64,
+    /// Set for a `Partitioned` cookie, which is sent only under one top-level site. It is a string
+    /// or an object, by the browser's version.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    partition_key: Option<Value>,
+}
+
+impl Cookie {
+    /// Whether this is a partitioned cookie that a page at this URL sends for itself.
+    fn is_partitioned_for(&self, url: &Url) -> bool {
+        let Some(key) = &self.partition_key else { return false };
+        let site = key.as_str().or(key["topLevelSite"].as_str());
+        let host = url.host_str().unwrap_or_default();
+        let is_own_site = |site: Url| {
+            site.scheme() == url.scheme()
+                && is_within(host, &format!(".{}", site.host_str().unwrap_or_default()))
+        };
+        let is_on_path = |rest: &str| rest.is_empty() || rest.starts_with('/') || self.path.ends_with('/');
+        site.and_then(|site| site.parse().ok()).is_some_and(is_own_site)
+            && key["hasCrossSiteAncestor"] != true
+            && is_within(host, &self.domain)
+            && url.path().strip_prefix(&self.path).is_some_and(is_on_path)
+    }
 }
 
 /// What the browser holds after cookies were set.
@@ -34,8 +56,15 @@ pub(crate) struct Stored {
 }
 
 impl Page {
+    /// The cookies that loading this URL as a page would send.
     pub(crate) async fn cookies(&self, url: &Url) -> Result<Vec<Cookie>, Failure> {
-        self.list_cookies("Network.getCookies", json!({ "urls": [url.as_str()] })).await
+        let mut cookies =
+            self.list_cookies("Network.getCookies", json!({ "urls": [url.as_str()] })).await?;
+        // The browser picks the partition of the site that this page is on, which may be another.
+        cookies.retain(|cookie| cookie.partition_key.is_none());
+        let all = self.list_cookies("Network.getAllCookies", json!({})).await?;
+        cookies.extend(all.into_iter().filter(|cookie| cookie.is_partitioned_for(url)));
+        Ok(cookies)
     }
 
     /// Takes `a=1; b=2`, where attributes such as `Path=/` belong to the cookie before them.
@@ -52,6 +81,7 @@ impl Page {
             order["name"] == cookie.name
                 && order["value"] == cookie.value
                 && order["path"] == cookie.path
+                && order.get("partitionKey").is_some() == cookie.partition_key.is_some()
                 && order["domain"].as_str().unwrap_or(host) == cookie.domain
         };
         let mut cookies = self.list_cookies("Network.getAllCookies", json!({})).await?;
@@ -61,13 +91,16 @@ impl Page {
         Ok(Stored { missing: missing.collect(), cookies })
     }
 
-    /// Deletes the cookies of the URL's host, on every path. Returns how many there were.
+    /// Deletes the cookies of the URL's host, on every path and in every partition. Returns how many there were.
     pub(crate) async fn clear_site_cookies(&self, url: &Url) -> Result<usize, Failure> {
         let host = url.host_str().unwrap_or_default();
         let mut cookies = self.list_cookies("Network.getAllCookies", json!({})).await?;
         cookies.retain(|cookie| is_within(host, &cookie.domain));
-        for Cookie { name, domain, path, .. } in &cookies {
-            let cookie = json!({ "name": name, "domain": domain, "path": path });
+        for Cookie { name, domain, path, partition_key, .. } in &cookies {
+            let mut cookie = json!({ "name": name, "domain": domain, "path": path });
+            if let Some(key) = partition_key {
+                cookie["partitionKey"] = key.clone();
+            }
             self.call("Network.deleteCookies", cookie).await?;
         }
         Ok(cookies.len())
@@ -132,8 +165,7 @@ fn is_attribute(part: &str) -> bool {
     }
 }
 
-/// The cookie as DevTools takes it. A `Partitioned` one is stored as an ordinary cookie, which is
-/// the same for a site that the page itself is on.
+/// The cookie as DevTools takes it. A `Partitioned` one goes into the partition of the URL's site.
 fn order_for(url: &Url, cookie: &Written) -> Result<Value, Failure> {
     let (name, value) = cookie.name_value();
     let mut order = json!({
@@ -145,6 +177,10 @@ fn order_for(url: &Url, cookie: &Written) -> Result<Value, Failure> {
     });
     if cookie.secure() == Some(true) {
         order["secure"] = true.into();
+    }
+    if cookie.partitioned() == Some(true) {
+        let site = url.origin().ascii_serialization();
+        order["partitionKey"] = json!({ "topLevelSite": site, "hasCrossSiteAncestor": false });
     }
     if let Some(same_site) = cookie.same_site() {
         order["sameSite"] = same_site.to_string().into();

@@ -56,6 +56,25 @@ try {
     assert.equal(await leaves(url, "GET"), false, url);
   }
 
+  // A page that was saved among other files cannot read them.
+  for (const path of ["Download/index.html", "Download/game/", "Download/Chat/sent.html"]) {
+    await page.goto(`${agent}/web/${path}`);
+    await page.getByText("saved").waitFor();
+    for (const url of [
+      "/web/Download/tax.txt",
+      "/web/Download/Chat/",
+      "/web/Download/Chat/tax.txt",
+    ]) {
+      assert.equal(await leaves(url, "GET"), false, `${url} from ${path}`);
+    }
+    assert.equal(await leaves("/web/Download/game/level.txt", "GET"), path === "Download/game/");
+  }
+  assert.equal(await page.evaluate("getComputedStyle(out).color"), "rgb(1, 2, 3)");
+  // The daemon takes this name for `Download`.
+  await page.goto(`${agent}/web/Down%E2%80%8Bload/index.html`);
+  await page.getByText("saved").waitFor();
+  assert.equal(await leaves("tax.txt", "GET"), false);
+
   await page.goto(`${agent}/upload?token=${token}`);
   const file = { name: "照片 1.txt", mimeType: "text/plain", buffer: Buffer.from("from the form") };
   await page.getByLabel("Files").first().setInputFiles(file);

@@ -41,7 +41,8 @@ pub(super) fn only_web(url: Url) -> Result<Url, Failure> {
 /// made it. No length limit applies, since a document without an address counts as blank.
 pub(crate) fn of_document(text: &str) -> Option<Url> {
     let url = Url::parse(text).ok()?;
-    let url = if url.scheme() == "blob" { url.origin().ascii_serialization().parse().ok()? } else { url };
+    let url =
+        if url.scheme() == "blob" { url.origin().ascii_serialization().parse().ok()? } else { url };
     only_web(url).ok()
 }
 

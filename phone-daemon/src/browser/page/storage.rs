@@ -39,7 +39,8 @@ impl Cookie {
             site.scheme() == url.scheme()
                 && is_within(host, &format!(".{}", site.host_str().unwrap_or_default()))
         };
-        let is_on_path = |rest: &str| rest.is_empty() || rest.starts_with('/') || self.path.ends_with('/');
+        let is_on_path =
+            |rest: &str| rest.is_empty() || rest.starts_with('/') || self.path.ends_with('/');
         site.and_then(|site| site.parse().ok()).is_some_and(is_own_site)
             && key["hasCrossSiteAncestor"] != true
             && is_within(host, &self.domain)

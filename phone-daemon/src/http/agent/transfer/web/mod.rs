@@ -4,6 +4,7 @@
 //! sees the token, its cookie opens `/web` only, and the browser confines it to its own folder.
 
 mod index;
+mod reach;
 mod visits;
 
 use std::fs::File;
@@ -21,7 +22,7 @@ use huahua_protocol::failure::FORBIDDEN;
 use huahua_protocol::{Failure, say};
 use percent_encoding::percent_decode_str;
 
-use super::{DOWNLOAD, Options, Transfer, encoded, send};
+use super::{DOWNLOAD, Options, Transfer, send};
 use crate::daemon::Daemon;
 use crate::files::{Access, At, Facts, Kind, Located, Node};
 use crate::gate::Intent;
@@ -30,6 +31,7 @@ use crate::http::guard;
 use crate::http::respond::Refusal;
 use crate::platform::blocking;
 use crate::text::encoding::TextEncoding;
+use reach::Reach;
 use visits::Visits;
 
 /// How far a text that starts as ASCII is searched for what tells its encoding.
@@ -44,7 +46,7 @@ pub(super) fn routes() -> Router<Arc<Daemon>> {
 }
 
 enum Content {
-    File(File, Facts, String),
+    File(File, Facts, String, Reach),
     Index(String),
     /// A folder was named without the slash that relative links need.
     Slashless,
@@ -68,7 +70,7 @@ async fn serve(
         Ok(known) => known,
         Err(failure) => return Refusal(failure).into_response(),
     };
-    let policy = confinement(&caller.endpoint, request.uri.path());
+    let endpoint = caller.endpoint.clone();
     let accepted = guard::text(&request.headers, header::ACCEPT).unwrap_or_default();
     let mut response = if token_in_url && accepted.contains("text/html") {
         // A page can read its own address.
@@ -76,8 +78,9 @@ async fn serve(
     } else {
         respond(Transfer::begin(daemon, caller, DOWNLOAD), &request).await
     };
+    let reach = response.extensions_mut().remove::<Reach>().unwrap_or_default();
     let headers = [
-        (header::CONTENT_SECURITY_POLICY, Some(policy)),
+        (header::CONTENT_SECURITY_POLICY, Some(reach.policy(&endpoint))),
         (header::SET_COOKIE, cookie),
         (header::X_CONTENT_TYPE_OPTIONS, Some("nosniff".into())),
         (header::REFERRER_POLICY, Some("no-referrer".into())),
@@ -95,8 +98,9 @@ async fn serve(
 async fn respond(transfer: Transfer, request: &Parts) -> Response {
     let typed = |mime: &str| Response::builder().header(header::CONTENT_TYPE, mime);
     match open(&transfer, request).await {
-        Ok(Content::File(file, facts, mime)) => {
-            send::file(transfer, request, (file, facts), typed(&mime)).await
+        Ok(Content::File(file, facts, mime, reach)) => {
+            let response = send::file(transfer, request, (file, facts), typed(&mime)).await;
+            (Extension(reach), response).into_response()
         }
         Ok(Content::Index(page)) => {
             transfer.finish(None);
@@ -143,15 +147,15 @@ async fn open(transfer: &Transfer, request: &Parts) -> Result<Content, Failure> 
             intent.operations.push(site.operation());
             intent = intent.lasting_for_task();
         }
-        Ok((located, intent))
+        Ok(((located, Reach::of_page(files, &path[1..])), intent))
     });
-    let (located, permit) = planning.await?;
+    let ((located, reach), permit) = planning.await?;
     let files = transfer.files(&permit);
     blocking(move || {
         let scope = files.scope(&permit)?;
         let node = scope.open(&located)?;
         if node.kind != Kind::Folder {
-            return file(&node);
+            return file(&node, reach);
         }
         if !below.ends_with('/') {
             return Ok(Content::Slashless);
@@ -162,20 +166,23 @@ async fn open(transfer: &Transfer, request: &Parts) -> Result<Content, Failure> 
         let order = |node: &Node| (!is_start(node), node.kind != Kind::Folder);
         let (total, entries) = scope.first_children(&node, false, index::MAX_ROWS, order)?;
         let start = entries.iter().take(2).rfind(|node| is_start(node));
-        start.map_or_else(|| Ok(Content::Index(index::page(&below, &entries, total))), file)
+        match start {
+            Some(start) => file(start, reach),
+            None => Ok(Content::Index(index::page(&below, &entries, total))),
+        }
     })
     .await
 }
 
 /// Browsers take text that names no encoding for a legacy one.
-fn file(node: &Node) -> Result<Content, Failure> {
+fn file(node: &Node, reach: Reach) -> Result<Content, Failure> {
     let (file, facts) = node.open().at(node.path())?;
     let mut mime = mime_guess::from_path(node.path()).first_or_octet_stream().to_string();
     if mime.starts_with("text/") {
         let encoding = TextEncoding::of_file(&file, ENCODING_REACH_BYTES).at(node.path())?;
         mime.extend(["; charset=", encoding.unwrap_or(TextEncoding::UTF_8).encoding.name()]);
     }
-    Ok(Content::File(file, facts, mime))
+    Ok(Content::File(file, facts, mime, reach))
 }
 
 /// To the same address with `suffix` on its path, and without a token.
@@ -186,22 +193,4 @@ fn redirect(request: &Parts, suffix: &str) -> axum::http::response::Builder {
     let location =
         format!("{}{suffix}{}{kept}", request.uri.path(), if kept.is_empty() { "" } else { "?" });
     Response::builder().status(StatusCode::FOUND).header(header::LOCATION, location)
-}
-
-/// A page may use its top-level folder, and load scripts, styles and media over HTTPS. One directly
-/// in the root has no folder, and gets no file of the phone. None gets frames or windows, since one
-/// without this policy would lend it a way out.
-fn confinement(endpoint: &str, path: &str) -> String {
-    let top = path.strip_prefix("/web/").and_then(|below| below.split_once('/'));
-    let top = top.map(|(top, _)| encoded(&*percent_decode_str(top).decode_utf8_lossy()));
-    let site = top.map(|top| format!("{endpoint}/web/{top}/")).unwrap_or_default();
-    // Over TLS, `https:` would take in the phone itself, and with it every picture on it.
-    let elsewhere = if endpoint.starts_with("https:") { "" } else { "https:" };
-    let forms = if site.is_empty() { "'none'" } else { &site };
-    format!(
-        "sandbox allow-same-origin allow-scripts allow-forms allow-modals allow-downloads \
-         allow-pointer-lock; default-src {site} {elsewhere} data: blob: 'unsafe-inline' 'unsafe-eval'; \
-         connect-src {site} data: blob:; form-action {forms}; worker-src {site} blob:; \
-         frame-src 'none'; object-src 'none'; frame-ancestors 'none'"
-    )
 }

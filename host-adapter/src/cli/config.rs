@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::output::{print, print_json};
 use super::serve::Options;
-use super::targets::Choice;
+use super::targets::PhoneSelection;
 use crate::setup::{self, Edit};
 use crate::state::StateDir;
 
@@ -33,7 +33,7 @@ pub(super) struct Config {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Location {
+pub(super) struct ConfigFile {
     /// The client's configuration file [default: the one for this user]
     #[arg(long, value_name = "FILE")]
     file: Option<PathBuf>,
@@ -59,9 +59,9 @@ impl Config {
         Ok(())
     }
 
-    pub(super) fn install(self, location: Location, json: bool) -> anyhow::Result<()> {
+    pub(super) fn install(self, config_file: ConfigFile, json: bool) -> anyhow::Result<()> {
         let (entry, file) =
-            (self.client.entry(&self.server()?, self.trust), location.of(self.client)?);
+            (self.client.entry(&self.server()?, self.trust), config_file.of(self.client)?);
         let edit = setup::set_entry(self.client, &file, Some(&entry))?;
         if json {
             return report_as_json(&file, &edit);
@@ -85,9 +85,9 @@ impl Config {
             self.client.title()
         );
         let state = StateDir::open()?;
-        let choice = Choice::of(self.card.as_deref(), self.device.clone())?;
-        let mut arguments = match (&choice, &choice.targets(&state, &[])?[..]) {
-            (Choice::Card(card), targets) => {
+        let selection = PhoneSelection::of(self.card.as_deref(), self.device.clone())?;
+        let mut arguments = match (&selection, &selection.targets(&state, &[])?[..]) {
+            (PhoneSelection::Card(card), targets) => {
                 if card.expires_at_ms < now_ms() && !targets.iter().any(|target| target.paired) {
                     eprintln!("This card has expired, so it cannot pair: make a new one.");
                 }
@@ -112,14 +112,14 @@ impl Config {
     }
 }
 
-impl Location {
+impl ConfigFile {
     fn of(self, client: Client) -> anyhow::Result<PathBuf> {
         self.file.map_or_else(|| setup::config_file(client), Ok)
     }
 }
 
-pub(super) fn uninstall(client: Client, location: Location, json: bool) -> anyhow::Result<()> {
-    let file = location.of(client)?;
+pub(super) fn uninstall(client: Client, config_file: ConfigFile, json: bool) -> anyhow::Result<()> {
+    let file = config_file.of(client)?;
     let edit = setup::set_entry(client, &file, None)?;
     if json {
         return report_as_json(&file, &edit);

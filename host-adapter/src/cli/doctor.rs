@@ -1,4 +1,4 @@
-//! `doctor`: walks the way to each phone, and stops at the step that fails. It never pairs.
+//! `doctor`: checks each step of connecting to a phone, up to the first that fails. It never pairs.
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use serde::Serialize;
 use tokio::sync::Notify;
 
 use super::output::{print, print_json};
-use super::targets::Choice;
+use super::targets::PhoneSelection;
 use crate::link::{Finder, Target};
 use crate::phone::{Endpoint, LOCAL_NETWORK_ADVICE, unreachable};
 use crate::state::{Identity, StateDir};
@@ -30,11 +30,37 @@ pub(super) struct Doctor {
     endpoint: Vec<Endpoint>,
 }
 
+#[derive(Clone, Copy, Serialize)]
+#[serde(into = "&str")]
+enum Step {
+    Key,
+    Phone,
+    Address,
+    Connect,
+    Network,
+    SignIn,
+    Screen,
+}
+
+impl From<Step> for &'static str {
+    fn from(step: Step) -> Self {
+        match step {
+            Step::Key => "key",
+            Step::Phone => "phone",
+            Step::Address => "address",
+            Step::Connect => "connect",
+            Step::Network => "network",
+            Step::SignIn => "sign-in",
+            Step::Screen => "screen",
+        }
+    }
+}
+
 #[derive(Serialize)]
 struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     device_id: Option<String>,
-    step: &'static str,
+    step: Step,
     ok: bool,
     detail: String,
 }
@@ -62,6 +88,7 @@ impl Doctor {
             print_json(&findings.list)?;
         } else {
             for Finding { step, ok, detail, .. } in &findings.list {
+                let step: &str = (*step).into();
                 print(format!("{:6} {step:8} {detail}", if *ok { "ok" } else { "FAILED" }));
             }
         }
@@ -70,11 +97,11 @@ impl Doctor {
 
     fn check_computer(self, findings: &mut Findings) -> Option<(Arc<Identity>, Vec<Target>)> {
         let opened = StateDir::open().and_then(|state| Ok((state.identity()?, state)));
-        let (identity, state) = findings.require("key", opened)?;
-        findings.pass("key", format!("in {}", state.path().display()));
-        let choice = Choice::of(self.card.as_deref(), self.device);
-        let targets = choice.and_then(|choice| choice.targets(&state, &self.endpoint));
-        Some((Arc::new(identity), findings.require("phone", targets)?))
+        let (identity, state) = findings.require(Step::Key, opened)?;
+        findings.pass(Step::Key, format!("in {}", state.path().display()));
+        let selection = PhoneSelection::of(self.card.as_deref(), self.device);
+        let targets = selection.and_then(|selection| selection.targets(&state, &self.endpoint));
+        Some((Arc::new(identity), findings.require(Step::Phone, targets)?))
     }
 }
 
@@ -84,7 +111,7 @@ async fn check_phone(
     findings: &mut Findings,
 ) -> Option<()> {
     findings.pass(
-        "phone",
+        Step::Phone,
         format!("{:?}, id {}", target.profile.display_name, target.profile.device_id),
     );
     let mut finder = Finder::new(target, identity);
@@ -98,45 +125,43 @@ async fn check_phone(
         if cfg!(target_os = "macos") {
             advice = format!("{advice} {LOCAL_NETWORK_ADVICE}");
         }
-        return findings.require("address", Err(advice));
+        return findings.require(Step::Address, Err(advice));
     }
-    findings.pass("address", candidates.join(", "));
+    findings.pass(Step::Address, candidates.join(", "));
 
-    let absent = |_| finder.failure().unwrap_or_else(|| unreachable("it does not answer"));
-    let phone = findings.require("connect", found.map_err(absent))?;
-    findings.pass("connect", format!("{} has the phone's key", phone.endpoint));
+    let no_answer = |_| finder.failure().unwrap_or_else(|| unreachable("it does not answer"));
+    let phone = findings.require(Step::Connect, found.map_err(no_answer))?;
+    findings.pass(Step::Connect, format!("{} has the phone's key", phone.endpoint));
     if cfg!(target_os = "macos") && !target.profile.loopback {
         // The permission is per app, so what works in a terminal can fail under the client.
-        findings.pass("network", format!("If only the AI client fails: {LOCAL_NETWORK_ADVICE}"));
+        findings
+            .pass(Step::Network, format!("If only the AI client fails: {LOCAL_NETWORK_ADVICE}"));
     }
 
     let session = phone.sign_in(&secret::id()).await.map_err(Failure::from);
     let fresh_card = target.card.as_ref().is_some_and(|card| card.expires_at_ms > now_ms());
     if fresh_card && session.as_ref().is_err_and(|failure| failure.code == wire::HOST_UNKNOWN) {
-        findings.pass("sign-in", "not paired yet: `connect` with this card asks the owner".into());
+        findings
+            .pass(Step::SignIn, "not paired yet: `connect` with this card asks the owner".into());
         return Some(());
     }
-    let session = findings.require("sign-in", session)?;
-    findings.pass("sign-in", "the phone trusts this computer".into());
+    let session = findings.require(Step::SignIn, session)?;
+    findings.pass(Step::SignIn, "the phone trusts this computer".into());
 
     let health = phone.heartbeat(&session.token).await.map_err(Failure::from);
     let ready = health.and_then(|health| health.obstacle().map_or(Ok(health.driver), Err));
-    let driver = findings.require("screen", ready)?;
-    findings.pass("screen", format!("ready, with the {} driver", driver.unwrap_or_default()));
+    let driver = findings.require(Step::Screen, ready)?;
+    findings.pass(Step::Screen, format!("ready, with the {} driver", driver.unwrap_or_default()));
     Some(())
 }
 
 impl Findings {
-    fn pass(&mut self, step: &'static str, detail: String) {
+    fn pass(&mut self, step: Step, detail: String) {
         self.list.push(Finding { device_id: self.device_id.clone(), step, ok: true, detail });
     }
 
     /// Notes the step as failed unless it gave a value.
-    fn require<T>(
-        &mut self,
-        step: &'static str,
-        result: Result<T, impl std::fmt::Display>,
-    ) -> Option<T> {
+    fn require<T>(&mut self, step: Step, result: Result<T, impl std::fmt::Display>) -> Option<T> {
         let note = |error| {
             let (device_id, detail) = (self.device_id.clone(), format!("{error:#}"));
             self.list.push(Finding { device_id, step, ok: false, detail });

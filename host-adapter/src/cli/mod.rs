@@ -20,7 +20,7 @@ use tracing_subscriber::util::SubscriberInitExt;
 use crate::host_name::host_name;
 use crate::state::StateDir;
 use output::{print, print_json};
-use targets::Choice;
+use targets::PhoneSelection;
 
 /// Connects an AI client to a HuAHua phone
 #[derive(Parser)]
@@ -69,14 +69,14 @@ enum Command {
         #[command(flatten)]
         config: config::Config,
         #[command(flatten)]
-        location: config::Location,
+        config_file: config::ConfigFile,
     },
     /// Take the entry out of an AI client's configuration
     Uninstall {
         #[arg(value_parser = config::client_parser(), ignore_case = true)]
         client: Client,
         #[command(flatten)]
-        location: config::Location,
+        config_file: config::ConfigFile,
     },
     /// Pack this program as an MCPB bundle, which Claude Desktop installs and asks the card for
     Bundle {
@@ -92,9 +92,9 @@ enum Command {
 }
 
 pub(crate) fn main() -> ExitCode {
-    let ours = Targets::new().with_target("huahua_host", LevelFilter::INFO);
+    let own_levels = Targets::new().with_target("huahua_host", LevelFilter::INFO);
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).finish();
-    log.with(ours.with_default(LevelFilter::WARN)).init();
+    log.with(own_levels.with_default(LevelFilter::WARN)).init();
     run(Cli::parse()).unwrap_or_else(|error| {
         eprintln!("huahua-host: {error:#}");
         ExitCode::from(2)
@@ -108,14 +108,16 @@ fn run(Cli { json, command }: Cli) -> anyhow::Result<ExitCode> {
             let name = host_name();
             print_json(&json!({ "state": "prepared", "host_id": host_id, "host_name": name }))?;
         }
-        Command::Connect { card, options } => options.serve(Choice::Card(card::read(&card)?))?,
+        Command::Connect { card, options } => {
+            options.serve(PhoneSelection::Card(card::read(&card)?))?
+        }
         Command::Serve { device, options, .. } => {
-            options.serve(device.map_or(Choice::All, Choice::Device))?;
+            options.serve(device.map_or(PhoneSelection::All, PhoneSelection::Device))?;
         }
         Command::Devices => devices(json)?,
         Command::Forget { id } => forget(&id, json)?,
-        Command::Install { config, location } => config.install(location, json)?,
-        Command::Uninstall { client, location } => config::uninstall(client, location, json)?,
+        Command::Install { config, config_file } => config.install(config_file, json)?,
+        Command::Uninstall { client, config_file } => config::uninstall(client, config_file, json)?,
         Command::Bundle { file } => config::bundle(&file, json)?,
         Command::Config(config) => config.print()?,
         Command::Doctor(doctor) => return doctor.run(json),
@@ -161,7 +163,8 @@ fn forget(id: &str, json: bool) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Runs on one thread, and leaves behind a read of stdin that cannot be cancelled.
+/// Runs on one thread. It does not wait for the runtime to end, since a read of stdin cannot be
+/// cancelled.
 fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(work);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use huahua_protocol::observation::Format;
 
-use super::targets::Choice;
+use super::targets::PhoneSelection;
 use crate::link::{Host, Link};
 use crate::mcp::{self, Phones};
 use crate::phone::Endpoint;
@@ -42,10 +42,10 @@ enum Observations {
 }
 
 impl Options {
-    pub(super) fn serve(self, choice: Choice) -> anyhow::Result<()> {
+    pub(super) fn serve(self, selection: PhoneSelection) -> anyhow::Result<()> {
         let state = StateDir::open()?;
-        let targets = choice.targets(&state, &self.endpoint)?;
-        let transfers = Transfers(Folders::new(&self.folder, state.path())?);
+        let targets = selection.targets(&state, &self.endpoint)?;
+        let transfers = Transfers::start(Folders::new(&self.folder, state.path())?);
         let host = Host::new(state, Duration::from_secs(self.call_timeout))?;
         let observations = match self.observations {
             Observations::Text => Format::Text,
@@ -54,7 +54,7 @@ impl Options {
         super::block_on(async {
             let links =
                 targets.into_iter().map(|target| Link::start(host.clone(), target)).collect();
-            let by_name = matches!(choice, Choice::All);
+            let by_name = matches!(selection, PhoneSelection::All);
             mcp::serve(host, Phones { links, by_name, observations, transfers }).await
         })
     }

@@ -8,15 +8,15 @@ use crate::phone::Endpoint;
 use crate::state::{Profile, StateDir};
 
 pub(super) const NONE_PAIRED: &str = "no phone is paired yet: make a card on the phone, and run \
-    `huahua-host install CLIENT CARD`";
+    `huahua-host install CLIENT CARD`. If you have, `huahua-host doctor CARD` finds what is in the way";
 
-pub(super) enum Choice {
+pub(super) enum PhoneSelection {
     Card(Card),
     Device(String),
     All,
 }
 
-impl Choice {
+impl PhoneSelection {
     /// For commands that take a card, a device or neither.
     pub(super) fn of(card: Option<&str>, device: Option<String>) -> anyhow::Result<Self> {
         Ok(match card {

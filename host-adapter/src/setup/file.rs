@@ -32,7 +32,8 @@ pub(super) fn edit(
     let target = if before.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
     let folder = target.parent().context("it is not a file")?;
     fs::create_dir_all(folder)?;
-    let mut file = staged(folder, [&text[..text.len() - body.len()], &after].concat().as_bytes())?;
+    let mut file =
+        write_temporary(folder, [&text[..text.len() - body.len()], &after].concat().as_bytes())?;
     let mut copy = None;
     if let Some(before) = &before {
         let permissions = target.metadata()?.permissions();
@@ -49,12 +50,12 @@ fn save_copy(path: &Path, bytes: &[u8]) -> anyhow::Result<PathBuf> {
     let path = std::path::absolute(path)?;
     let mut names = (1_u32..).map(|number| path.with_added_extension(format!("{number}.bak")));
     let copy = names.find(|name| !name.exists()).context("there are too many copies")?;
-    staged(path.parent().context("it is not a file")?, bytes)?.persist_noclobber(&copy)?;
+    write_temporary(path.parent().context("it is not a file")?, bytes)?.persist_noclobber(&copy)?;
     Ok(copy)
 }
 
 /// Only the user can read a temporary file, which suits a configuration that holds keys.
-fn staged(folder: &Path, bytes: &[u8]) -> anyhow::Result<NamedTempFile> {
+fn write_temporary(folder: &Path, bytes: &[u8]) -> anyhow::Result<NamedTempFile> {
     let mut file = NamedTempFile::new_in(folder).context("its folder cannot be written")?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;

@@ -25,7 +25,6 @@ impl Folders {
             Ok(resolved)
         };
         let allowed = named.iter().map(resolve).collect::<Result<_, _>>()?;
-        super::pull::remove_abandoned(state);
         Ok(Self { allowed, state: state.canonicalize()? })
     }
 
@@ -49,27 +48,30 @@ impl Folders {
             return Err(Failure::new(LOCAL_PATH_REFUSED, detail));
         };
         let allowed = |path: &PathBuf| {
-            self.allowed.iter().any(|it| path.starts_with(it)) && !path.starts_with(&self.state)
+            self.allowed.iter().any(|folder| path.starts_with(folder))
+                && !path.starts_with(&self.state)
         };
         let path = first.join(expand_home(path));
-        let may_look = !is_remote(&path) || allowed(&path);
-        may_look.then(|| resolve_links(&path)).flatten().filter(allowed).ok_or_else(|| {
-            let detail =
-                format!("{} is not open to transfers. Use a path in {self}.", path.display());
-            Failure::new(LOCAL_PATH_REFUSED, detail)
-        })
+        let is_safe_to_resolve = !is_remote(&path) || allowed(&path);
+        is_safe_to_resolve.then(|| resolve_links(&path)).flatten().filter(allowed).ok_or_else(
+            || {
+                let detail =
+                    format!("{} is not open to transfers. Use a path in {self}.", path.display());
+                Failure::new(LOCAL_PATH_REFUSED, detail)
+            },
+        )
     }
 }
 
 impl fmt::Display for Folders {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let folders: Vec<_> = self.allowed.iter().map(|it| it.to_string_lossy()).collect();
+        let folders: Vec<_> = self.allowed.iter().map(|folder| folder.to_string_lossy()).collect();
         f.write_str(&folders.join(" or "))
     }
 }
 
-/// Words a file's error for the agent.
-pub(super) fn failed(path: &Path) -> impl Fn(io::Error) -> Failure {
+/// Turns an I/O error on this computer into a failure for the agent.
+pub(super) fn local_failure(path: &Path) -> impl Fn(io::Error) -> Failure {
     move |error| {
         let detail = format!("{} on this computer cannot be used: {error}.", path.display());
         Failure::new(LOCAL_FILE_FAILED, detail)
@@ -92,7 +94,7 @@ fn is_remote(path: &Path) -> bool {
     !matches!(prefix.kind(), Disk(_) | VerbatimDisk(_))
 }
 
-/// No shell has seen a path from an agent or from a client's config.
+/// A path from an agent or from a client's configuration has passed no shell that would expand `~`.
 fn expand_home(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), directories::BaseDirs::new()) {
         (Ok(rest), Some(dirs)) => dirs.home_dir().join(rest),

@@ -11,7 +11,7 @@ use reqwest::{Body, Method};
 use serde::Deserialize;
 use serde_json::{Map, json};
 
-use super::folders::failed;
+use super::folders::local_failure;
 use super::meter::Meter;
 use super::push::{measure, read};
 use super::{Folders, schema, text};
@@ -64,7 +64,7 @@ pub(super) async fn install(
 
 /// Returns the file's MD5. A call that is repeated while its prompt is up sends nothing again.
 async fn send(link: &Link, source: &Path, progress: &Reporter) -> Result<String, Failure> {
-    let (bytes, md5) = measure(source, progress).await.map_err(failed(source))?;
+    let (bytes, md5) = measure(source, progress).await.map_err(local_failure(source))?;
     let route = format!("{APK_ROUTE}/{md5}");
     let upload = async |Session { phone, token, .. }| {
         let request = |method| phone.request(method, &route).bearer_auth(&token);
@@ -72,7 +72,7 @@ async fn send(link: &Link, source: &Path, progress: &Reporter) -> Result<String,
             return Ok(());
         }
         let mut meter = Meter::new("Sending", bytes, progress);
-        let chunks = read(source, bytes).await.map_err(failed(source))?;
+        let chunks = read(source, bytes).await.map_err(local_failure(source))?;
         let body = Body::wrap_stream(chunks.inspect_ok(move |chunk| meter.count(chunk)));
         let upload = request(Method::PUT).header(CONTENT_LENGTH, bytes).body(body);
         phone.json::<Receipt>(upload).await.map(drop)

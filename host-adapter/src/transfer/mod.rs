@@ -3,6 +3,7 @@
 mod folders;
 mod install;
 mod meter;
+mod part;
 mod pull;
 mod push;
 
@@ -26,13 +27,21 @@ huahua_protocol::codes! {
 const PUSH: &str = "device_push_file";
 const PULL: &str = "device_pull_file";
 
-pub(crate) struct Transfers(pub(crate) Folders);
+pub(crate) struct Transfers {
+    folders: Folders,
+}
 
 impl Transfers {
+    /// Also removes what the transfers of a killed host left behind.
+    pub(crate) fn start(folders: Folders) -> Self {
+        part::remove_abandoned(folders.state());
+        Self { folders }
+    }
+
     /// The tools that go with these packs, if the user named a folder.
     pub(crate) fn listings(&self, granted: &[String]) -> impl Iterator<Item = Listing> {
-        let listings = (!self.0.is_empty())
-            .then(|| [self.push_listing(), self.pull_listing(), install::listing(&self.0)]);
+        let listings = (!self.folders.is_empty())
+            .then(|| [self.push_listing(), self.pull_listing(), install::listing(&self.folders)]);
         listings.into_iter().flatten().filter(|tool| packs::covers(granted, &tool.pack))
     }
 
@@ -48,15 +57,15 @@ impl Transfers {
             Ok::<_, Failure>(Some(match call.tool.as_str() {
                 PUSH => {
                     let request = tools::parse(&self.push_listing(), arguments())?;
-                    push::push(link, &self.0, request, progress).await?
+                    push::push(link, &self.folders, request, progress).await?
                 }
                 PULL => {
                     let request = tools::parse(&self.pull_listing(), arguments())?;
-                    pull::pull(link, &self.0, request, progress).await?
+                    pull::pull(link, &self.folders, request, progress).await?
                 }
                 install::NAME => {
-                    let request = tools::parse(&install::listing(&self.0), arguments())?;
-                    install::install(link, &self.0, request, call, progress).await?
+                    let request = tools::parse(&install::listing(&self.folders), arguments())?;
+                    install::install(link, &self.folders, request, call, progress).await?
                 }
                 _ => return Ok(None),
             }))
@@ -73,7 +82,7 @@ impl Transfers {
             nature: Nature::Alters,
             schema: schema(
                 json!({
-                    "local_path": text(&format!("A file or folder in {}", self.0)),
+                    "local_path": text(&format!("A file or folder in {}", self.folders)),
                     "path": text("A file or folder on the phone"),
                 }),
                 &["local_path", "path"],
@@ -91,7 +100,7 @@ impl Transfers {
             schema: schema(
                 json!({
                     "path": text("A file or folder on the phone"),
-                    "local_path": text(&format!("A file or folder in {}", self.0)),
+                    "local_path": text(&format!("A file or folder in {}", self.folders)),
                     "overwrite": { "type": "boolean", "default": false },
                 }),
                 &["path"],

@@ -24,24 +24,24 @@ use super::unavailable;
 /// Room for the longest page text with every character escaped.
 pub(super) const MAX_MESSAGE_BYTES: usize = 64 * 1024 * 1024;
 /// For commands that no page can hold up. A cold start on a busy phone must fit.
-pub(super) const PATIENCE: Duration = Duration::from_secs(60);
+pub(super) const COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) struct DevTools {
     outgoing: mpsc::UnboundedSender<String>,
     routes: Arc<Mutex<Routes>>,
     next_id: AtomicU32,
-    _pump: AbortOnDropHandle<()>,
+    _io_task: AbortOnDropHandle<()>,
 }
 
 #[derive(Debug)]
-pub(super) enum Fault {
+pub(super) enum DevToolsError {
     /// The page or the whole browser has ended.
     Gone,
-    Silent,
+    TimedOut,
     Refused(String),
 }
 
-/// Hears a session's events, in order with the answers. It is dropped when the session ends.
+/// Gets a session's events, in order with the answers. It is dropped when the session ends.
 type Listener = Box<dyn Fn(&str, &Value) + Send>;
 
 #[derive(Default)]
@@ -68,8 +68,8 @@ impl DevTools {
     ) -> Self {
         let (outgoing, mut queued) = mpsc::unbounded_channel();
         let routes = Arc::<Mutex<Routes>>::default();
-        let shared = routes.clone();
-        let pump = tokio::spawn(async move {
+        let task_routes = routes.clone();
+        let io_task = tokio::spawn(async move {
             let (mut sink, mut messages) = (pin!(sink), pin!(messages));
             let write = async {
                 while let Some(command) = queued.recv().await
@@ -78,19 +78,24 @@ impl DevTools {
             };
             let read = async {
                 while let Some(bytes) = messages.next().await {
-                    shared.lock().deliver(parse(&bytes));
+                    task_routes.lock().deliver(parse(&bytes));
                 }
             };
             tokio::select! { () = write => {}, () = read => {} }
             queued.close();
-            *shared.lock() = Routes::default();
+            *task_routes.lock() = Routes::default();
         });
-        Self { outgoing, routes, next_id: AtomicU32::new(1), _pump: AbortOnDropHandle::new(pump) }
+        Self {
+            outgoing,
+            routes,
+            next_id: AtomicU32::new(1),
+            _io_task: AbortOnDropHandle::new(io_task),
+        }
     }
 
     /// A command to the browser itself.
-    pub(super) async fn call(&self, method: &str, params: Value) -> Result<Value, Fault> {
-        self.call_in(None, method, params, PATIENCE).await
+    pub(super) async fn call(&self, method: &str, params: Value) -> Result<Value, DevToolsError> {
+        self.call_in(None, method, params, COMMAND_TIMEOUT).await
     }
 
     pub(super) async fn call_in(
@@ -99,17 +104,17 @@ impl DevTools {
         method: &str,
         params: Value,
         limit: Duration,
-    ) -> Result<Value, Fault> {
+    ) -> Result<Value, DevToolsError> {
         let (sender, receiver) = oneshot::channel();
         {
             let mut routes = self.routes.lock();
             routes.waiting.retain(|_, caller| !caller.is_closed());
             routes.waiting.insert(self.send(session, method, params)?, sender);
         }
-        let answer = timeout(limit, receiver).await.map_err(|_| Fault::Silent)?;
-        let answer = answer.map_err(|_| Fault::Gone)?;
+        let answer = timeout(limit, receiver).await.map_err(|_| DevToolsError::TimedOut)?;
+        let answer = answer.map_err(|_| DevToolsError::Gone)?;
         match answer.error["message"].as_str() {
-            Some(message) => Err(Fault::Refused(message.to_owned())),
+            Some(message) => Err(DevToolsError::Refused(message.to_owned())),
             None => Ok(answer.result),
         }
     }
@@ -120,13 +125,13 @@ impl DevTools {
         session: Option<&str>,
         method: &str,
         params: Value,
-    ) -> Result<u32, Fault> {
+    ) -> Result<u32, DevToolsError> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let mut command = json!({ "id": id, "method": method, "params": params });
         if let Some(session) = session {
             command["sessionId"] = session.into();
         }
-        self.outgoing.send(command.to_string()).map(|()| id).map_err(|_| Fault::Gone)
+        self.outgoing.send(command.to_string()).map(|()| id).map_err(|_| DevToolsError::Gone)
     }
 
     pub(super) fn listen(&self, session: &str, listener: impl Fn(&str, &Value) + Send + 'static) {
@@ -134,9 +139,9 @@ impl DevTools {
     }
 
     /// What the browser knows of its pages, without asking them.
-    pub(super) async fn targets(&self) -> Result<Vec<Target>, Failure> {
+    pub(super) async fn targets(&self) -> Result<Vec<TargetInfo>, Failure> {
         let mut answer = self.call("Target.getTargets", json!({})).await?;
-        let mut targets: Vec<Target> =
+        let mut targets: Vec<TargetInfo> =
             serde_json::from_value(answer["targetInfos"].take()).map_err(Failure::internal)?;
         targets.retain(|target| target.r#type == "page");
         Ok(targets)
@@ -153,7 +158,7 @@ impl DevTools {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Target {
+pub(super) struct TargetInfo {
     pub(super) target_id: String,
     r#type: String,
     pub(super) title: String,
@@ -177,14 +182,16 @@ impl Routes {
     }
 }
 
-impl From<Fault> for Failure {
-    fn from(fault: Fault) -> Self {
+impl From<DevToolsError> for Failure {
+    fn from(fault: DevToolsError) -> Self {
         match fault {
-            Fault::Gone => {
+            DevToolsError::Gone => {
                 Self::new(PAGE_GONE, "The page crashed or was closed. Open it again if needed.")
             }
-            Fault::Silent => Self::new(TIMEOUT, "The browser did not answer. Try again."),
-            Fault::Refused(why) => unavailable(format!("The browser refused: {why}. Try again.")),
+            DevToolsError::TimedOut => Self::new(TIMEOUT, "The browser did not answer. Try again."),
+            DevToolsError::Refused(why) => {
+                unavailable(format!("The browser refused: {why}. Try again."))
+            }
         }
     }
 }
@@ -194,9 +201,10 @@ fn parse(bytes: &[u8]) -> Message {
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i-u)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..").expect("a valid pattern")
     });
-    let mend = |found: &Captures| found.get(1).map_or(&b"\\ufffd"[..], |it| it.as_bytes()).to_vec();
+    let replace_lone_half =
+        |found: &Captures| found.get(1).map_or(&b"\\ufffd"[..], |kept| kept.as_bytes()).to_vec();
     serde_json::from_slice(bytes)
-        .or_else(|_| serde_json::from_slice(&ESCAPES.replace_all(bytes, mend)))
+        .or_else(|_| serde_json::from_slice(&ESCAPES.replace_all(bytes, replace_lone_half)))
         .unwrap_or_default()
 }
 

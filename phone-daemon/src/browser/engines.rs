@@ -68,18 +68,20 @@ impl Engines {
     /// By id, or else by title.
     pub(crate) fn find(&self, name: &str) -> Result<Engine, Failure> {
         let (all, id) = (self.all(), id_of(name));
-        let by_id = all.iter().find(|it| it.id == id);
-        by_id.or_else(|| all.iter().find(|it| id_of(&it.title) == id)).cloned().ok_or_else(|| {
-            let ids: Vec<_> = all.iter().map(|it| it.id.as_str()).collect();
-            let (name, ids) = (shortened(name, MAX_NAME_CHARS), ids.join(", "));
-            Failure::new(
-                NOT_FOUND,
-                say!(
-                    "There is no engine {name:?}. Use: {ids}.",
-                    "没有搜索引擎“{name}”。可用的有：{ids}。"
-                ),
-            )
-        })
+        let by_id = all.iter().find(|engine| engine.id == id);
+        by_id.or_else(|| all.iter().find(|engine| id_of(&engine.title) == id)).cloned().ok_or_else(
+            || {
+                let ids: Vec<_> = all.iter().map(|engine| engine.id.as_str()).collect();
+                let (name, ids) = (shortened(name, MAX_NAME_CHARS), ids.join(", "));
+                Failure::new(
+                    NOT_FOUND,
+                    say!(
+                        "There is no engine {name:?}. Use: {ids}.",
+                        "没有搜索引擎“{name}”。可用的有：{ids}。"
+                    ),
+                )
+            },
+        )
     }
 
     pub(crate) fn add(&mut self, id: Option<&str>, title: &str, url: &str) -> Result<(), Failure> {
@@ -120,7 +122,7 @@ impl Engines {
     /// Returns the id that the engine had.
     pub(crate) fn remove(&mut self, name: &str) -> Result<String, Failure> {
         let id = self.find(name)?.id;
-        let position = self.0.iter().position(|it| it.id == id);
+        let position = self.0.iter().position(|engine| engine.id == id);
         let built_in = || Failure::invalid(format!("{id} is built in and cannot be removed."));
         Ok(self.0.remove(position.ok_or_else(built_in)?).id)
     }

@@ -1,13 +1,13 @@
 //! The agent's browser: the app's WebViews or a desktop Chromium, driven over DevTools, with all
-//! traffic held to the address block. See `docs/browser.md`.
+//! traffic passing the address filter. See `docs/browser.md`.
 
 pub(crate) mod address;
 mod backend;
 mod devtools;
 pub(crate) mod engines;
+mod instance;
 pub(crate) mod network;
 pub(crate) mod page;
-mod session;
 pub(crate) mod settings;
 
 use std::sync::Arc;
@@ -22,8 +22,8 @@ use crate::changes::Topic;
 use crate::gate::{Permit, Switch};
 use crate::journal::Journal;
 use crate::store::Store;
-use network::Guard;
-pub(crate) use session::{PageRow, Session};
+pub(crate) use instance::{Instance, PageRow};
+use network::AddressFilter;
 use settings::Paused;
 
 /// Announced when a page may have opened, closed or loaded.
@@ -33,13 +33,13 @@ pub(crate) struct Browser {
     store: Arc<Store>,
     journal: Journal,
     bridge: Arc<Bridge>,
-    guard: Arc<Guard>,
-    session: Mutex<Option<Arc<Session>>>,
+    filter: Arc<AddressFilter>,
+    instance: Mutex<Option<Arc<Instance>>>,
     starting: tokio::sync::Mutex<()>,
 }
 
-/// A call's access to the browser. Only [`Browser::visit`] makes one.
-pub(crate) struct Visit {
+/// A call's access to the browser. Only [`Browser::with_access`] makes one.
+pub(crate) struct BrowserAccess {
     browser: Arc<Browser>,
     pub(crate) permit: Arc<Permit>,
 }
@@ -48,8 +48,8 @@ impl Browser {
     /// Starts nothing: the browser runs from its first use.
     pub(crate) fn new(store: Arc<Store>, journal: Journal, bridge: Arc<Bridge>) -> Arc<Self> {
         Arc::new(Self {
-            guard: Arc::new(Guard::new(store.clone(), bridge.clone())),
-            session: Mutex::default(),
+            filter: Arc::new(AddressFilter::new(store.clone(), bridge.clone())),
+            instance: Mutex::default(),
             starting: tokio::sync::Mutex::default(),
             store,
             journal,
@@ -58,44 +58,44 @@ impl Browser {
     }
 
     /// Does an agent's work, which the owner's pause refuses or cuts short.
-    pub(crate) async fn visit<T, F: Future<Output = Result<T, Failure>>>(
+    pub(crate) async fn with_access<T, F: Future<Output = Result<T, Failure>>>(
         self: &Arc<Self>,
         permit: Permit,
         own_ports: [u16; 2],
-        work: impl FnOnce(Visit) -> F,
+        work: impl FnOnce(BrowserAccess) -> F,
     ) -> Result<T, Failure> {
         if !permit.holds_any(|operation| operation.switch() == Switch::BrowserControl) {
             return Err(Failure::internal("the permit is not one to use the browser"));
         }
-        own_ports.into_iter().for_each(|port| self.guard.protect(port));
-        let _enforced = self.guard.enforce(permit.denials());
+        own_ports.into_iter().for_each(|port| self.filter.block_own_port(port));
+        let _enforced = self.filter.enforce(permit.denials());
         let outcome = tokio::select! {
             biased;
             refusal = self.paused() => Err(refusal),
-            outcome = work(Visit { browser: self.clone(), permit: Arc::new(permit) }) => outcome,
+            outcome = work(BrowserAccess { browser: self.clone(), permit: Arc::new(permit) }) => outcome,
         };
         self.store.changes.announce(PAGES);
         outcome
     }
 
     /// The browser, if it has been started and still runs.
-    pub(crate) fn running(&self) -> Option<Arc<Session>> {
-        let mut session = self.session.lock();
-        session.take_if(|session| session.has_ended());
-        session.clone()
+    pub(crate) fn running(&self) -> Option<Arc<Instance>> {
+        let mut instance = self.instance.lock();
+        instance.take_if(|instance| instance.has_ended());
+        instance.clone()
     }
 
     pub(crate) async fn pages(&self) -> Result<Vec<PageRow>, Failure> {
         match self.running() {
-            Some(session) => session.rows().await,
+            Some(instance) => instance.rows().await,
             None => Ok(Vec::new()),
         }
     }
 
     pub(crate) async fn shut_down(&self) {
-        let session = self.session.lock().take();
-        if let Some(session) = session {
-            session.stop().await;
+        let instance = self.instance.lock().take();
+        if let Some(instance) = instance {
+            instance.stop().await;
         }
     }
 
@@ -114,27 +114,27 @@ impl Browser {
     }
 }
 
-impl Visit {
+impl BrowserAccess {
     /// The browser, started if need be.
-    pub(crate) async fn start(&self) -> Result<Arc<Session>, Failure> {
+    pub(crate) async fn start(&self) -> Result<Arc<Instance>, Failure> {
         let browser = &self.browser;
-        let _alone = browser.starting.lock().await;
-        if let Some(session) = browser.running() {
-            return Ok(session);
+        let _lock = browser.starting.lock().await;
+        if let Some(instance) = browser.running() {
+            return Ok(instance);
         }
-        let session =
-            Session::start(&browser.store, &browser.journal, &browser.bridge, &browser.guard)
+        let instance =
+            Instance::start(&browser.store, &browser.journal, &browser.bridge, &browser.filter)
                 .await?;
-        Ok(browser.session.lock().insert(Arc::new(session)).clone())
+        Ok(browser.instance.lock().insert(Arc::new(instance)).clone())
     }
 
     /// The browser, for work on a page that is open already.
-    pub(crate) fn session(&self) -> Result<Arc<Session>, Failure> {
-        self.browser.running().ok_or_else(session::no_page)
+    pub(crate) fn instance(&self) -> Result<Arc<Instance>, Failure> {
+        self.browser.running().ok_or_else(instance::no_page)
     }
 
-    pub(crate) fn guard(&self) -> &Guard {
-        &self.browser.guard
+    pub(crate) fn filter(&self) -> &AddressFilter {
+        &self.browser.filter
     }
 }
 

@@ -50,18 +50,6 @@ impl Setting for Settings {
     const KEY: &'static str = "browser";
 
     fn validate(&self) -> Result<(), Failure> {
-        self.check()
-    }
-}
-
-impl Settings {
-    pub(super) const TOPIC: Topic = Topic(Self::KEY);
-
-    pub(super) fn timeout(&self) -> Duration {
-        Duration::from_secs(self.timeout_seconds)
-    }
-
-    pub(crate) fn check(&self) -> Result<(), Failure> {
         within(say!("The most open pages", "页面数上限"), self.max_pages as u64, 1..=12)?;
         within(say!("The time limit in seconds", "时限的秒数"), self.timeout_seconds, 1..=300)?;
         within(
@@ -70,6 +58,14 @@ impl Settings {
             0..=MAX_ALLOWANCES as u64,
         )?;
         check_user_agent(&self.user_agent)
+    }
+}
+
+impl Settings {
+    pub(super) const TOPIC: Topic = Topic(Self::KEY);
+
+    pub(super) fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout_seconds)
     }
 }
 
@@ -109,8 +105,8 @@ impl Paused {
     pub(super) const TOPIC: Topic = Topic(Self::KEY);
 
     pub(crate) fn set(store: &Store, journal: &Journal, paused: bool) -> Result<(), Failure> {
-        store.update(|it: &mut Self| {
-            it.0 = paused;
+        store.update(|setting: &mut Self| {
+            setting.0 = paused;
             Ok(())
         })?;
         if paused {

@@ -138,7 +138,12 @@ impl Bench {
 
     pub(super) fn titles(&self) -> Vec<String> {
         let pages = self.ok("pages", json!({})).json()["pages"].take();
-        pages.as_array().unwrap().iter().map(|it| it["title"].as_str().unwrap().into()).collect()
+        pages
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|page| page["title"].as_str().unwrap().into())
+            .collect()
     }
 }
 

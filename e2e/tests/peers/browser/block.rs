@@ -11,7 +11,7 @@ pub(super) const CHECKS: &[fn(&Bench)] =
 const BLOCKED: &str = "ADDRESS_BLOCKED";
 
 /// Whether `fetch`, a WebSocket and a worker's `fetch` get through. An image is tried too.
-fn reach(it: &Bench, site: &Site) -> serde_json::Value {
+fn reach(bench: &Bench, site: &Site) -> serde_json::Value {
     let js = format!(
         "const host = {:?}, get = `fetch('http://${{host}}/echo').then(() => true, () => false)`;
         await new Promise((end) => Object.assign(new Image(), {{ onerror: end, src: `http://${{host}}/a` }}));
@@ -24,7 +24,7 @@ fn reach(it: &Bench, site: &Site) -> serde_json::Value {
         ])",
         site.host()
     );
-    let reply = it.ok("eval", json!({ "js": js }));
+    let reply = bench.ok("eval", json!({ "js": js }));
     json!({ "reached": reply.rows(), "notes": reply.json()["notes"] })
 }
 
@@ -33,88 +33,89 @@ fn fetches(url: &str) -> [(&'static str, Value); 2] {
     [("open", json!({ "url": url })), ("download", json!({ "url": url, "path": "named" }))]
 }
 
-fn by_every_road(it: &Bench) {
+fn by_every_road(bench: &Bench) {
     let private = Site::start();
-    it.daemon.owner(&["policy", "set", "fs.write", "allow"]);
+    bench.daemon.owner(&["policy", "set", "fs.write", "allow"]);
     let urls = [
         private.url("article"),
-        it.site.url(&format!("redirect?to={}", private.url("article"))),
+        bench.site.url(&format!("redirect?to={}", private.url("article"))),
         format!("http://0x7f000001:{}/", private.port),
         format!("http://[::ffff:127.0.0.1]:{}/", private.port),
     ];
     for url in urls {
         for (tool, arguments) in fetches(&url) {
-            let detail = it.fails(BLOCKED, tool, arguments);
+            let detail = bench.fails(BLOCKED, tool, arguments);
             assert_has(detail, "huahua-daemon browser allow");
         }
     }
-    it.open("article");
-    let blocked = reach(it, &private);
+    bench.open("article");
+    let blocked = reach(bench, &private);
     assert_eq!(blocked["reached"], "[false,false,false]");
     assert_has(&blocked["notes"], "was blocked");
-    it.eval(&format!("document.links[0].href = {:?}", private.url("article")));
-    it.fails(BLOCKED, "click", json!({ "by": "text", "value": "the shop" }));
+    bench.eval(&format!("document.links[0].href = {:?}", private.url("article")));
+    bench.fails(BLOCKED, "click", json!({ "by": "text", "value": "the shop" }));
     assert_eq!(private.connections(), 0);
 
-    it.go("article");
+    bench.go("article");
     let udp = "const frame = document.body.appendChild(document.createElement('iframe'));
         [typeof RTCPeerConnection, typeof frame.contentWindow.RTCPeerConnection].join()";
-    assert_eq!(it.eval(udp), "undefined,undefined");
+    assert_eq!(bench.eval(udp), "undefined,undefined");
 
-    it.daemon.owner(&["browser", "allow", &private.host()]);
-    assert_eq!(reach(it, &private)["reached"], "[true,true,true]");
+    bench.daemon.owner(&["browser", "allow", &private.host()]);
+    assert_eq!(reach(bench, &private)["reached"], "[true,true,true]");
     // The connections that are open by now must not outlive the allowance.
-    it.daemon.owner(&["browser", "block", &private.host()]);
-    assert_eq!(reach(it, &private)["reached"], "[false,false,false]");
+    bench.daemon.owner(&["browser", "block", &private.host()]);
+    assert_eq!(reach(bench, &private)["reached"], "[false,false,false]");
 }
 
-fn by_the_address_behind_a_name(it: &Bench) {
+fn by_the_address_behind_a_name(bench: &Bench) {
     let private = Site::start();
     let mut name = "localhost";
-    if let Some((app, _)) = &it.app {
+    if let Some((app, _)) = &bench.app {
         name = "shop.example";
         app.extend("net.resolve", |_, _, (params, _)| match params["host"].as_str() {
             Some("shop.example") => Ok((json!({ "addresses": ["127.0.0.1"] }), Vec::new())),
             _ => Err(("not_found", "no such host".into())),
         });
-        let detail = it.fails("LOAD_FAILED", "open", json!({ "url": "unknown.example" }));
+        let detail = bench.fails("LOAD_FAILED", "open", json!({ "url": "unknown.example" }));
         assert_has(detail, "not found");
     }
     let host = format!("{name}:{}", private.port);
     let url = format!("http://{host}/article");
     for (tool, arguments) in fetches(&url) {
-        it.fails(BLOCKED, tool, arguments);
+        bench.fails(BLOCKED, tool, arguments);
     }
     assert_eq!(private.connections(), 0);
-    it.daemon.owner(&["browser", "allow", &host]);
+    bench.daemon.owner(&["browser", "allow", &host]);
     for (tool, arguments) in fetches(&url) {
-        it.ok(tool, arguments);
+        bench.ok(tool, arguments);
     }
-    it.fails(BLOCKED, "open", json!({ "url": private.url("article") }));
+    bench.fails(BLOCKED, "open", json!({ "url": private.url("article") }));
 }
 
-fn own_ports_and_files_always(it: &Bench) {
+fn own_ports_and_files_always(bench: &Bench) {
     let private = Site::start();
-    it.daemon.owner(&["browser", "set", "--allow-lan", "true"]);
-    it.ok("open", json!({ "url": private.url("article") }));
-    let file = format!("file://{}/named", it.daemon.root().display());
-    let own =
-        [it.daemon.port(), it.daemon.owner_port()].map(|port| format!("http://127.0.0.1:{port}/"));
+    bench.daemon.owner(&["browser", "set", "--allow-lan", "true"]);
+    bench.ok("open", json!({ "url": private.url("article") }));
+    let file = format!("file://{}/named", bench.daemon.root().display());
+    let own = [bench.daemon.port(), bench.daemon.owner_port()]
+        .map(|port| format!("http://127.0.0.1:{port}/"));
     for url in own.iter().chain([&file]) {
         for (tool, arguments) in fetches(url) {
-            it.fails(BLOCKED, tool, arguments);
+            bench.fails(BLOCKED, tool, arguments);
         }
     }
-    it.eval(&format!("document.links[0].href = {file:?}"));
-    assert_eq!(it.click("the shop")["url"], private.url("article"));
+    bench.eval(&format!("document.links[0].href = {file:?}"));
+    assert_eq!(bench.click("the shop")["url"], private.url("article"));
 }
 
 #[test]
 fn a_browser_that_goes_round_the_proxy_is_not_used() {
-    let it = Bench::start(Backend::WebViews);
+    let bench = Bench::start(Backend::WebViews);
     // Without `<-loopback>`, as in a WebView that is too old to know the rule.
-    it.app.as_ref().unwrap().1.state().arguments.push("--proxy-bypass-list=".into());
-    let detail = it.fails("BROWSER_UNAVAILABLE", "open", json!({ "url": it.site.url("article") }));
+    bench.app.as_ref().unwrap().1.state().arguments.push("--proxy-bypass-list=".into());
+    let detail =
+        bench.fails("BROWSER_UNAVAILABLE", "open", json!({ "url": bench.site.url("article") }));
     assert_has(detail, "address block");
-    assert_eq!(it.site.connections(), 0);
+    assert_eq!(bench.site.connections(), 0);
 }

@@ -21,7 +21,7 @@ pub(super) fn trust() -> String {
 }
 
 /// Only TLS 1.2, which many sites still stop at and which the rest of the product never speaks.
-fn article_url(it: &Bench, key: &KeyPair) -> String {
+fn article_url(bench: &Bench, key: &KeyPair) -> String {
     let certificate = CertificateParams::new(["127.0.0.1".into()]).unwrap().self_signed(key);
     let private = key.serialize_der().try_into().unwrap();
     let config = ServerConfig::builder_with_provider(huahua_protocol::keys::tls_provider().into())
@@ -29,20 +29,20 @@ fn article_url(it: &Bench, key: &KeyPair) -> String {
         .unwrap()
         .with_no_client_auth()
         .with_single_cert(vec![certificate.unwrap().into()], private);
-    let host = it.site.behind_tls(Arc::new(config.unwrap()).into());
-    it.daemon.owner(&["browser", "allow", &host]);
+    let host = bench.site.behind_tls(Arc::new(config.unwrap()).into());
+    bench.daemon.owner(&["browser", "allow", &host]);
     format!("https://{host}/article")
 }
 
-fn a_trusted_page_loads(it: &Bench) {
-    it.ok("open", json!({ "url": article_url(it, &TRUSTED_KEY) }));
-    assert_has(it.read("text"), "fresh water");
+fn a_trusted_page_loads(bench: &Bench) {
+    bench.ok("open", json!({ "url": article_url(bench, &TRUSTED_KEY) }));
+    assert_has(bench.read("text"), "fresh water");
 }
 
-fn a_bad_certificate_is_refused(it: &Bench) {
-    let url = article_url(it, &KeyPair::generate().unwrap());
-    assert_has(it.fails("LOAD_FAILED", "open", json!({ "url": url })), "ERR_CERT");
-    it.daemon.owner(&["policy", "set", "fs.write", "allow"]);
+fn a_bad_certificate_is_refused(bench: &Bench) {
+    let url = article_url(bench, &KeyPair::generate().unwrap());
+    assert_has(bench.fails("LOAD_FAILED", "open", json!({ "url": url })), "ERR_CERT");
+    bench.daemon.owner(&["policy", "set", "fs.write", "allow"]);
     let download = json!({ "url": url, "path": "forged" });
-    assert_has(it.fails("LOAD_FAILED", "download", download), "UnknownIssuer");
+    assert_has(bench.fails("LOAD_FAILED", "download", download), "UnknownIssuer");
 }

@@ -80,7 +80,7 @@ fn routes() -> Router {
         std::fs::read_to_string(file).map(Html).map_err(|_| (StatusCode::NOT_FOUND, "No such page"))
     };
     let echo = async |RawQuery(query): RawQuery, headers: HeaderMap| {
-        let sent = |name| headers.get(name).map_or("", |it| it.to_str().unwrap());
+        let sent = |name| headers.get(name).map_or("", |value| value.to_str().unwrap());
         let (agent, cookie) = (sent(header::USER_AGENT), sent(header::COOKIE));
         let text = format!("{}\nagent [{agent}]\ncookie [{cookie}]", query.unwrap_or_default());
         ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"), (header::CACHE_CONTROL, "no-store")], text)
@@ -119,7 +119,7 @@ fn routes() -> Router {
         .route("/session", post(session))
         .route("/redirect", get(redirect))
         .route("/never", get(std::future::pending::<()>))
-        .route("/socket", get(async |it: WebSocketUpgrade| it.on_upgrade(async |_| ())))
+        .route("/socket", get(async |upgrade: WebSocketUpgrade| upgrade.on_upgrade(async |_| ())))
         .route("/file/{name}", get(async || vec![7u8; FILE_BYTES]))
         .route("/endless", get(endless))
         .route("/get", get(report))

@@ -8,8 +8,8 @@ use std::time::SystemTime;
 use huahua_protocol::Failure;
 use zip::ZipArchive;
 
-use super::part::Part;
-use crate::transfer::folders::failed;
+use crate::transfer::folders::local_failure;
+use crate::transfer::part::PartialFile;
 use crate::transfer::{Folders, LOCAL_FILE_EXISTS};
 
 /// Returns the number of files. All are unpacked and checked under a hidden name first. With
@@ -20,11 +20,11 @@ pub(super) fn unpack(
     overwrite: bool,
     folders: &Folders,
 ) -> Result<usize, Failure> {
-    let stage = Part::beside(target, folders.state()).map_err(failed(target))?;
-    let names = extract(zip, &stage.path).map_err(failed(target))?;
+    let stage = PartialFile::beside(target, folders.state()).map_err(local_failure(target))?;
+    let names = extract(zip, &stage.path).map_err(local_failure(target))?;
     let count = names.iter().filter(|name| stage.path.join(name).is_file()).count();
     if !target.exists() {
-        return fs::rename(&stage.path, target).map(|()| count).map_err(failed(target));
+        return fs::rename(&stage.path, target).map(|()| count).map_err(local_failure(target));
     }
     let place = |name: &PathBuf| {
         let (from, to) = (stage.path.join(name), folders.resolve(&target.join(name))?);
@@ -44,7 +44,7 @@ pub(super) fn unpack(
                 fs::create_dir_all(to.parent().unwrap_or(&to)).and_then(|()| fs::rename(&from, &to))
             }
         };
-        placed.map_err(failed(&to))?;
+        placed.map_err(local_failure(&to))?;
     }
     Ok(count)
 }

@@ -1,7 +1,6 @@
 //! From the phone to the computer. A file or folder appears whole and checked, or not at all.
 
 mod folder;
-mod part;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -12,16 +11,15 @@ use huahua_protocol::{Failure, Reply, wire};
 use reqwest::{Method, Response};
 use serde::Deserialize;
 use serde_json::json;
-
 use tokio::fs::File;
 use tokio::io::{AsyncWriteExt, BufWriter};
 
-use super::folders::failed;
+use super::folders::local_failure;
 use super::meter::Meter;
+use super::part::{PartialFile, remove_abandoned};
 use super::{Folders, LOCAL_FILE_EXISTS};
 use crate::link::{Link, Reporter, Session};
 use crate::phone::Fault;
-pub(super) use part::{Part, remove_abandoned};
 
 const BUFFER_BYTES: usize = 1024 * 1024;
 
@@ -33,7 +31,7 @@ pub(super) struct Pull {
 }
 
 struct Received {
-    part: Part,
+    part: PartialFile,
     /// For a folder, which comes as a zip: how many entries the phone left out.
     left_out: Option<u64>,
     bytes: u64,
@@ -73,13 +71,14 @@ pub(super) async fn pull(
             tokio::task::spawn_blocking(unpack).await.map_err(Failure::internal)??.into();
         result["left_out"] = left_out.into();
     } else {
-        let draft = tempfile::TempPath::try_from_path(&part.path).map_err(failed(&target))?;
+        let draft =
+            tempfile::TempPath::try_from_path(&part.path).map_err(local_failure(&target))?;
         let kept = if request.overwrite {
             draft.persist(&target)
         } else {
             draft.persist_noclobber(&target)
         };
-        kept.map_err(|error| failed(&target)(error.error))?;
+        kept.map_err(|error| local_failure(&target)(error.error))?;
         (result["bytes"], result["md5"]) = (bytes.into(), md5.into());
     }
     Ok(Reply::json(&result))
@@ -104,24 +103,24 @@ async fn receive(
     state: &Path,
     progress: &Reporter,
 ) -> Result<Received, Fault> {
-    let promised = response.headers().get("x-file-md5").cloned();
+    let expected_md5 = response.headers().get("x-file-md5").cloned();
     let left_out = response
         .headers()
         .get("x-files-withheld")
         .and_then(|count| count.to_str().ok()?.parse().ok());
     let mut meter = Meter::new("Receiving", response.content_length().unwrap_or(0), progress);
-    let part = Part::beside(target, state).map_err(failed(target))?;
-    let file = create_like(target, &part.path).map_err(failed(target))?;
+    let part = PartialFile::beside(target, state).map_err(local_failure(target))?;
+    let file = create_like(target, &part.path).map_err(local_failure(target))?;
     let mut file = BufWriter::with_capacity(BUFFER_BYTES, file);
     while let Some(chunk) = response.chunk().await.map_err(Fault::lost)? {
         meter.add(&chunk);
-        file.write_all(&chunk).await.map_err(failed(target))?;
+        file.write_all(&chunk).await.map_err(local_failure(target))?;
     }
-    file.flush().await.map_err(failed(target))?;
-    file.get_ref().sync_all().await.map_err(failed(target))?;
+    file.flush().await.map_err(local_failure(target))?;
+    file.get_ref().sync_all().await.map_err(local_failure(target))?;
     let (bytes, md5) = (meter.bytes, meter.md5());
     // Each entry of a zip has a checksum of its own.
-    if left_out.is_none() && promised.is_none_or(|promised| promised != md5) {
+    if left_out.is_none() && expected_md5.is_none_or(|expected_md5| expected_md5 != md5) {
         let detail =
             "The file changed on the phone while it was read. Nothing was kept; pull it again.";
         return Err(Failure::new(HASH_MISMATCH, detail).into());
@@ -132,7 +131,9 @@ async fn receive(
 /// A file that is replaced keeps its mode, and a new one gets the usual.
 fn create_like(target: &Path, path: &Path) -> io::Result<File> {
     let file = std::fs::File::create_new(path)?;
-    if let Some(replaced) = target.metadata().ok().filter(|facts| cfg!(unix) && facts.is_file()) {
+    if let Some(replaced) =
+        target.metadata().ok().filter(|metadata| cfg!(unix) && metadata.is_file())
+    {
         file.set_permissions(replaced.permissions())?;
     }
     Ok(file.into())

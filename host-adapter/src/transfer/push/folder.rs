@@ -12,18 +12,22 @@ use zip::{CompressionMethod, ZipWriter};
 const MAX_ENTRIES: usize = 50_000;
 
 /// Returns how many entries were left out: links, which could lead to a folder that is not open,
-/// special files, names that are not Unicode, and the `closed` folder.
-pub(super) fn pack(top: &Path, closed: &Path, zip: &Path) -> io::Result<usize> {
+/// special files, names that are not Unicode, and the `excluded` folder.
+pub(super) fn pack(top: &Path, excluded: &Path, zip: &Path) -> io::Result<usize> {
     let (mut writer, mut packed, mut left_out) =
         (ZipWriter::new(BufWriter::new(File::create_new(zip)?)), 0, 0);
-    let mut ahead = vec![(top.to_owned(), String::new())];
-    while let Some((folder, prefix)) = ahead.pop() {
+    let mut unvisited = vec![(top.to_owned(), String::new())];
+    while let Some((folder, prefix)) = unvisited.pop() {
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
-            let (path, facts) = (entry.path(), entry.metadata()?);
-            let name =
-                entry.file_name().into_string().ok().filter(|_| facts.is_dir() || facts.is_file());
-            let Some(name) = name.filter(|_| path != closed).map(|name| format!("{prefix}{name}"))
+            let (path, metadata) = (entry.path(), entry.metadata()?);
+            let name = entry
+                .file_name()
+                .into_string()
+                .ok()
+                .filter(|_| metadata.is_dir() || metadata.is_file());
+            let Some(name) =
+                name.filter(|_| path != excluded).map(|name| format!("{prefix}{name}"))
             else {
                 left_out += 1;
                 continue;
@@ -36,11 +40,13 @@ pub(super) fn pack(top: &Path, closed: &Path, zip: &Path) -> io::Result<usize> {
             }
             let options = SimpleFileOptions::default()
                 .compression_method(CompressionMethod::Stored)
-                .large_file(facts.len() >= u64::from(u32::MAX))
-                .last_modified_time(facts.modified().ok().and_then(zip_time).unwrap_or_default());
-            if facts.is_dir() {
+                .large_file(metadata.len() >= u64::from(u32::MAX))
+                .last_modified_time(
+                    metadata.modified().ok().and_then(zip_time).unwrap_or_default(),
+                );
+            if metadata.is_dir() {
                 writer.add_directory(&name, options)?;
-                ahead.push((path, name + "/"));
+                unvisited.push((path, name + "/"));
             } else {
                 writer.start_file(&name, options)?;
                 let copied = File::open(path).and_then(|mut file| io::copy(&mut file, &mut writer));

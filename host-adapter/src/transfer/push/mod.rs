@@ -17,9 +17,9 @@ use tokio::io::{AsyncReadExt, Take};
 use tokio_util::io::ReaderStream;
 
 use super::Folders;
-use super::folders::failed;
+use super::folders::local_failure;
 use super::meter::Meter;
-use super::pull::Part;
+use super::part::PartialFile;
 use crate::link::{Link, Reporter, Session};
 
 const CHUNK_BYTES: usize = 256 * 1024;
@@ -44,13 +44,13 @@ pub(super) async fn push(
 ) -> Result<Reply, Failure> {
     let named = folders.resolve(&request.local_path)?;
     let packed = if named.is_dir() {
-        Some(pack(&named, folders.state()).await.map_err(failed(&named))?)
+        Some(pack(&named, folders.state()).await.map_err(local_failure(&named))?)
     } else {
         None
     };
     let source = packed.as_ref().map_or(&named, |(zip, _)| &zip.path).clone();
     // Hashing in a pass of its own also catches a file that changes while it is sent.
-    let (bytes, md5) = measure(&source, progress).await.map_err(failed(&source))?;
+    let (bytes, md5) = measure(&source, progress).await.map_err(local_failure(&source))?;
     let name =
         request.local_path.file_name().or(named.file_name()).unwrap_or_default().to_string_lossy();
     let mut query = vec![("path", request.path.as_str()), ("expect_md5", &md5)];
@@ -60,7 +60,7 @@ pub(super) async fn push(
     }
     let upload = async |Session { phone, token, .. }| {
         let mut meter = Meter::new("Sending", bytes, progress);
-        let chunks = read(&source, bytes).await.map_err(failed(&source))?;
+        let chunks = read(&source, bytes).await.map_err(local_failure(&source))?;
         let body = Body::wrap_stream(chunks.inspect_ok(move |chunk| meter.count(chunk)));
         let upload = phone.request(Method::PUT, wire::UPLOAD).bearer_auth(token).query(&query);
         phone.json::<Stored>(upload.header(CONTENT_LENGTH, bytes).body(body)).await
@@ -75,10 +75,10 @@ pub(super) async fn push(
 }
 
 /// The zip, and how many entries it lacks. It is kept in the state folder, which is private.
-async fn pack(source: &Path, state: &Path) -> io::Result<(Part, usize)> {
+async fn pack(source: &Path, state: &Path) -> io::Result<(PartialFile, usize)> {
     let (source, state) = (source.to_owned(), state.to_owned());
     let work = move || {
-        let zip = Part::beside(&state.join("folder.zip"), &state)?;
+        let zip = PartialFile::beside(&state.join("folder.zip"), &state)?;
         folder::pack(&source, &state, &zip.path).map(|left_out| (zip, left_out))
     };
     tokio::task::spawn_blocking(work).await?

@@ -26,7 +26,7 @@ const NAMES: [&str; 5] =
 const FLAGS: &[&str] = &[
     "--headless",
     "--remote-debugging-pipe",
-    // Never listed. Chromium forgets its session cookies when its last window closes.
+    // A page that agents never see. Chromium forgets its session cookies when its last window closes.
     "about:blank",
     "--no-first-run",
     "--window-size=1280,900",
@@ -46,7 +46,7 @@ const FLAGS: &[&str] = &[
     "--disable-sync",
     "--disable-features=AutofillServerCommunication,HttpsUpgrades,MediaRouter,\
      NetworkTimeServiceQuerying,OptimizationHints,Translate",
-    // No way round the proxy: not for loopback, names or UDP.
+    // Nothing may bypass the proxy: neither loopback, DNS nor UDP.
     "--proxy-bypass-list=<-loopback>",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-quic",
@@ -87,8 +87,8 @@ impl Chromium {
         // Files are written only by tools that the gate has judged.
         let no_downloads = json!({ "behavior": "deny" });
         if devtools.call("Browser.setDownloadBehavior", no_downloads).await.is_err() {
-            let said = std::fs::read_to_string(&log).unwrap_or_default();
-            return Err(failed(&shortened(said.lines().last().unwrap_or("no answer"), 300)));
+            let output = std::fs::read_to_string(&log).unwrap_or_default();
+            return Err(failed(&shortened(output.lines().last().unwrap_or("no answer"), 300)));
         }
         Ok((chromium, devtools))
     }
@@ -119,7 +119,7 @@ impl Chromium {
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (commands, answers) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         let codec = AnyDelimiterCodec::new_with_max_length(vec![0], vec![0], MAX_MESSAGE_BYTES);
-        let answers = FramedRead::new(answers, codec.clone()).filter_map(|it| ready(it.ok()));
+        let answers = FramedRead::new(answers, codec.clone()).filter_map(|frame| ready(frame.ok()));
         let devtools = DevTools::over(FramedWrite::new(commands, codec), answers);
         Ok((Self { _group: Group::of(&child), _child: child }, devtools))
     }

@@ -1,4 +1,4 @@
-//! What differs between the two browsers: how they start, and how pages are made, shown, pictured
+//! What differs between the two browsers: how they start, and how pages are made, shown, captured
 //! and closed.
 
 mod chromium;
@@ -12,7 +12,7 @@ use huahua_protocol::Failure;
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::devtools::{DevTools, PATIENCE};
+use super::devtools::{COMMAND_TIMEOUT, DevTools};
 use super::page::Page;
 use super::settings::Settings;
 use crate::bridge::Bridge;
@@ -88,11 +88,11 @@ impl Backend {
         }
     }
 
-    /// Lets Chromium write its cookies before it is killed. The app sees to its own.
+    /// Lets Chromium write its cookies before it is killed. The app saves a WebView's cookies itself.
     pub(super) async fn stop(&self, devtools: &DevTools) {
         if let Self::Chromium { .. } = self {
             let _ = devtools.send(None, "Browser.close", json!({}));
-            let _ = timeout(PATIENCE / 6, devtools.ended()).await;
+            let _ = timeout(COMMAND_TIMEOUT / 6, devtools.ended()).await;
         }
     }
 }

@@ -20,7 +20,7 @@ use tokio_util::io::ReaderStream;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::bridge::{self, Bridge, BridgeError, Event};
-use crate::browser::devtools::{DevTools, Fault, MAX_MESSAGE_BYTES, PATIENCE};
+use crate::browser::devtools::{COMMAND_TIMEOUT, DevTools, DevToolsError, MAX_MESSAGE_BYTES};
 use crate::browser::settings::Paused;
 use crate::browser::{PAGES, unavailable};
 use crate::changes::Watcher;
@@ -58,7 +58,7 @@ impl WebViews {
         bridge: &Arc<Bridge>,
         proxy: SocketAddr,
     ) -> Result<(Self, DevTools), Failure> {
-        let (near, far) = tokio::io::duplex(CHUNK_BYTES);
+        let (our_end, relay_end) = tokio::io::duplex(CHUNK_BYTES);
         let relay = Relay {
             link: secret::id(),
             store: store.clone(),
@@ -67,15 +67,16 @@ impl WebViews {
         };
         let (events, changes) = (bridge.subscribe("browser"), store.changes.watch());
         let start = WebViewMethod::Start { link: &relay.link, proxy: format!("socks5://{proxy}") };
-        bridge.call::<Value>(&start, PATIENCE).await.map_err(failed)?;
-        let _relay = AbortOnDropHandle::new(tokio::spawn(relay.run(far, events, changes)));
+        bridge.call::<Value>(&start, COMMAND_TIMEOUT).await.map_err(failed)?;
+        let _relay = AbortOnDropHandle::new(tokio::spawn(relay.run(relay_end, events, changes)));
 
         let limit = Some(MAX_MESSAGE_BYTES);
         let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
         let url = "ws://localhost/devtools/browser";
-        let handshake = tokio_tungstenite::client_async_with_config(url, near, Some(config));
-        let socket = timeout(PATIENCE, handshake).await.map_err(|_| Fault::Silent)?;
-        let (socket, _) = socket.map_err(|error| Fault::Refused(error.to_string()))?;
+        let handshake = tokio_tungstenite::client_async_with_config(url, our_end, Some(config));
+        let socket =
+            timeout(COMMAND_TIMEOUT, handshake).await.map_err(|_| DevToolsError::TimedOut)?;
+        let (socket, _) = socket.map_err(|error| DevToolsError::Refused(error.to_string()))?;
         let (commands, answers) = socket.split();
         let devtools = DevTools::over(
             commands.with(|text: String| ready(Ok::<_, tungstenite::Error>(Message::text(text)))),
@@ -96,12 +97,12 @@ impl WebViews {
                 }
             }
         };
-        timeout(PATIENCE, listed).await.map_err(|_| Fault::Silent)?
+        timeout(COMMAND_TIMEOUT, listed).await.map_err(|_| DevToolsError::TimedOut)?
     }
 
     /// Calls one of the app's methods for a page, and returns the blob.
     pub(super) async fn ask(&self, method: WebViewMethod<'_>) -> Result<Bytes, Failure> {
-        Ok(self.bridge.call::<Value>(&method, PATIENCE).await.map_err(failed)?.1)
+        Ok(self.bridge.call::<Value>(&method, COMMAND_TIMEOUT).await.map_err(failed)?.1)
     }
 }
 
@@ -144,12 +145,12 @@ impl Relay {
                 }
             }
         };
-        tokio::select! { () = to_app => {}, () = from_app => {}, () = self.follow(changes) => {} }
+        tokio::select! { () = to_app => {}, () = from_app => {}, () = self.report_pauses(changes) => {} }
         self.store.changes.announce(PAGES);
     }
 
-    /// Keeps the bubble told of the pause, for as long as the app stays.
-    async fn follow(&self, mut changes: Watcher) {
+    /// Sends the app each change of the pause, for its bubble. Returns when the app detaches.
+    async fn report_pauses(&self, mut changes: Watcher) {
         loop {
             match changes.next().await {
                 Some(bridge::ATTACHMENT) => return,
@@ -167,7 +168,7 @@ impl Relay {
 
 fn failed(error: BridgeError) -> Failure {
     match error {
-        BridgeError::Refused { code, .. } if code == "not_found" => Fault::Gone.into(),
+        BridgeError::Refused { code, .. } if code == "not_found" => DevToolsError::Gone.into(),
         error => unavailable(format!("The app's browser failed: {error}")),
     }
 }

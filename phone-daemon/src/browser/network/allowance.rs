@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use url::Host;
 
-use super::Destination;
+use super::HostPort;
 
 /// Written `nas.lan`, `192.168.1.5:8080` or `[fd00::1]:80`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub(crate) struct Allowance {
 
 impl Allowance {
     /// A name covers whatever it resolves to; an address covers every name for it.
-    pub(super) fn covers(&self, destination: &Destination, ip: IpAddr) -> bool {
+    pub(super) fn covers(&self, destination: &HostPort, ip: IpAddr) -> bool {
         let same_host = match self.host {
             Host::Domain(_) => self.host == destination.host,
             Host::Ipv4(allowed) => ip == allowed,
@@ -69,7 +69,7 @@ mod tests {
     use super::*;
 
     fn covers(allowance: &str, url: &str, ip: &str) -> bool {
-        let destination = Destination::of(&url.parse().unwrap()).unwrap();
+        let destination = HostPort::of(&url.parse().unwrap()).unwrap();
         allowance.parse::<Allowance>().unwrap().covers(&destination, ip.parse().unwrap())
     }
 

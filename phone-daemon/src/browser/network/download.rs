@@ -15,7 +15,7 @@ use reqwest::{Response, redirect};
 use rustls::{ClientConfig, RootCertStore};
 use url::Url;
 
-use super::{CONNECT_TIMEOUT, Destination, Guard, disposition};
+use super::{AddressFilter, CONNECT_TIMEOUT, HostPort, disposition};
 use crate::browser::address;
 
 const MAX_REDIRECTS: usize = 20;
@@ -39,13 +39,13 @@ pub(crate) struct Download {
 impl Download {
     /// `headers_for` is asked before each request, and may refuse a site that a redirect names.
     pub(crate) async fn start<F: Future<Output = Result<HeaderMap, Failure>>>(
-        guard: &Guard,
+        filter: &AddressFilter,
         mut url: Url,
         max_bytes: u64,
         headers_for: impl Fn(Url) -> F,
     ) -> Result<Self, Failure> {
         for _ in 0..=MAX_REDIRECTS {
-            let response = get(guard, &url, headers_for(url.clone()).await?).await?;
+            let response = get(filter, &url, headers_for(url.clone()).await?).await?;
             let status = response.status();
             let location = response.headers().get(header::LOCATION);
             let next = location
@@ -78,19 +78,21 @@ impl Download {
         let length = response.content_length();
         let expected = length.filter(|_| gzip.is_none());
         let download = Self { response, gzip, max_bytes, received: 0, expected, name };
-        download.admit(length.unwrap_or(0)).map(|()| download)
+        download.check_size(length.unwrap_or(0)).map(|()| download)
     }
 
     pub(crate) async fn chunk(&mut self) -> Result<Option<Bytes>, Failure> {
         let chunk = self.decoded_chunk().await?;
         self.received += chunk.as_ref().map_or(0, Bytes::len) as u64;
-        self.admit(self.received).map(|()| chunk)
+        self.check_size(self.received).map(|()| chunk)
     }
 
     async fn decoded_chunk(&mut self) -> Result<Option<Bytes>, Failure> {
         while let Some((decoder, waiting)) = &mut self.gzip {
             if waiting.is_empty() {
-                let Some(chunk) = self.response.chunk().await.map_err(broken)? else { break };
+                let Some(chunk) = self.response.chunk().await.map_err(request_failed)? else {
+                    break;
+                };
                 *waiting = chunk;
             }
             let slice = waiting.split_to(waiting.len().min(GZIP_SLICE_BYTES));
@@ -101,11 +103,11 @@ impl Download {
         }
         match self.gzip.take() {
             Some((decoder, _)) => Ok(Some(decoder.finish().map_err(failed)?.into())),
-            None => self.response.chunk().await.map_err(broken),
+            None => self.response.chunk().await.map_err(request_failed),
         }
     }
 
-    fn admit(&self, bytes: u64) -> Result<(), Failure> {
+    fn check_size(&self, bytes: u64) -> Result<(), Failure> {
         if bytes <= self.max_bytes {
             return Ok(());
         }
@@ -116,9 +118,9 @@ impl Download {
 }
 
 /// One request, by a client that knows only the addresses that were judged.
-async fn get(guard: &Guard, url: &Url, headers: HeaderMap) -> Result<Response, Failure> {
-    let destination = Destination::of(url).ok_or_else(|| failed("the URL has no host"))?;
-    let addresses = guard.resolve(&destination).await?;
+async fn get(filter: &AddressFilter, url: &Url, headers: HeaderMap) -> Result<Response, Failure> {
+    let destination = HostPort::of(url).ok_or_else(|| failed("the URL has no host"))?;
+    let addresses = filter.resolve(&destination).await?;
     // Android keeps its roots where no TLS library looks.
     let roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() };
     let tls = ClientConfig::builder_with_provider(Arc::new(huahua_protocol::keys::tls_provider()))
@@ -135,10 +137,10 @@ async fn get(guard: &Guard, url: &Url, headers: HeaderMap) -> Result<Response, F
         .connect_timeout(CONNECT_TIMEOUT)
         .read_timeout(READ_TIMEOUT);
     let request = client.build().map_err(Failure::internal)?.get(url.clone()).headers(headers);
-    request.header(header::ACCEPT_ENCODING, "identity").send().await.map_err(broken)
+    request.header(header::ACCEPT_ENCODING, "identity").send().await.map_err(request_failed)
 }
 
-fn broken(error: reqwest::Error) -> Failure {
+fn request_failed(error: reqwest::Error) -> Failure {
     let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
     failed(causes.last().map(ToString::to_string).unwrap_or_default())
 }

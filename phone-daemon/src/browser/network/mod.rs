@@ -1,5 +1,5 @@
-//! The address block. Every connection of a page or a download is made to an address that
-//! [`Guard::resolve`] returned, so no redirect and no change of DNS can lead anywhere else.
+//! The address filter. Every connection of a page or a download is made to an address that
+//! [`AddressFilter::resolve`] returned, so no redirect and no change of DNS can lead anywhere else.
 
 mod allowance;
 mod disposition;
@@ -31,23 +31,23 @@ pub(super) use proxy::Proxy;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const REMEMBERED_FAILURES: usize = 128;
 
-pub(crate) struct Guard {
+pub(crate) struct AddressFilter {
     store: Arc<Store>,
     bridge: Arc<Bridge>,
     own_ports: Mutex<HashSet<u16>>,
-    /// Of the calls under way, and of the latest, whose page may still be loading.
+    /// The sites denied to each running call, and to the last call, whose page may still be loading.
     denials: watch::Sender<Vec<Arc<Denials>>>,
     /// The browser learns only that the proxy said no. The reasons are kept here, newest first.
-    failures: Mutex<VecDeque<(Destination, Failure)>>,
+    failures: Mutex<VecDeque<(HostPort, Failure)>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Destination {
+struct HostPort {
     host: Host,
     port: u16,
 }
 
-impl Destination {
+impl HostPort {
     fn of(url: &Url) -> Option<Self> {
         Some(Self { host: url.host()?.to_owned(), port: url.port_or_known_default()? })
     }
@@ -58,7 +58,7 @@ impl Destination {
     }
 }
 
-impl Guard {
+impl AddressFilter {
     pub(super) fn new(store: Arc<Store>, bridge: Arc<Bridge>) -> Self {
         let denials = watch::Sender::default();
         Self { store, bridge, denials, own_ports: Mutex::default(), failures: Mutex::default() }
@@ -75,10 +75,10 @@ impl Guard {
         denials
     }
 
-    fn refuse_denied_site(&self, destination: &Destination) -> Result<(), Failure> {
+    fn refuse_denied_site(&self, destination: &HostPort) -> Result<(), Failure> {
         let host = destination.host.to_string().trim_end_matches('.').to_owned();
-        let visit = Operation::Site { host: host.clone(), action: SiteAction::Visit };
-        if !self.denials.borrow().iter().any(|denials| denials.cover(&visit)) {
+        let operation = Operation::Site { host: host.clone(), action: SiteAction::Visit };
+        if !self.denials.borrow().iter().any(|denials| denials.cover(&operation)) {
             return Ok(());
         }
         let detail = format!("The owner denies the site {host}, so nothing was loaded from it.");
@@ -86,17 +86,17 @@ impl Guard {
     }
 
     /// Blocks a port of the daemon's, whatever the owner allows.
-    pub(super) fn protect(&self, port: u16) {
+    pub(super) fn block_own_port(&self, port: u16) {
         self.own_ports.lock().insert(port);
     }
 
     /// Why the latest connection for this URL was not made.
     pub(super) fn failure_for(&self, url: &str) -> Option<Failure> {
-        let wanted = Destination::of(&url.parse().ok()?)?;
-        self.failures.lock().iter().find(|(it, _)| *it == wanted).map(|(_, why)| why.clone())
+        let wanted = HostPort::of(&url.parse().ok()?)?;
+        self.failures.lock().iter().find(|(other, _)| *other == wanted).map(|(_, why)| why.clone())
     }
 
-    fn remember(&self, destination: &Destination, failure: Option<Failure>) {
+    fn remember(&self, destination: &HostPort, failure: Option<Failure>) {
         let mut failures = self.failures.lock();
         failures.retain(|(other, _)| other != destination);
         if let Some(failure) = failure {
@@ -106,7 +106,7 @@ impl Guard {
     }
 
     /// The addresses that may be connected to: one at least.
-    async fn resolve(&self, destination: &Destination) -> Result<Vec<SocketAddr>, Failure> {
+    async fn resolve(&self, destination: &HostPort) -> Result<Vec<SocketAddr>, Failure> {
         self.refuse_denied_site(destination)?;
         let addresses = match &destination.host {
             Host::Ipv4(ip) => vec![IpAddr::from(*ip)],
@@ -124,9 +124,9 @@ impl Guard {
         if allowed.is_empty() { Err(refusal) } else { Ok(allowed) }
     }
 
-    fn judge(&self, destination: &Destination, ip: IpAddr) -> Result<(), Failure> {
-        let Destination { host, port } = destination;
-        if ranges::is_public(ip) && !ranges::is_nearby(ip) {
+    fn judge(&self, destination: &HostPort, ip: IpAddr) -> Result<(), Failure> {
+        let HostPort { host, port } = destination;
+        if ranges::is_public(ip) && !ranges::is_on_own_network(ip) {
             return Ok(());
         }
         if self.own_ports.lock().contains(port) {
@@ -134,7 +134,9 @@ impl Guard {
             return Err(Failure::new(ADDRESS_BLOCKED, detail));
         }
         let settings = self.store.setting::<Settings>()?;
-        if settings.allow_lan || settings.allowed.iter().any(|it| it.covers(destination, ip)) {
+        if settings.allow_lan
+            || settings.allowed.iter().any(|allowance| allowance.covers(destination, ip))
+        {
             return Ok(());
         }
         let detail = format!(

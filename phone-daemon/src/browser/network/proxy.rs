@@ -15,7 +15,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 use url::Host;
 
-use super::{CONNECT_TIMEOUT, Destination, Guard};
+use super::{AddressFilter, CONNECT_TIMEOUT, HostPort};
 use crate::browser::settings::Settings;
 
 const MAX_TUNNELS: usize = 256;
@@ -38,19 +38,19 @@ pub(in crate::browser) struct Proxy {
 }
 
 impl Proxy {
-    pub(in crate::browser) async fn start(guard: Arc<Guard>) -> io::Result<Self> {
+    pub(in crate::browser) async fn start(filter: Arc<AddressFilter>) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let address = listener.local_addr()?;
-        guard.protect(address.port());
+        filter.block_own_port(address.port());
         // What an earlier browser was refused says nothing about this one.
-        guard.failures.lock().clear();
+        filter.failures.lock().clear();
         let server = tokio::spawn(async move {
             let mut tunnels = JoinSet::new();
             loop {
                 tokio::select! {
                     Some(_) = tunnels.join_next() => {}
                     accepted = listener.accept(), if tunnels.len() < MAX_TUNNELS => match accepted {
-                        Ok((browser, _)) => drop(tunnels.spawn(tunnel(guard.clone(), browser))),
+                        Ok((browser, _)) => drop(tunnels.spawn(tunnel(filter.clone(), browser))),
                         // Out of descriptors, most likely.
                         Err(_) => sleep(STAGGER).await,
                     },
@@ -61,12 +61,12 @@ impl Proxy {
     }
 }
 
-async fn tunnel(guard: Arc<Guard>, mut browser: TcpStream) -> io::Result<()> {
+async fn tunnel(filter: Arc<AddressFilter>, mut browser: TcpStream) -> io::Result<()> {
     let destination = timeout(CONNECT_TIMEOUT, read_request(&mut browser)).await??;
-    let mut changes = guard.store.changes.watch();
-    let mut denials = guard.denials.subscribe();
-    let site = connect(&guard, &destination).await;
-    guard.remember(&destination, site.as_ref().err().cloned());
+    let mut changes = filter.store.changes.watch();
+    let mut denials = filter.denials.subscribe();
+    let site = connect(&filter, &destination).await;
+    filter.remember(&destination, site.as_ref().err().cloned());
     let verdict = if site.is_ok() { SUCCEEDED } else { NOT_ALLOWED };
     browser.write_all(&[VERSION, verdict, 0, IPV4, 0, 0, 0, 0, 0, 0]).await?;
     let Ok(mut site) = site else { return Ok(()) };
@@ -81,7 +81,8 @@ async fn tunnel(guard: Arc<Guard>, mut browser: TcpStream) -> io::Result<()> {
                 () = changes.changed(Settings::TOPIC) => {}
                 _ = denials.changed() => {}
             }
-            if guard.judge(&destination, ip).and(guard.refuse_denied_site(&destination)).is_err() {
+            if filter.judge(&destination, ip).and(filter.refuse_denied_site(&destination)).is_err()
+            {
                 break;
             }
         }
@@ -93,19 +94,20 @@ async fn tunnel(guard: Arc<Guard>, mut browser: TcpStream) -> io::Result<()> {
     }
 }
 
-async fn connect(guard: &Guard, destination: &Destination) -> Result<TcpStream, Failure> {
-    let attempts = guard.resolve(destination).await?.into_iter().zip(0..).map(|(address, turn)| {
-        async move {
-            sleep(STAGGER * turn).await;
-            timeout(CONNECT_TIMEOUT, TcpStream::connect(address)).await?
-        }
-        .boxed()
-    });
+async fn connect(filter: &AddressFilter, destination: &HostPort) -> Result<TcpStream, Failure> {
+    let attempts =
+        filter.resolve(destination).await?.into_iter().zip(0..).map(|(address, turn)| {
+            async move {
+                sleep(STAGGER * turn).await;
+                timeout(CONNECT_TIMEOUT, TcpStream::connect(address)).await?
+            }
+            .boxed()
+        });
     let (site, _) = select_ok(attempts).await.map_err(|error| destination.unreachable(error))?;
     Ok(site)
 }
 
-async fn read_request(browser: &mut TcpStream) -> io::Result<Destination> {
+async fn read_request(browser: &mut TcpStream) -> io::Result<HostPort> {
     let unsupported = || io::Error::from(io::ErrorKind::Unsupported);
     if browser.read_u8().await? != VERSION {
         return Err(unsupported());
@@ -123,7 +125,7 @@ async fn read_request(browser: &mut TcpStream) -> io::Result<Destination> {
         }
         _ => return Err(unsupported()),
     };
-    Ok(Destination { host, port: browser.read_u16().await? })
+    Ok(HostPort { host, port: browser.read_u16().await? })
 }
 
 async fn read_counted(browser: &mut TcpStream) -> io::Result<Vec<u8>> {

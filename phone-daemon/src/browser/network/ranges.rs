@@ -10,16 +10,16 @@ pub(super) fn is_public(ip: IpAddr) -> bool {
 }
 
 /// Whether a public address is this device's own or, in IPv6, on its network.
-pub(super) fn is_nearby(ip: IpAddr) -> bool {
+pub(super) fn is_on_own_network(ip: IpAddr) -> bool {
     let any =
         if ip.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
     // Connecting a UDP socket sends nothing: it only picks the source address.
     let source = UdpSocket::bind::<(IpAddr, u16)>((any, 0))
         .and_then(|socket| socket.connect((ip, 9)).and_then(|()| socket.local_addr()));
-    source.is_ok_and(|source| are_neighbours(source.ip(), ip))
+    source.is_ok_and(|source| share_a_network(source.ip(), ip))
 }
 
-fn are_neighbours(one: IpAddr, other: IpAddr) -> bool {
+fn share_a_network(one: IpAddr, other: IpAddr) -> bool {
     match (one, other) {
         (IpAddr::V6(one), IpAddr::V6(other)) => one.segments()[..4] == other.segments()[..4],
         _ => one == other,
@@ -80,6 +80,6 @@ mod tests {
     #[test]
     fn an_ipv6_network_is_its_first_64_bits() {
         let ips: Vec<_> = addresses("2001:db8:0:1::5 2001:db8:0:1:a::1 2001:db8:0:2::5").collect();
-        assert!(are_neighbours(ips[0], ips[1]) && !are_neighbours(ips[0], ips[2]));
+        assert!(share_a_network(ips[0], ips[1]) && !share_a_network(ips[0], ips[2]));
     }
 }

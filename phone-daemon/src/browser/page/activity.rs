@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::{Page, Press, Question};
-use crate::browser::network::Guard;
+use crate::browser::network::AddressFilter;
 use crate::browser::{PAGES, address};
 use crate::gate::Risk;
 use crate::text::shortened;
@@ -53,33 +53,33 @@ struct Document {
     status: Option<u64>,
 }
 
-/// Hears a page's events. It is dropped when the page crashes or closes.
-pub(super) struct Observer(pub(super) Weak<Page>);
+/// Passes a page's events to its [`Activity`]. It is dropped when the page crashes or closes.
+pub(super) struct EventListener(pub(super) Weak<Page>);
 
-impl Observer {
-    pub(super) fn hear(&self, event: &str, params: &Value) {
+impl EventListener {
+    pub(super) fn on_event(&self, event: &str, params: &Value) {
         let Some(page) = self.0.upgrade() else { return };
         if event == "Page.javascriptDialogOpening" {
             // An open dialog stops the page, and every command with it.
-            let accept = page.change(|it| it.answer_dialog(params));
+            let accept = page.change(|activity| activity.answer_dialog(params));
             let answer = json!({ "accept": accept, "promptText": text(&params["defaultPrompt"]) });
             page.send("Page.handleJavaScriptDialog", answer);
         } else {
-            page.change(|it| it.follow(event, params, &page.shared.guard));
+            page.change(|activity| activity.follow(event, params, &page.context.filter));
         }
         let asks_for_document =
             event == "Network.requestWillBeSent" && params["type"] == "Document";
         if asks_for_document || matches!(event, "Page.frameNavigated" | "Page.loadEventFired") {
-            page.shared.store.changes.announce(PAGES);
+            page.context.store.changes.announce(PAGES);
         }
     }
 }
 
-impl Drop for Observer {
+impl Drop for EventListener {
     fn drop(&mut self) {
         if let Some(page) = self.0.upgrade() {
-            page.change(|it| it.gone = true);
-            page.shared.store.changes.announce(PAGES);
+            page.change(|activity| activity.gone = true);
+            page.context.store.changes.announce(PAGES);
         }
     }
 }
@@ -104,7 +104,7 @@ impl Activity {
         self.requests.clear();
     }
 
-    fn follow(&mut self, event: &str, params: &Value, guard: &Guard) {
+    fn follow(&mut self, event: &str, params: &Value, filter: &AddressFilter) {
         let in_main_frame = params["frameId"] == self.frame;
         let request = text(&params["requestId"]);
         match event {
@@ -115,25 +115,27 @@ impl Activity {
                     (self.navigating, self.failure) = (true, None);
                 }
                 let endless = matches!(text(&params["type"]), "EventSource" | "Media" | "Ping");
-                // These may end in another process, unheard.
+                // Frames and workers may finish these in another process, which sends us no event.
                 let elsewhere =
                     !is_document && params["type"] == "Document" || params["loaderId"] == "";
-                let room = self.requests.len() < MAX_FOLLOWED_REQUESTS;
-                if is_document || (room && !endless && !elsewhere) {
+                let is_under_limit = self.requests.len() < MAX_FOLLOWED_REQUESTS;
+                if is_document || (is_under_limit && !endless && !elsewhere) {
                     let url = shortened(text(&params["request"]["url"]), MAX_URL_CHARS);
                     self.requests.insert(request.into(), url);
                 }
             }
             "Network.responseReceived" => {
-                if let Some(document) = self.document.as_mut().filter(|it| it.request == request) {
+                if let Some(document) =
+                    self.document.as_mut().filter(|document| document.request == request)
+                {
                     document.status = params["response"]["status"].as_u64();
                 }
             }
             "Network.loadingFinished" => drop(self.end_request(request)),
-            "Network.loadingFailed" => self.request_failed(request, params, guard),
+            "Network.loadingFailed" => self.request_failed(request, params, filter),
             "Page.frameNavigated" if params["frame"]["parentId"].is_null() => {
                 self.frame = text(&params["frame"]["id"]).into();
-                self.status = self.document.take().and_then(|it| it.status);
+                self.status = self.document.take().and_then(|document| document.status);
                 self.url = address::of_document(text(&params["frame"]["url"]));
                 self.world = None;
                 self.requests.clear();
@@ -143,7 +145,7 @@ impl Activity {
                 self.navigating &= self.document.is_some();
             }
             "Page.domContentEventFired" => self.navigating &= self.document.is_some(),
-            "Page.downloadWillBegin" => self.note(offers_file(text(&params["url"]))),
+            "Page.downloadWillBegin" => self.note(download_note(text(&params["url"]))),
             "Page.windowOpen" => self.opened_window = true,
             _ => {}
         }
@@ -153,11 +155,11 @@ impl Activity {
         self.requests.remove(request).inspect(|_| self.ended_requests += 1)
     }
 
-    fn request_failed(&mut self, request: &str, params: &Value, guard: &Guard) {
+    fn request_failed(&mut self, request: &str, params: &Value, filter: &AddressFilter) {
         let Some(url) = self.end_request(request) else { return };
         let error = text(&params["errorText"]);
-        let reason = guard.failure_for(&url).filter(|_| error.contains("SOCKS"));
-        let Some(document) = self.document.take_if(|it| it.request == request) else {
+        let reason = filter.failure_for(&url).filter(|_| error.contains("SOCKS"));
+        let Some(document) = self.document.take_if(|document| document.request == request) else {
             if let Some(blocked) =
                 reason.filter(|why| [ADDRESS_BLOCKED, DENIED_BY_POLICY].contains(&why.code))
             {
@@ -166,13 +168,14 @@ impl Activity {
             return;
         };
         if error == "net::ERR_ABORTED" {
-            // The old document stays. An answer that became no document is a download.
+            // The old document stays. A 200 that was not shown is a download.
             self.navigating = false;
             if document.status == Some(200) {
-                self.note(offers_file(&url));
+                self.note(download_note(&url));
             }
         } else {
-            let status = document.status.map(|it| format!(", status {it}")).unwrap_or_default();
+            let status =
+                document.status.map(|status| format!(", status {status}")).unwrap_or_default();
             let detail = format!("{url} did not load ({error}{status}). Check the URL.");
             self.failure = Some(reason.unwrap_or_else(|| Failure::new(LOAD_FAILED, detail)));
         }
@@ -206,7 +209,7 @@ impl Activity {
     }
 }
 
-pub(super) fn offers_file(url: &str) -> String {
+pub(super) fn download_note(url: &str) -> String {
     let url = shortened(url, MAX_URL_CHARS);
     format!("{url} is a file, not a page, and was not saved. Use browser_download.")
 }

@@ -1,10 +1,11 @@
-//! The agent's own JavaScript, run in the page's world.
+//! The agent's own JavaScript, run in the page's main world.
 
 use huahua_protocol::Failure;
 use huahua_protocol::tools::browser::SCRIPT_FAILED;
 use serde_json::{Value, json};
 
 use super::Page;
+use super::script::Script;
 use crate::text::shortened;
 
 const SHOW: &str = include_str!("../scripts/show.js");
@@ -13,7 +14,7 @@ const GROUP: &str = "huahua-eval";
 impl Page {
     /// The value of the last expression, or of a `return`, as text. A promise is awaited.
     pub(crate) async fn eval(&self, js: &str) -> Result<String, Failure> {
-        if self.script("holdsPassword", json!([])).await? {
+        if self.script(Script::HoldsPassword, json!([])).await? {
             let detail = "No script runs while a password field is filled, since it could read \
                           the password. Submit or clear the field first.";
             return Err(Failure::new(SCRIPT_FAILED, detail));
@@ -25,8 +26,8 @@ impl Page {
 
     async fn evaluate(&self, js: &str) -> Result<String, Failure> {
         let run = |js: String| {
-            let order = json!({ "expression": js, "replMode": true, "objectGroup": GROUP });
-            self.outcome("Runtime.evaluate", order)
+            let params = json!({ "expression": js, "replMode": true, "objectGroup": GROUP });
+            self.outcome("Runtime.evaluate", params)
         };
         let mut value = match run(js.to_owned()).await {
             Err(failure) if failure.detail.contains("SyntaxError: Illegal return statement") => {
@@ -37,12 +38,12 @@ impl Page {
         if value["objectId"].is_string() && value["type"] != "symbol" {
             let declaration =
                 format!("function () {{ {}; return show(this); }}", SHOW.replace("export ", ""));
-            let order = json!({
+            let params = json!({
                 "objectId": value["objectId"],
                 "functionDeclaration": declaration,
                 "awaitPromise": true,
             });
-            value = self.outcome("Runtime.callFunctionOn", order).await?;
+            value = self.outcome("Runtime.callFunctionOn", params).await?;
         }
         Ok(match (value.get("value"), value["description"].as_str()) {
             (Some(Value::String(text)), _) => text.clone(),
@@ -51,8 +52,8 @@ impl Page {
         })
     }
 
-    async fn outcome(&self, method: &str, order: Value) -> Result<Value, Failure> {
-        let Ok(mut answer) = self.try_call(method, order).await? else {
+    async fn outcome(&self, method: &str, params: Value) -> Result<Value, Failure> {
+        let Ok(mut answer) = self.try_call(method, params).await? else {
             let detail = "The page went on to another document before the script ended. Read it.";
             return Err(Failure::new(SCRIPT_FAILED, detail));
         };

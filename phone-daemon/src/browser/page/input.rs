@@ -7,7 +7,8 @@ use huahua_protocol::tools::browser::{ClickBy, ELEMENT_UNUSABLE, ScrollTo};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::navigate::USUAL_WAIT;
+use super::navigate::DEFAULT_WAIT;
+use super::script::Script;
 use super::{Page, Press};
 
 /// Longer text is pasted, since each key costs two round trips.
@@ -26,7 +27,7 @@ pub(crate) struct Locator {
 
 /// Where in the viewport an element can be hit.
 #[derive(Deserialize)]
-struct Aim {
+struct ClickPoint {
     x: f64,
     y: f64,
     row: String,
@@ -44,7 +45,7 @@ pub(crate) struct Upload {
 /// What is left to do once a script has prepared a field.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Entry {
+enum EntryStep {
     Type,
     Click,
     Done,
@@ -53,12 +54,12 @@ enum Entry {
 impl Page {
     /// What a click on the target would press.
     pub(crate) async fn press_of_click(&self, target: &Locator) -> Result<Press, Failure> {
-        Ok(self.script::<Aim>("aim", json!([target])).await?.press)
+        Ok(self.script::<ClickPoint>(Script::Aim, json!([target])).await?.press)
     }
 
     /// What Enter would press in the field that has the focus.
     pub(crate) async fn press_of_enter(&self) -> Result<Press, Failure> {
-        self.script("pressOfEnter", json!([])).await
+        self.script(Script::PressOfEnter, json!([])).await
     }
 
     /// Returns the row of the element that was clicked.
@@ -74,7 +75,7 @@ impl Page {
     }
 
     pub(crate) async fn takes_files(&self, target: &Locator) -> Result<bool, Failure> {
-        self.script("takesFiles", json!([target])).await
+        self.script(Script::TakesFiles, json!([target])).await
     }
 
     pub(crate) async fn choose_files(
@@ -83,7 +84,7 @@ impl Page {
         files: Vec<Upload>,
     ) -> Result<(), Failure> {
         self.forget_failure();
-        self.script::<Entry>("chooseFiles", json!([target, files])).await.map(drop)
+        self.script::<EntryStep>(Script::ChooseFiles, json!([target, files])).await.map(drop)
     }
 
     pub(crate) async fn enter(
@@ -93,17 +94,19 @@ impl Page {
         clear_first: bool,
     ) -> Result<(), Failure> {
         self.forget_failure();
-        match self.script("prepareEntry", json!([target, text, clear_first])).await? {
-            Entry::Done => Ok(()),
-            Entry::Click => self.press_mouse(target, &Press::default()).await.map(drop),
-            Entry::Type if text.is_empty() && clear_first => self.press_key("Delete", 46, "").await,
+        match self.script(Script::PrepareEntry, json!([target, text, clear_first])).await? {
+            EntryStep::Done => Ok(()),
+            EntryStep::Click => self.press_mouse(target, &Press::default()).await.map(drop),
+            EntryStep::Type if text.is_empty() && clear_first => {
+                self.press_key("Delete", 46, "").await
+            }
             // As keys, a line break would submit the form and a tab would leave the field.
-            Entry::Type
+            EntryStep::Type
                 if text.chars().count() > MAX_KEYSTROKES || text.contains(char::is_control) =>
             {
                 self.call("Input.insertText", json!({ "text": text })).await.map(drop)
             }
-            Entry::Type => self.type_keys(text).await,
+            EntryStep::Type => self.type_keys(text).await,
         }
     }
 
@@ -149,40 +152,40 @@ impl Page {
     ) -> Result<Value, Failure> {
         self.forget_failure();
         for _ in 0..times {
-            let moved: bool = self.script("scrollPage", json!([to, target])).await?;
-            self.settle(USUAL_WAIT).await?;
+            let moved: bool = self.script(Script::ScrollPage, json!([to, target])).await?;
+            self.settle(DEFAULT_WAIT).await?;
             if !moved {
                 break;
             }
         }
-        self.script("scrollPosition", json!([])).await
+        self.script(Script::ScrollPosition, json!([])).await
     }
 
     /// Scrolls to the end for as long as that makes the page grow, and then back.
     pub(crate) async fn load_lazy_content(&self, rounds: u32) -> Result<(), Failure> {
         self.forget_failure();
-        let start: Value = self.script("scrollPosition", json!([])).await?;
+        let start: Value = self.script(Script::ScrollPosition, json!([])).await?;
         for _ in 0..rounds {
-            if !self.script::<bool>("scrollPage", json!([ScrollTo::Bottom, {}])).await? {
+            if !self.script::<bool>(Script::ScrollPage, json!([ScrollTo::Bottom, {}])).await? {
                 break;
             }
-            self.settle(USUAL_WAIT).await?;
+            self.settle(DEFAULT_WAIT).await?;
         }
         let back = json!([ScrollTo::Y, { "value": start["y"].to_string() }]);
-        self.script::<bool>("scrollPage", back).await.map(drop)
+        self.script::<bool>(Script::ScrollPage, back).await.map(drop)
     }
 
     async fn press_mouse(&self, target: &Locator, judged: &Press) -> Result<String, Failure> {
-        let mouse = async |kind: &str, aim: &Aim| {
+        let mouse = async |kind: &str, aim: &ClickPoint| {
             let (button, count) = if kind == "mouseMoved" { ("none", 0) } else { ("left", 1) };
             let event = json!({ "type": kind, "x": aim.x, "y": aim.y, "button": button, "clickCount": count });
             self.call("Input.dispatchMouseEvent", event).await
         };
-        let mut aim: Aim = self.script("aim", json!([target])).await?;
+        let mut aim: ClickPoint = self.script(Script::Aim, json!([target])).await?;
         // Hovering may move or cover the element, so it is found again under the pointer.
         for _ in 0..10 {
             mouse("mouseMoved", &aim).await?;
-            let now: Aim = self.script("aim", json!([target])).await?;
+            let now: ClickPoint = self.script(Script::Aim, json!([target])).await?;
             if (now.x - aim.x).hypot(now.y - aim.y) < 4.0 {
                 now.press.require_judged(judged)?;
                 mouse("mousePressed", &now).await?;

@@ -20,20 +20,20 @@ use tokio::sync::{MutexGuard, watch};
 use url::Url;
 
 use super::address;
-use super::devtools::{DevTools, Fault, PATIENCE};
-use super::network::Guard;
+use super::devtools::{COMMAND_TIMEOUT, DevTools, DevToolsError};
+use super::network::AddressFilter;
 use super::settings::Settings;
 use crate::gate::Risk;
 use crate::store::Store;
-use activity::{Activity, Observer};
+use activity::{Activity, EventListener};
 pub(crate) use input::{Locator, Upload};
 pub(crate) use press::{Press, Question};
 
 /// What all pages of one browser have in common.
-pub(super) struct Shared {
+pub(super) struct PageContext {
     pub(super) devtools: DevTools,
     pub(super) store: Arc<Store>,
-    pub(super) guard: Arc<Guard>,
+    pub(super) filter: Arc<AddressFilter>,
     pub(super) own_user_agent: String,
 }
 
@@ -41,18 +41,18 @@ pub(crate) struct Page {
     pub(crate) id: String,
     pub(super) target: String,
     session: String,
-    shared: Arc<Shared>,
+    context: Arc<PageContext>,
     activity: watch::Sender<Activity>,
-    turn: tokio::sync::Mutex<()>,
+    calls: tokio::sync::Mutex<()>,
 }
 
-/// A call's turn on a page.
-pub(crate) struct Turn<'a> {
+/// Keeps other calls off a page.
+pub(crate) struct PageLock<'a> {
     page: &'a Page,
     _held: MutexGuard<'a, ()>,
 }
 
-impl Drop for Turn<'_> {
+impl Drop for PageLock<'_> {
     fn drop(&mut self) {
         self.page.accept_dialogs(None);
     }
@@ -60,23 +60,25 @@ impl Drop for Turn<'_> {
 
 impl Page {
     pub(super) async fn attach(
-        shared: &Arc<Shared>,
+        context: &Arc<PageContext>,
         id: &str,
         target: &str,
     ) -> Result<Arc<Self>, Failure> {
         let flat = json!({ "targetId": target, "flatten": true });
-        let attached = shared.devtools.call("Target.attachToTarget", flat).await?;
+        let attached = context.devtools.call("Target.attachToTarget", flat).await?;
         let page = Arc::new(Self {
             id: id.to_owned(),
             target: target.to_owned(),
             session: attached["sessionId"].as_str().unwrap_or_default().to_owned(),
-            shared: shared.clone(),
+            context: context.clone(),
             // A page's main frame has the id of its target.
             activity: watch::Sender::new(Activity::of_frame(target)),
-            turn: tokio::sync::Mutex::default(),
+            calls: tokio::sync::Mutex::default(),
         });
-        let observer = Observer(Arc::downgrade(&page));
-        shared.devtools.listen(&page.session, move |event, params| observer.hear(event, params));
+        let listener = EventListener(Arc::downgrade(&page));
+        context
+            .devtools
+            .listen(&page.session, move |event, params| listener.on_event(event, params));
         for (method, params) in [
             ("Inspector.enable", json!({})),
             ("Page.enable", json!({})),
@@ -85,7 +87,7 @@ impl Page {
             ("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })),
             ("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script::PRELUDE })),
         ] {
-            page.call_within(PATIENCE, method, params).await?;
+            page.call_within(COMMAND_TIMEOUT, method, params).await?;
         }
         page.apply_user_agent().await?;
         Ok(page)
@@ -102,11 +104,11 @@ impl Page {
     }
 
     /// Calls on one page run one after the other.
-    pub(crate) async fn take_turn(&self) -> Turn<'_> {
-        Turn { page: self, _held: self.turn.lock().await }
+    pub(crate) async fn lock(&self) -> PageLock<'_> {
+        PageLock { page: self, _held: self.calls.lock().await }
     }
 
-    /// With `Some`, says yes to the page's questions until the turn ends: to the harmless ones, and
+    /// With `Some`, says yes to the page's questions until the lock is released: to the harmless ones, and
     /// to those with one of these risks.
     pub(crate) fn accept_dialogs(&self, risks: Option<Vec<Risk>>) {
         self.change(|activity| (activity.accepted_risks, activity.declined) = (risks, None));
@@ -134,15 +136,15 @@ impl Page {
 
     /// What has happened since the last reply: dialogs, downloads, blocked requests.
     pub(crate) fn take_notes(&self) -> Vec<String> {
-        self.change(|it| std::mem::take(&mut it.notes))
+        self.change(|activity| std::mem::take(&mut activity.notes))
     }
 
     pub(super) fn take_opened_window(&self) -> bool {
-        self.change(|it| std::mem::take(&mut it.opened_window))
+        self.change(|activity| std::mem::take(&mut activity.opened_window))
     }
 
     pub(crate) fn note(&self, note: String) {
-        self.change(|it| it.note(note));
+        self.change(|activity| activity.note(note));
     }
 
     pub(crate) fn is_gone(&self) -> bool {
@@ -155,10 +157,14 @@ impl Page {
     }
 
     /// The inner error is the browser's refusal, which some callers expect.
-    async fn try_call(&self, method: &str, params: Value) -> Result<Result<Value, Fault>, Failure> {
+    async fn try_call(
+        &self,
+        method: &str,
+        params: Value,
+    ) -> Result<Result<Value, DevToolsError>, Failure> {
         match self.call_within(self.time_limit()?, method, params).await {
-            Err(Fault::Silent) => Err(self.interrupt().await),
-            Err(Fault::Gone) => Err(Fault::Gone.into()),
+            Err(DevToolsError::TimedOut) => Err(self.interrupt().await),
+            Err(DevToolsError::Gone) => Err(DevToolsError::Gone.into()),
             answer => Ok(answer),
         }
     }
@@ -168,11 +174,11 @@ impl Page {
         limit: Duration,
         method: &str,
         params: Value,
-    ) -> Result<Value, Fault> {
+    ) -> Result<Value, DevToolsError> {
         tokio::select! {
             biased;
-            () = self.until(|it| it.gone) => Err(Fault::Gone),
-            answer = self.shared.devtools.call_in(Some(&self.session), method, params, limit) => answer,
+            () = self.until(|activity| activity.gone) => Err(DevToolsError::Gone),
+            answer = self.context.devtools.call_in(Some(&self.session), method, params, limit) => answer,
         }
     }
 
@@ -180,7 +186,7 @@ impl Page {
         let limit = self.time_limit().unwrap_or_default();
         self.send("Page.stopLoading", json!({}));
         self.send("Runtime.terminateExecution", json!({}));
-        // If no script was running, the next one is ended instead: let it be this one.
+        // With no script running, `terminateExecution` ends the next one. So give it a dummy.
         let _ = self.call_within(limit, "Runtime.evaluate", json!({ "expression": "0" })).await;
         self.change(Activity::stop_waiting);
         let detail = format!(
@@ -193,21 +199,25 @@ impl Page {
 
     fn send(&self, method: &str, params: Value) {
         // If the browser has ended, the next call says so.
-        let _ = self.shared.devtools.send(Some(&self.session), method, params);
+        let _ = self.context.devtools.send(Some(&self.session), method, params);
     }
 
     async fn until(&self, condition: impl Fn(&Activity) -> bool) {
         // The sender lives as long as `self`.
-        let _ = self.activity.subscribe().wait_for(|it| it.gone || condition(it)).await;
+        let _ = self
+            .activity
+            .subscribe()
+            .wait_for(|activity| activity.gone || condition(activity))
+            .await;
     }
 
     fn change<T: Default>(&self, change: impl FnOnce(&mut Activity) -> T) -> T {
         let mut result = T::default();
-        self.activity.send_modify(|it| result = change(it));
+        self.activity.send_modify(|activity| result = change(activity));
         result
     }
 
     fn time_limit(&self) -> Result<Duration, Failure> {
-        Ok(self.shared.store.setting::<Settings>()?.timeout())
+        Ok(self.context.store.setting::<Settings>()?.timeout())
     }
 }

@@ -1,4 +1,4 @@
-//! Loading documents, and waiting until a page has come to rest.
+//! Loading documents, and waiting until a page has stopped changing.
 
 use std::time::Duration;
 
@@ -10,13 +10,14 @@ use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
 use super::Page;
-use super::activity::offers_file;
-use crate::browser::devtools::PATIENCE;
+use super::activity::download_note;
+use super::script::Script;
+use crate::browser::devtools::COMMAND_TIMEOUT;
 
-/// How long a document must stay unchanged to count as at rest.
+/// How long a document must stay unchanged to count as settled.
 const QUIET: Duration = Duration::from_millis(120);
 /// How long a page may keep changing after a step that has no `wait_ms`.
-pub(super) const USUAL_WAIT: Duration = Duration::from_millis(1500);
+pub(super) const DEFAULT_WAIT: Duration = Duration::from_millis(1500);
 
 impl Page {
     pub(crate) async fn navigate(&self, url: &Url, wait: Duration) -> Result<(), Failure> {
@@ -26,7 +27,7 @@ impl Page {
         self.settle(wait).await?;
         let detail = match error {
             "" => return Ok(()),
-            "net::ERR_ABORTED" => offers_file(url.as_str()),
+            "net::ERR_ABORTED" => download_note(url.as_str()),
             _ => format!("The page did not load ({error}). Check the URL."),
         };
         self.take_notes();
@@ -35,10 +36,13 @@ impl Page {
 
     /// Asks for a URL, whatever comes of it.
     pub(in crate::browser) async fn probe(&self, url: &str) -> Result<(), Failure> {
-        Ok(self.call_within(PATIENCE, "Page.navigate", json!({ "url": url })).await.map(drop)?)
+        Ok(self
+            .call_within(COMMAND_TIMEOUT, "Page.navigate", json!({ "url": url }))
+            .await
+            .map(drop)?)
     }
 
-    pub(crate) async fn travel(&self, way: Travel) -> Result<(), Failure> {
+    pub(crate) async fn go_in_history(&self, way: Travel) -> Result<(), Failure> {
         let (method, params) = match way {
             Travel::Reload => ("Page.reload", json!({})),
             Travel::Back => ("Page.navigateToHistoryEntry", self.history_entry(-1).await?),
@@ -46,9 +50,11 @@ impl Page {
         };
         self.forget_failure();
         // These commands answer before the navigation has started.
-        self.change(|it| it.navigating = true);
-        self.call(method, params).await.inspect_err(|_| self.change(|it| it.navigating = false))?;
-        self.settle(USUAL_WAIT).await
+        self.change(|activity| activity.navigating = true);
+        self.call(method, params)
+            .await
+            .inspect_err(|_| self.change(|activity| activity.navigating = false))?;
+        self.settle(DEFAULT_WAIT).await
     }
 
     /// Waits for a navigation under way, and then up to `wait` for requests and changes to end.
@@ -57,16 +63,19 @@ impl Page {
         let mut deadline = None;
         loop {
             self.loaded().await?;
-            if let Some(failure) = self.change(|it| it.failure.take()) {
+            if let Some(failure) = self.change(|activity| activity.failure.take()) {
                 return Err(failure);
             }
             let until = *deadline.get_or_insert_with(|| Instant::now() + wait);
-            let _ =
-                timeout_at(until, self.until(|it| it.requests.is_empty() || it.navigating)).await;
+            let _ = timeout_at(
+                until,
+                self.until(|activity| activity.requests.is_empty() || activity.navigating),
+            )
+            .await;
             let before = self.activity.borrow().ended_requests;
             let left = until.saturating_duration_since(Instant::now()).min(self.time_limit()? / 2);
             let millis = json!([QUIET.as_millis(), left.as_millis()]);
-            let quiet = self.try_script("quiet", &millis).await?;
+            let quiet = self.try_script(Script::Quiet, &millis).await?;
             let now = self.activity.borrow();
             if quiet.is_none() || now.navigating || now.failure.is_some() {
                 // A new document gets the whole wait.
@@ -85,7 +94,7 @@ impl Page {
     }
 
     pub(super) async fn loaded(&self) -> Result<(), Failure> {
-        match timeout(self.time_limit()?, self.until(|it| !it.navigating)).await {
+        match timeout(self.time_limit()?, self.until(|activity| !activity.navigating)).await {
             Ok(()) => Ok(()),
             Err(_) => Err(self.interrupt().await),
         }
@@ -93,7 +102,7 @@ impl Page {
 
     /// A navigation that failed between calls is not the fault of the next step.
     pub(super) fn forget_failure(&self) {
-        self.change(|it| it.failure = None);
+        self.change(|activity| activity.failure = None);
     }
 
     async fn history_entry(&self, step: isize) -> Result<Value, Failure> {

@@ -10,14 +10,15 @@ use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::Page;
+use super::script::Script;
 
 /// The longest text that is taken from a page.
 const MAX_CHARS: usize = 8_000_000;
-/// How long results may take to appear on a page that has come to rest without any.
+/// How long results may take to appear on a page that has settled without any.
 const LATE_RESULTS: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
-pub(crate) struct Text {
+pub(crate) struct PageText {
     pub(crate) text: String,
     /// Whether the page has more than is ever taken.
     pub(crate) cut: bool,
@@ -32,8 +33,8 @@ pub(crate) struct SearchResult {
 
 impl Page {
     /// Links come one to a line. For elements, see [`Self::elements`].
-    pub(crate) async fn read(&self, mode: Mode) -> Result<Text, Failure> {
-        self.script("read", json!([mode, MAX_CHARS])).await
+    pub(crate) async fn read(&self, mode: Mode) -> Result<PageText, Failure> {
+        self.script(Script::Read, json!([mode, MAX_CHARS])).await
     }
 
     /// One row for each element. From now on this client may act on their numbers.
@@ -42,13 +43,13 @@ impl Page {
         client: &str,
         only_interactive: bool,
     ) -> Result<Vec<String>, Failure> {
-        self.script("listElements", json!([client, only_interactive])).await
+        self.script(Script::ListElements, json!([client, only_interactive])).await
     }
 
-    pub(crate) async fn search_results(&self, most: usize) -> Result<Vec<SearchResult>, Failure> {
+    pub(crate) async fn search_results(&self, limit: usize) -> Result<Vec<SearchResult>, Failure> {
         let deadline = Instant::now() + LATE_RESULTS;
         loop {
-            let results: Vec<_> = self.script("searchResults", json!([most])).await?;
+            let results: Vec<_> = self.script(Script::SearchResults, json!([limit])).await?;
             if !results.is_empty() || Instant::now() >= deadline {
                 return Ok(results);
             }
@@ -65,7 +66,7 @@ impl Page {
         interval: Duration,
     ) -> Result<(), Failure> {
         let deadline = Instant::now() + limit;
-        while self.script::<bool>("shows", json!([selector, text])).await? != shown {
+        while self.script::<bool>(Script::Shows, json!([selector, text])).await? != shown {
             let left = deadline.saturating_duration_since(Instant::now());
             if left.is_zero() {
                 let (state, millis) = (if shown { "not" } else { "still" }, limit.as_millis());

@@ -1,4 +1,4 @@
-//! Runs the functions of `scripts/` in a world of their own, which shares the page's DOM but which
+//! Runs the functions of `scripts/` in an isolated world, which shares the page's DOM but which
 //! the page's scripts can neither see nor change.
 
 use std::sync::LazyLock;
@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use huahua_protocol::Failure;
 use huahua_protocol::tools::browser::LOAD_FAILED;
 use regex::Regex;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -28,16 +29,35 @@ static LIBRARY: LazyLock<String> = LazyLock::new(|| {
     );
     let pattern = |text| Regex::new(text).expect("a valid pattern");
     let exported = pattern(r"(?m)^export (?:async )?function (\w+)");
-    let names: Vec<_> = exported.captures_iter(modules).map(|it| it[1].to_owned()).collect();
+    let names: Vec<_> = exported.captures_iter(modules).map(|found| found[1].to_owned()).collect();
     let body = pattern(r"(?m)^import [^;]+;|^export ").replace_all(modules, "");
     format!("globalThis.huahua = (() => {{ {body}; return {{ {} }}; }})(), 0", names.join(","))
 });
+
+/// The functions of `scripts/` that the daemon calls.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Script {
+    Aim,
+    ChooseFiles,
+    HoldsPassword,
+    ListElements,
+    PrepareEntry,
+    PressOfEnter,
+    Quiet,
+    Read,
+    ScrollPage,
+    ScrollPosition,
+    SearchResults,
+    Shows,
+    TakesFiles,
+}
 
 impl Page {
     /// Calls a function with a list of arguments, again if the document is replaced meanwhile.
     pub(super) async fn script<T: DeserializeOwned>(
         &self,
-        function: &str,
+        function: Script,
         arguments: Value,
     ) -> Result<T, Failure> {
         for _ in 0..MAX_ATTEMPTS {
@@ -52,7 +72,7 @@ impl Page {
     /// `None` if the document went away.
     pub(super) async fn try_script(
         &self,
-        function: &str,
+        function: Script,
         arguments: &Value,
     ) -> Result<Option<Value>, Failure> {
         let Some(world) = self.world().await? else { return Ok(None) };
@@ -67,7 +87,7 @@ impl Page {
         let answer = self.try_call("Runtime.callFunctionOn", call).await?.unwrap_or_default();
         let mut outcome = answer["result"]["value"].clone();
         if !outcome.is_object() || self.activity.borrow().world != Some(world) {
-            self.change(|it| it.world.take_if(|current| *current == world));
+            self.change(|activity| activity.world.take_if(|current| *current == world));
             return Ok(None);
         }
         match serde_json::from_value::<Failure>(outcome["failure"].take()) {
@@ -77,15 +97,15 @@ impl Page {
     }
 
     async fn world(&self) -> Result<Option<i64>, Failure> {
-        let (known, frame) = self.change(|it| (it.world, it.frame.clone()));
+        let (known, frame) = self.change(|activity| (activity.world, activity.frame.clone()));
         if known.is_some() {
             return Ok(known);
         }
-        let order = json!({ "frameId": frame, "worldName": "huahua" });
-        let made = self.try_call("Page.createIsolatedWorld", order).await?.unwrap_or_default();
+        let params = json!({ "frameId": frame, "worldName": "huahua" });
+        let made = self.try_call("Page.createIsolatedWorld", params).await?.unwrap_or_default();
         let Some(world) = made["executionContextId"].as_i64() else { return Ok(None) };
         // Noted first, so that a navigation from here on clears it.
-        self.change(|it| it.world = Some(world));
+        self.change(|activity| activity.world = Some(world));
         let install = json!({ "contextId": world, "expression": *LIBRARY });
         Ok(self.try_call("Runtime.evaluate", install).await?.ok().map(|_| world))
     }

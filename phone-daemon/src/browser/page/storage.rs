@@ -1,6 +1,6 @@
 //! Cookies and the cache, which all pages share.
 
-use cookie::Cookie as Written;
+use cookie::Cookie as ParsedCookie;
 use huahua_protocol::Failure;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -70,24 +70,24 @@ impl Page {
 
     /// Takes `a=1; b=2`, where attributes such as `Path=/` belong to the cookie before them.
     pub(crate) async fn set_cookies(&self, url: &Url, text: &str) -> Result<Stored, Failure> {
-        let written = parse_cookies(text)?;
-        let orders: Vec<_> =
-            written.iter().map(|cookie| order_for(url, cookie)).collect::<Result<_, _>>()?;
-        for order in &orders {
+        let parsed = parse_cookies(text)?;
+        let params: Vec<_> =
+            parsed.iter().map(|cookie| cookie_param(url, cookie)).collect::<Result<_, _>>()?;
+        for param in &params {
             // One at a time, since one refusal fails them all. Reading back tells which it was.
-            let _ = self.try_call("Network.setCookies", json!({ "cookies": [order] })).await?;
+            let _ = self.try_call("Network.setCookies", json!({ "cookies": [param] })).await?;
         }
         let host = url.host_str().unwrap_or_default();
-        let is_from = |cookie: &Cookie, order: &Value| {
-            order["name"] == cookie.name
-                && order["value"] == cookie.value
-                && order["path"] == cookie.path
-                && order.get("partitionKey").is_some() == cookie.partition_key.is_some()
-                && order["domain"].as_str().unwrap_or(host) == cookie.domain
+        let is_from = |cookie: &Cookie, param: &Value| {
+            param["name"] == cookie.name
+                && param["value"] == cookie.value
+                && param["path"] == cookie.path
+                && param.get("partitionKey").is_some() == cookie.partition_key.is_some()
+                && param["domain"].as_str().unwrap_or(host) == cookie.domain
         };
         let mut cookies = self.list_cookies("Network.getAllCookies", json!({})).await?;
-        cookies.retain(|cookie| orders.iter().any(|order| is_from(cookie, order)));
-        let names = written.iter().map(|cookie| shortened(cookie.name(), 100));
+        cookies.retain(|cookie| params.iter().any(|param| is_from(cookie, param)));
+        let names = parsed.iter().map(|cookie| shortened(cookie.name(), 100));
         let missing = names.filter(|name| cookies.iter().all(|cookie| cookie.name != *name));
         Ok(Stored { missing: missing.collect(), cookies })
     }
@@ -130,7 +130,7 @@ fn is_within(host: &str, domain: &str) -> bool {
 }
 
 /// Splits a `Cookie` header, or lines of `Set-Cookie` headers, into single cookies.
-fn parse_cookies(text: &str) -> Result<Vec<Written<'static>>, Failure> {
+fn parse_cookies(text: &str) -> Result<Vec<ParsedCookie<'static>>, Failure> {
     let mut cookies: Vec<String> = Vec::new();
     for line in text.trim_start_matches('\u{feff}').lines() {
         let is_header =
@@ -152,7 +152,7 @@ fn parse_cookies(text: &str) -> Result<Vec<Written<'static>>, Failure> {
     }
     let parse = |cookie: String| {
         let start = shortened(&cookie, 40);
-        Written::parse(cookie)
+        ParsedCookie::parse(cookie)
             .map_err(|_| Failure::invalid(format!("Write cookies as a=1; b=2, not {start:?}.")))
     };
     cookies.into_iter().map(parse).collect()
@@ -167,9 +167,9 @@ fn is_attribute(part: &str) -> bool {
 }
 
 /// The cookie as DevTools takes it. A `Partitioned` one goes into the partition of the URL's site.
-fn order_for(url: &Url, cookie: &Written) -> Result<Value, Failure> {
+fn cookie_param(url: &Url, cookie: &ParsedCookie) -> Result<Value, Failure> {
     let (name, value) = cookie.name_value();
-    let mut order = json!({
+    let mut param = json!({
         "url": url.as_str(),
         "name": name,
         "value": value,
@@ -177,19 +177,19 @@ fn order_for(url: &Url, cookie: &Written) -> Result<Value, Failure> {
         "httpOnly": cookie.http_only() == Some(true),
     });
     if cookie.secure() == Some(true) {
-        order["secure"] = true.into();
+        param["secure"] = true.into();
     }
     if cookie.partitioned() == Some(true) {
         let site = url.origin().ascii_serialization();
-        order["partitionKey"] = json!({ "topLevelSite": site, "hasCrossSiteAncestor": false });
+        param["partitionKey"] = json!({ "topLevelSite": site, "hasCrossSiteAncestor": false });
     }
     if let Some(same_site) = cookie.same_site() {
-        order["sameSite"] = same_site.to_string().into();
+        param["sameSite"] = same_site.to_string().into();
     }
     let now = jiff::Timestamp::now().as_second();
     let by_age = cookie.max_age().map(|age| now.saturating_add(age.whole_seconds()));
     if let Some(expiry) = by_age.or(cookie.expires_datetime().map(|date| date.unix_timestamp())) {
-        order["expires"] = if expiry > now { expiry } else { 1 }.into();
+        param["expires"] = if expiry > now { expiry } else { 1 }.into();
     }
     if let Some(domain) = cookie.domain() {
         let (host, domain) =
@@ -202,38 +202,38 @@ fn order_for(url: &Url, cookie: &Written) -> Result<Value, Failure> {
             )));
         }
         if url.domain().is_some_and(|name| name.contains('.')) {
-            order["domain"] = domain.into();
+            param["domain"] = domain.into();
         }
     }
-    Ok(order)
+    Ok(param)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn orders(text: &str) -> Result<Vec<Value>, Failure> {
+    fn params(text: &str) -> Result<Vec<Value>, Failure> {
         let url = "https://www.example.com/a".parse().unwrap();
-        parse_cookies(text)?.iter().map(|cookie| order_for(&url, cookie)).collect()
+        parse_cookies(text)?.iter().map(|cookie| cookie_param(&url, cookie)).collect()
     }
 
     #[test]
     fn attributes_belong_to_the_cookie_before_them() {
-        let cookies = orders("a=1==; Path=/x; HttpOnly; b=2;").unwrap();
+        let cookies = params("a=1==; Path=/x; HttpOnly; b=2;").unwrap();
         let facts =
             cookies.iter().map(|c| json!([c["name"], c["value"], c["path"], c["httpOnly"]]));
         assert_eq!(
             Value::from_iter(facts),
             json!([["a", "1==", "/x", true], ["b", "2", "/", false]])
         );
-        assert!(orders("token").is_err());
+        assert!(params("token").is_err());
     }
 
     #[test]
     fn takes_headers_as_they_are_copied() {
         let line = "Set-Cookie: id=a:b; expires=Wed, 21-Oct-2037 07:28:00 GMT; Domain=Example.com; \
                     Secure; Partitioned; Priority=High\r\nCookie: path=7; priority=1";
-        let cookies = orders(line).unwrap();
+        let cookies = params(line).unwrap();
         let names: Vec<_> = cookies.iter().map(|cookie| &cookie["name"]).collect();
         assert_eq!(names, ["id", "path", "priority"]);
         assert_eq!(cookies[0]["expires"], 2_139_722_880_u64);
@@ -243,7 +243,7 @@ mod tests {
     #[test]
     fn refuses_a_cookie_for_another_site() {
         for domain in ["bank.example", "ample.com", "a.www.example.com"] {
-            assert!(orders(&format!("a=1; Domain={domain}")).is_err(), "{domain}");
+            assert!(params(&format!("a=1; Domain={domain}")).is_err(), "{domain}");
         }
     }
 }

@@ -4,31 +4,37 @@ use huahua_protocol::Failure;
 use serde_json::json;
 
 use super::Page;
-use crate::browser::devtools::PATIENCE;
+use crate::browser::devtools::COMMAND_TIMEOUT;
 use crate::browser::settings::{Settings, check_user_agent};
 
 impl Page {
     pub(crate) fn user_agent(&self) -> Result<String, Failure> {
-        let setting = self.shared.store.setting::<Settings>()?;
+        let setting = self.context.store.setting::<Settings>()?;
         let own = self.activity.borrow().user_agent.clone();
-        Ok(spell_out(own.as_ref().unwrap_or(&setting.user_agent), &self.shared.own_user_agent))
+        Ok(expand_user_agent(
+            own.as_ref().unwrap_or(&setting.user_agent),
+            &self.context.own_user_agent,
+        ))
     }
 
     pub(crate) async fn set_user_agent(&self, choice: &str) -> Result<(), Failure> {
         check_user_agent(choice)?;
-        self.change(|it| it.user_agent = Some(choice.to_owned()));
+        self.change(|activity| activity.user_agent = Some(choice.to_owned()));
         self.apply_user_agent().await
     }
 
     /// Sends the page's own user agent from now on, or else the setting's.
     pub(crate) async fn apply_user_agent(&self) -> Result<(), Failure> {
-        let order = json!({ "userAgent": self.user_agent()? });
-        Ok(self.call_within(PATIENCE, "Network.setUserAgentOverride", order).await.map(drop)?)
+        let params = json!({ "userAgent": self.user_agent()? });
+        Ok(self
+            .call_within(COMMAND_TIMEOUT, "Network.setUserAgentOverride", params)
+            .await
+            .map(drop)?)
     }
 }
 
 /// Chrome's reduced user agent, with the version of the browser that really runs.
-fn spell_out(choice: &str, own: &str) -> String {
+fn expand_user_agent(choice: &str, own: &str) -> String {
     let (platform, mobile) = match choice.to_lowercase().as_str() {
         "mobile" | "android" => ("Linux; Android 10; K", "Mobile "),
         "desktop" | "windows" => ("Windows NT 10.0; Win64; x64", ""),

@@ -109,12 +109,12 @@ function choose(select, text) {
   const wanted = tidy(text).toLowerCase();
   const options = Array.from(select.options).filter((option) => !option.disabled);
   const option =
-    options.find((it) => tidy(it.text).toLowerCase() === wanted) ||
-    options.find((it) => it.value === text);
+    options.find(({ text }) => tidy(text).toLowerCase() === wanted) ||
+    options.find(({ value }) => value === text);
   if (!option)
     throw refusal(
       "NOT_FOUND",
-      `There is no such option. Use one of ${JSON.stringify(options.map((it) => it.text))}.`,
+      `There is no such option. Use one of ${JSON.stringify(options.map(({ text }) => text))}.`,
     );
   option.selected = true;
   return announce(select);
@@ -164,7 +164,7 @@ function aimAtElement(element) {
   const labels = Array.from(/** @type {HTMLInputElement} */ (element).labels || []);
   /** @param {Element | null} hit @returns {boolean} */
   const reaches = (hit) =>
-    !!hit && (hit === element || labels.some((it) => it === hit) || reaches(parentOf(hit)));
+    !!hit && (hit === element || labels.some((label) => label === hit) || reaches(parentOf(hit)));
   const free = () => pointsOf(element).find((point) => reaches(topmostAt(point)));
   if (!free()) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   const point = free();

@@ -14,7 +14,7 @@ export function refusal(code, detail) {
 }
 
 /**
- * The daemon's way in.
+ * Runs a function for the daemon, and returns its value or its failure.
  * @param {() => unknown} work
  */
 export async function attempt(work) {

@@ -201,9 +201,10 @@ function withText(text) {
   const labelled = allElements()
     .filter(isShown)
     .map((element) => ({ element, control: isControl(element) }))
-    .map((it) => ({
-      ...it,
-      label: (it.control ? labelOf(it.element) : ownText(it.element)).toLowerCase(),
+    .map(({ element, control }) => ({
+      element,
+      control,
+      label: (control ? labelOf(element) : ownText(element)).toLowerCase(),
     }))
     .filter(({ label }) => wanted !== "" && label.includes(wanted));
   const whole = labelled.filter(({ label }) => label === wanted);

@@ -82,7 +82,7 @@ function scrollArea() {
   const root = document.scrollingElement || document.documentElement;
   if (overflows(root)) return root;
   const parts = allElements().filter(
-    (it) => overflows(it) && /auto|scroll/.test(getComputedStyle(it).overflowY),
+    (part) => overflows(part) && /auto|scroll/.test(getComputedStyle(part).overflowY),
   );
   return parts.sort((one, other) => size(other) - size(one))[0] || root;
 }

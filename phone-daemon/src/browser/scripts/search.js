@@ -44,7 +44,8 @@ function blockOf(link, all) {
   let block = link;
   /** @param {Element} box */
   const isShared = (box) =>
-    box.matches("body, main") || all.some((it) => it.href !== link.href && box.contains(it));
+    box.matches("body, main") ||
+    all.some((other) => other.href !== link.href && box.contains(other));
   while (block.parentElement && !isShared(block.parentElement)) block = block.parentElement;
   return block;
 }

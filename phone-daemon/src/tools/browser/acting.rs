@@ -3,8 +3,8 @@
 use huahua_protocol::tools::browser::{ClickBy, Eval, STALE_ELEMENT, Scroll, ScrollTo};
 use huahua_protocol::{Failure, say};
 
-use super::report::head;
-use super::{Report, Tab, browsing, intent, on_page};
+use super::report::prefix_within;
+use super::{Report, Tab, browse_intent, intent, on_page};
 use crate::browser::page::Locator;
 use crate::gate::SiteAction;
 use crate::tools::{Call, Plan};
@@ -22,10 +22,14 @@ pub(super) async fn scroll(call: Call, args: Scroll) -> Result<Plan, Failure> {
     on_page(
         call,
         args.page,
-        browsing(say!("Scroll in the browser", "在浏览器中滚动")),
+        browse_intent(say!("Scroll in the browser", "在浏览器中滚动")),
         async move |tab| {
             let position = tab.page.scroll(args.to, &target, args.times).await;
-            or_fresh_rows(&tab, position.map(|it| Report::default().with("scroll", it))).await
+            with_rows_if_stale(
+                &tab,
+                position.map(|position| Report::default().with("scroll", position)),
+            )
+            .await
         },
     )
 }
@@ -35,7 +39,7 @@ pub(super) async fn eval(call: Call, args: Eval) -> Result<Plan, Failure> {
         intent(say!("Run a script in the browser", "在浏览器中运行脚本")).showing(&args.js);
     on_page(call, args.page, (SiteAction::Script, intent), async move |tab| {
         let value = tab.page.eval(&args.js).await?;
-        let part = head(&value, args.max_chars, tab.room());
+        let part = prefix_within(&value, args.max_chars, tab.byte_budget());
         let report = Report::default().and_text(part);
         let advice = "The result is longer. Raise maxChars, or return a slice of it.";
         Ok(if part.len() < value.len() { report.with("cut", advice) } else { report })
@@ -46,7 +50,7 @@ pub(super) fn locator(call: &Call, by: ClickBy, value: String, index: u32) -> Lo
     Locator { client: call.caller.client.id.clone(), by, value, index }
 }
 
-pub(super) async fn or_fresh_rows(
+pub(super) async fn with_rows_if_stale(
     tab: &Tab,
     outcome: Result<Report, Failure>,
 ) -> Result<Report, Failure> {
@@ -54,7 +58,7 @@ pub(super) async fn or_fresh_rows(
         Err(stale) if stale.code == STALE_ELEMENT => {
             let rows = tab.page.elements(tab.client(), true).await?;
             let rows: Vec<_> = rows.iter().map(String::as_str).collect();
-            Ok(Report::of_rows(&rows, 0, FRESH_ROWS, tab.room()).failed(stale))
+            Ok(Report::of_rows(&rows, 0, FRESH_ROWS, tab.byte_budget()).failed(stale))
         }
         outcome => outcome,
     }

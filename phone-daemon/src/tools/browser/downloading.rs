@@ -8,10 +8,10 @@ use reqwest::header::{COOKIE, HeaderMap, HeaderValue, USER_AGENT};
 use serde_json::json;
 use url::Url;
 
-use super::destination::{Destination, file_name};
+use super::output_file::{OutputFile, file_name};
 use super::{host_of, plan, site};
 use crate::browser::network::Download;
-use crate::browser::{Visit, address};
+use crate::browser::{BrowserAccess, address};
 use crate::gate::{Intent, SiteAction};
 use crate::text::size;
 use crate::tools::{Call, Plan};
@@ -21,7 +21,7 @@ pub(super) async fn download(call: Call, args: browser::Download) -> Result<Plan
     let given = args.filename.filter(|name| !name.is_empty());
     let last = url.path_segments().and_then(Iterator::last).unwrap_or_default();
     let name = file_name(given.as_deref().unwrap_or(&percent_decode_str(last).decode_utf8_lossy()));
-    let mut file = Destination::locate(&call, args.path, name, given.is_some()).await?;
+    let mut file = OutputFile::locate(&call, args.path, name, given.is_some()).await?;
     file.folder.take_if(|_| given.is_some());
 
     let address = address::without_secrets(&url);
@@ -35,18 +35,19 @@ pub(super) async fn download(call: Call, args: browser::Download) -> Result<Plan
             "{url}\n如果网站提供了文件名，则使用该名称，且不会替换任何文件。"
         );
     }
-    plan(call.clone(), intent, async move |visit| {
-        let headers = |url| headers_for(&visit, url);
-        let mut download = Download::start(visit.guard(), url, args.max_mb << 20, headers).await?;
+    plan(call.clone(), intent, async move |access| {
+        let headers = |url| headers_for(&access, url);
+        let mut download =
+            Download::start(access.filter(), url, args.max_mb << 20, headers).await?;
         if let Some(name) = &download.name {
             file = file.renamed(file_name(name)).await?;
             let renamed = file.intent(&action);
-            visit.permit.record().set_summary(renamed.summary.clone());
-            if !renamed.operations.iter().all(|write| visit.permit.admits(write)) {
-                visit.permit.extend(&renamed).await?;
+            access.permit.record().set_summary(renamed.summary.clone());
+            if !renamed.operations.iter().all(|write| access.permit.admits(write)) {
+                access.permit.extend(&renamed).await?;
             }
         }
-        let mut writer = file.create(visit.permit, download.expected.unwrap_or(0)).await?;
+        let mut writer = file.create(access.permit, download.expected.unwrap_or(0)).await?;
         while let Some(chunk) = download.chunk().await? {
             writer = writer.write(chunk).await?;
             let fraction = download.expected.map(|all| (download.received, all));
@@ -58,19 +59,19 @@ pub(super) async fn download(call: Call, args: browser::Download) -> Result<Plan
 }
 
 /// Takes the request's site through the gate, and returns what a page would send to it.
-async fn headers_for(visit: &Visit, url: Url) -> Result<HeaderMap, Failure> {
+async fn headers_for(access: &BrowserAccess, url: Url) -> Result<HeaderMap, Failure> {
     let (operation, host) = (site(Some(&url), SiteAction::Visit), host_of(Some(&url)));
-    if !visit.permit.holds(&operation) {
+    if !access.permit.holds(&operation) {
         let summary =
             say!("Download from {host}, where the link leads", "链接指向 {host}，从那里下载");
-        visit.permit.extend(&Intent::new(summary, [operation])).await?;
+        access.permit.extend(&Intent::new(summary, [operation])).await?;
     }
-    let session = match visit.start().await {
+    let instance = match access.start().await {
         // Where there is no browser, there are no cookies.
         Err(failure) if failure.code == BROWSER_UNAVAILABLE => return Ok(HeaderMap::new()),
-        session => session?,
+        instance => instance?,
     };
-    let (cookies, user_agent) = session
+    let (cookies, user_agent) = instance
         .on_any_page(async move |page| Ok((page.cookies(&url).await?, page.user_agent()?)))
         .await?;
     let pairs: Vec<_> =

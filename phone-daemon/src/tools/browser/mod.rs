@@ -1,8 +1,8 @@
 //! The `browser` pack.
 
 mod acting;
-mod destination;
 mod downloading;
+mod output_file;
 mod pages;
 mod pressing;
 mod reading;
@@ -20,7 +20,7 @@ use url::Url;
 
 use super::{Call, Plan, Tool};
 use crate::browser::page::Page;
-use crate::browser::{Session, Visit, address};
+use crate::browser::{BrowserAccess, Instance, address};
 use crate::gate::{Feature, Intent, Operation, Permit, SiteAction};
 use report::Report;
 
@@ -64,7 +64,7 @@ fn host_of(url: Option<&Url>) -> String {
 fn plan<F>(
     call: Call,
     intent: Intent,
-    work: impl FnOnce(Visit) -> F + Send + 'static,
+    work: impl FnOnce(BrowserAccess) -> F + Send + 'static,
 ) -> Result<Plan, Failure>
 where
     F: Future<Output = Result<Reply, Failure>> + Send + 'static,
@@ -72,13 +72,13 @@ where
     Plan::new(intent, async move |permit| {
         let daemon = call.daemon(&permit);
         let ports = daemon.ports.get().ok_or_else(|| Failure::internal("no port is open"))?;
-        daemon.browser.visit(permit, [ports.agent.port(), ports.owner.port()], work).await
+        daemon.browser.with_access(permit, [ports.agent.port(), ports.owner.port()], work).await
     })
 }
 
 /// What a tool that works on one page is given.
 struct Tab {
-    session: Arc<Session>,
+    instance: Arc<Instance>,
     page: Arc<Page>,
     permit: Arc<Permit>,
     call: Call,
@@ -109,22 +109,22 @@ where
             say!("{summary} (page {url})", "{summary}（页面 {url}）", summary = intent.summary);
     }
     let name = page.map(|(id, _)| id).or(name);
-    plan(call.clone(), intent, async move |visit| {
-        let session = visit.session()?;
-        let page = session.find(name.as_deref())?;
+    plan(call.clone(), intent, async move |access| {
+        let instance = access.instance()?;
+        let page = instance.find(name.as_deref())?;
         let checked_work = async move |tab: Tab| {
             // The page may have gone elsewhere while the owner was asked.
             tab.ask_for_site(action).await?;
             work(tab).await
         };
-        Tab { session, page, permit: visit.permit, call }.run(checked_work).await
+        Tab { instance, page, permit: access.permit, call }.run(checked_work).await
     })
 }
 
 impl Tab {
     /// The bytes that a reply has for what was read.
-    fn room(&self) -> usize {
-        report::room(&self.call)
+    fn byte_budget(&self) -> usize {
+        report::byte_budget(&self.call)
     }
 
     /// Whose element numbers count.
@@ -148,35 +148,35 @@ impl Tab {
     where
         F: Future<Output = Result<Report, Failure>>,
     {
-        let (session, page, permit) =
-            (self.session.clone(), self.page.clone(), self.permit.clone());
-        let _turn = page.take_turn().await;
+        let (instance, page, permit) =
+            (self.instance.clone(), self.page.clone(), self.permit.clone());
+        let _lock = page.lock().await;
         let outcome = async {
-            session.show(&page).await?;
+            instance.show(&page).await?;
             work(self).await
         };
         let outcome = outcome.await;
         if page.is_gone() {
-            session.close(&page).await;
+            instance.close(&page).await;
         }
         let report = outcome?;
-        session.adopt_windows(&page).await?;
+        instance.adopt_windows(&page).await?;
         // The work is done and must not be repeated, so a new site is withheld and not asked for.
         let url = page.url();
-        let [visit, script] =
+        let [browse, script] =
             [SiteAction::Visit, SiteAction::Script].map(|action| site(url.as_ref(), action));
-        if url.is_some() && !permit.admits(&visit) && !permit.holds(&script) {
+        if url.is_some() && !permit.admits(&browse) && !permit.holds(&script) {
             let note = "It was done, and led to a site that the owner has not allowed. Reading the \
                         page asks them, unless they deny the site.";
             return Ok(Reply::json(
                 &json!({ "page": page.id, "site": host_of(url.as_ref()), "note": note }),
             ));
         }
-        Ok(report.into_reply(session.row(&page).await?, &page))
+        Ok(report.into_reply(instance.row(&page).await?, &page))
     }
 }
 
 /// Browsing a page, as opposed to running a script in it.
-fn browsing(summary: Text) -> (SiteAction, Intent) {
+fn browse_intent(summary: Text) -> (SiteAction, Intent) {
     (SiteAction::Visit, intent(summary))
 }

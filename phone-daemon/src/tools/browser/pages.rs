@@ -8,10 +8,10 @@ use huahua_protocol::{Failure, Reply, say};
 use serde_json::json;
 use url::Url;
 
-use super::storage::not_stored;
-use super::{Report, Tab, browsing, on_page, plan, site, site_of_page};
+use super::storage::not_stored_note;
+use super::{Report, Tab, browse_intent, on_page, plan, site, site_of_page};
 use crate::browser::page::Page;
-use crate::browser::{Visit, address};
+use crate::browser::{BrowserAccess, address};
 use crate::gate::{Feature, Intent, Permit, SiteAction};
 use crate::tools::{Call, Plan};
 
@@ -50,7 +50,7 @@ fn load(call: Call, load: Load) -> Result<Plan, Failure> {
     if load.cookies.as_ref().is_some_and(|cookies| !cookies.is_empty()) {
         intent.operations.push(site(Some(&load.url), SiteAction::Cookies));
     }
-    plan(call.clone(), intent, |visit| load.run(call, visit, async |_| Ok(Report::default())))
+    plan(call.clone(), intent, |access| load.run(call, access, async |_| Ok(Report::default())))
 }
 
 impl Load {
@@ -58,23 +58,23 @@ impl Load {
     pub(super) async fn run<F>(
         self,
         call: Call,
-        visit: Visit,
+        access: BrowserAccess,
         then: impl FnOnce(Tab) -> F,
     ) -> Result<Reply, Failure>
     where
         F: Future<Output = Result<Report, Failure>>,
     {
-        let session = visit.start().await?;
+        let instance = access.start().await?;
         let existing = match &self.place {
             Place::New => None,
-            Place::Current => session.find(None).ok().filter(|page| !page.is_gone()),
-            Place::Named(name) => Some(session.find(Some(name))?),
+            Place::Current => instance.find(None).ok().filter(|page| !page.is_gone()),
+            Place::Named(name) => Some(instance.find(Some(name))?),
         };
         let (is_new, page) = match existing {
             Some(page) => (false, page),
-            None => (true, session.open().await?),
+            None => (true, instance.open().await?),
         };
-        let tab = Tab { session, page, permit: visit.permit, call };
+        let tab = Tab { instance, page, permit: access.permit, call };
         let work = async move |tab: Tab| match self.navigate(&tab.page).await {
             Ok(()) => {
                 tab.ask_for_site(SiteAction::Visit).await?;
@@ -91,7 +91,7 @@ impl Load {
             Err(failure) => {
                 // What arrived before the time ran out can still be read.
                 if is_new && failure.code != TIMEOUT {
-                    tab.session.close(&tab.page).await;
+                    tab.instance.close(&tab.page).await;
                 }
                 Err(failure)
             }
@@ -100,12 +100,12 @@ impl Load {
     }
 
     async fn navigate(&self, page: &Page) -> Result<(), Failure> {
-        if let Some(choice) = self.user_agent.as_ref().filter(|it| !it.is_empty()) {
+        if let Some(choice) = self.user_agent.as_ref().filter(|choice| !choice.is_empty()) {
             page.set_user_agent(choice).await?;
         }
         if let Some(cookies) = &self.cookies {
             let stored = page.set_cookies(&self.url, cookies).await?;
-            not_stored(&stored.missing).into_iter().for_each(|note| page.note(note));
+            not_stored_note(&stored.missing).into_iter().for_each(|note| page.note(note));
         }
         page.navigate(&self.url, Duration::from_millis(self.wait_ms)).await
     }
@@ -117,21 +117,21 @@ pub(super) async fn history(call: Call, args: History) -> Result<Plan, Failure> 
         Travel::Forward => say!("Go forward in the browser", "在浏览器中前进"),
         Travel::Reload => say!("Reload in the browser", "在浏览器中刷新"),
     };
-    on_page(call, args.page, browsing(summary), async move |tab| {
-        tab.page.travel(args.action).await.map(|()| Report::default())
+    on_page(call, args.page, browse_intent(summary), async move |tab| {
+        tab.page.go_in_history(args.action).await.map(|()| Report::default())
     })
 }
 
 pub(super) async fn list(call: Call, _: Pages) -> Result<Plan, Failure> {
     let summary = say!("List the browser's pages", "查看浏览器的页面列表");
-    plan(call.clone(), Intent::new(summary, [Feature::BrowserPages.into()]), async move |visit| {
-        let browser = &call.daemon(&visit.permit).browser;
+    plan(call.clone(), Intent::new(summary, [Feature::BrowserPages.into()]), async move |access| {
+        let browser = &call.daemon(&access.permit).browser;
         let mut pages = browser.pages().await?;
         for row in &mut pages {
             // The two differ while a page loads, and for a blank window that its opener wrote to.
             let shown = call.page(Some(&row.page)).and_then(|(_, url)| url);
             let urls = [shown, address::of_document(&row.url)];
-            if !urls.into_iter().all(|url| may_see(&visit.permit, url)) {
+            if !urls.into_iter().all(|url| may_see(&access.permit, url)) {
                 (row.url, row.title) =
                     (String::new(), "A site that you have not been allowed".into());
             }
@@ -144,8 +144,8 @@ pub(super) async fn switch(call: Call, args: Switch) -> Result<Plan, Failure> {
     on_page(
         call,
         Some(args.page),
-        browsing(say!("Switch pages in the browser", "在浏览器中切换页面")),
-        async |tab| tab.session.switch(&tab.page).await.map(|()| Report::default()),
+        browse_intent(say!("Switch pages in the browser", "在浏览器中切换页面")),
+        async |tab| tab.instance.switch(&tab.page).await.map(|()| Report::default()),
     )
 }
 
@@ -157,18 +157,20 @@ pub(super) async fn close(call: Call, args: Close) -> Result<Plan, Failure> {
         say!("Close every browser page", "关闭全部浏览器页面")
     };
     let closing = Intent::new(summary.clone(), [Feature::CloseBrowserPages.into()]);
-    plan(call, Intent::new(summary, [Feature::BrowserPages.into()]), async move |visit| {
-        let Ok(session) = visit.session() else { return Ok(Reply::json(&json!({ "closed": [] }))) };
+    plan(call, Intent::new(summary, [Feature::BrowserPages.into()]), async move |access| {
+        let Ok(instance) = access.instance() else {
+            return Ok(Reply::json(&json!({ "closed": [] })));
+        };
         let pages = match name {
-            Some(name) => vec![session.find(Some(&name))?],
-            None => session.all(),
+            Some(name) => vec![instance.find(Some(&name))?],
+            None => instance.all(),
         };
         // A client closes the pages of its own sites without asking.
-        if !pages.iter().all(|page| may_see(&visit.permit, page.url())) {
-            visit.permit.extend(&closing).await?;
+        if !pages.iter().all(|page| may_see(&access.permit, page.url())) {
+            access.permit.extend(&closing).await?;
         }
         for page in &pages {
-            session.close(page).await;
+            instance.close(page).await;
         }
         let closed: Vec<_> = pages.iter().map(|page| &page.id).collect();
         Ok(Reply::json(&json!({ "closed": closed })))
@@ -176,5 +178,5 @@ pub(super) async fn close(call: Call, args: Close) -> Result<Plan, Failure> {
 }
 
 fn may_see(permit: &Permit, url: Option<Url>) -> bool {
-    site_of_page(url.as_ref(), SiteAction::Visit).is_none_or(|visit| permit.admits(&visit))
+    site_of_page(url.as_ref(), SiteAction::Visit).is_none_or(|operation| permit.admits(&operation))
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use huahua_protocol::tools::browser::{Click, ClickBy, Input, InputBy};
 use huahua_protocol::{Failure, Text, say};
 
-use super::acting::{locator, or_fresh_rows};
-use super::{Report, Tab, browsing, host_of, intent, on_page, uploading};
+use super::acting::{locator, with_rows_if_stale};
+use super::{Report, Tab, browse_intent, host_of, intent, on_page, uploading};
 use crate::browser::page::{Locator, Press, Question};
 use crate::gate::{AppAct, AppAction, Intent, Operation, Risk, SiteAction};
 use crate::text::{shortened, visible};
@@ -15,24 +15,30 @@ use crate::tools::{Call, Plan};
 pub(super) async fn click(call: Call, args: Click) -> Result<Plan, Failure> {
     let target = locator(&call, args.by, args.value, args.index);
     let accepts = args.accept_dialog == Some(true);
-    let summary =
-        say!("Click {what} in the browser", "在浏览器中点击{what}", what = named(&target));
-    on_page(call, args.page, browsing(summary), async move |tab| {
+    let summary = say!(
+        "Click {what} in the browser",
+        "在浏览器中点击{what}",
+        what = describe_target(&target)
+    );
+    on_page(call, args.page, browse_intent(summary), async move |tab| {
         let clicked = tab.click(&target, accepts, Duration::from_millis(args.wait_ms)).await;
-        or_fresh_rows(&tab, clicked.map(|row| Report::default().with("clicked", row))).await
+        with_rows_if_stale(&tab, clicked.map(|row| Report::default().with("clicked", row))).await
     })
 }
 
 pub(super) async fn input(call: Call, args: Input) -> Result<Plan, Failure> {
     let by = if args.by == InputBy::Index { ClickBy::Index } else { ClickBy::Selector };
     let target = locator(&call, by, args.value.clone(), args.index);
-    let summary =
-        say!("Fill in {what} in the browser", "在浏览器中填写{what}", what = named(&target));
+    let summary = say!(
+        "Fill in {what} in the browser",
+        "在浏览器中填写{what}",
+        what = describe_target(&target)
+    );
     // The text may be a password, so it is in the prompt but not in the log.
     let intent = intent(summary).showing(&args.text);
     on_page(call, args.page.clone(), (SiteAction::Visit, intent), async move |tab| {
         let entered = tab.fill_in(&target, &args).await;
-        or_fresh_rows(&tab, entered).await
+        with_rows_if_stale(&tab, entered).await
     })
 }
 
@@ -132,7 +138,7 @@ impl Tab {
     }
 }
 
-fn named(target: &Locator) -> Text {
+fn describe_target(target: &Locator) -> Text {
     let value = shortened(&target.value, 100);
     match target.by {
         ClickBy::Index | ClickBy::Selector => say!("element {value:?}", "元素 {value:?}"),

@@ -13,7 +13,7 @@ const FACT_BYTES: usize = 2500;
 const MAX_NOTE_BYTES: usize = 2200;
 
 /// The bytes that this client's replies have for what was read.
-pub(super) fn room(call: &Call) -> usize {
+pub(super) fn byte_budget(call: &Call) -> usize {
     call.max_text_bytes.saturating_sub(FACT_BYTES + MAX_NOTE_BYTES).max(1000)
 }
 
@@ -40,18 +40,22 @@ impl Report {
     }
 
     /// A part of a text, counted in characters.
-    pub(super) fn of_text(text: &str, offset: usize, most: usize, room: usize) -> Self {
+    pub(super) fn of_text(text: &str, offset: usize, most: usize, byte_budget: usize) -> Self {
         let start = text.char_indices().nth(offset).map_or(text.len(), |(at, _)| at);
-        let part = head(&text[start..], most, room);
+        let part = prefix_within(&text[start..], most, byte_budget);
         let next = (start + part.len() < text.len()).then(|| offset + part.chars().count());
         Self::default().with("chars", text.chars().count()).continued_at(next).and_text(part)
     }
 
     /// A part of a list, counted in rows.
-    pub(super) fn of_rows(rows: &[&str], offset: usize, most: usize, room: usize) -> Self {
+    pub(super) fn of_rows(rows: &[&str], offset: usize, most: usize, byte_budget: usize) -> Self {
         // A row that is too long by itself is cut, or paging would never get past it.
-        let wanted = rows.iter().skip(offset).take(most).map(|row| head(row, room, room - 1));
-        let part = fitting(wanted, room, |row| row.len());
+        let wanted = rows
+            .iter()
+            .skip(offset)
+            .take(most)
+            .map(|row| prefix_within(row, byte_budget, byte_budget - 1));
+        let part = take_within(wanted, byte_budget, |row| row.len());
         let next = Some(offset.saturating_add(part.len())).filter(|next| *next < rows.len());
         let text = part.join("\n");
         Self::default().with("items", rows.len()).continued_at(next).and_text(text)
@@ -62,7 +66,7 @@ impl Report {
         if let Some(status) = page.status().filter(|status| *status >= 400) {
             report = report.with("http_status", status);
         }
-        let notes = fitting(page.take_notes(), MAX_NOTE_BYTES, String::len);
+        let notes = take_within(page.take_notes(), MAX_NOTE_BYTES, String::len);
         if !notes.is_empty() {
             report = report.with("notes", notes);
         }
@@ -80,13 +84,13 @@ impl Report {
 }
 
 /// The start of a text, within both limits.
-pub(super) fn head(text: &str, chars: usize, bytes: usize) -> &str {
+pub(super) fn prefix_within(text: &str, chars: usize, bytes: usize) -> &str {
     let ends = text.char_indices().map(|(at, c)| at + c.len_utf8());
     &text[..ends.take(chars).take_while(|end| *end <= bytes).last().unwrap_or(0)]
 }
 
 /// The first items, as many as fit in `bytes`.
-pub(super) fn fitting<T>(
+pub(super) fn take_within<T>(
     items: impl IntoIterator<Item = T>,
     bytes: usize,
     size: impl Fn(&T) -> usize,

@@ -8,7 +8,7 @@ use huahua_protocol::{Failure, say};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageFormat, ImageResult};
 
-use super::destination::{Destination, file_name};
+use super::output_file::{OutputFile, file_name};
 use super::{Report, intent, on_page};
 use crate::gate::SiteAction;
 use crate::platform::blocking;
@@ -21,7 +21,7 @@ pub(super) async fn screenshot(call: Call, args: Screenshot) -> Result<Plan, Fai
     let file = match args.path.filter(|path| !path.is_empty()) {
         Some(path) => {
             let name = name_after_title(&call, args.page.as_deref(), "png").await;
-            Some(Destination::locate(&call, path, name, false).await?)
+            Some(OutputFile::locate(&call, path, name, false).await?)
         }
         None => None,
     };
@@ -31,7 +31,7 @@ pub(super) async fn screenshot(call: Call, args: Screenshot) -> Result<Plan, Fai
         None => intent(summary),
     };
     on_page(call, args.page, (SiteAction::Visit, intent), async move |tab| {
-        let shot = tab.session.screenshot(&tab.page).await?;
+        let shot = tab.instance.screenshot(&tab.page).await?;
         tab.ask_for_site(SiteAction::Visit).await?;
         let picture = blocking(move || image::load_from_memory(&shot).map_err(Failure::internal));
         let (picture, mut report) = (Arc::new(picture.await?), Report::default());
@@ -55,7 +55,7 @@ pub(super) async fn save(call: Call, args: Save) -> Result<Plan, Failure> {
         Format::Html => (Mode::Html, "html"),
     };
     let name = name_after_title(&call, args.page.as_deref(), extension).await;
-    let file = Destination::locate(&call, args.path, name, false).await?;
+    let file = OutputFile::locate(&call, args.path, name, false).await?;
     let intent = file.intent(&say!("Save a page of the browser", "保存浏览器页面"));
     on_page(call, args.page, (SiteAction::Visit, intent), async move |tab| {
         if args.auto_scroll {
@@ -68,9 +68,9 @@ pub(super) async fn save(call: Call, args: Save) -> Result<Plan, Failure> {
             let detail = "The page is too long to save. Use browser_download.";
             return Err(Failure::new(LIMIT_EXCEEDED, detail));
         }
-        // The mark outranks a charset that the page declares, which is no longer true.
-        let mark = if mode == Mode::Html { "\u{feff}" } else { "" };
-        file.save(tab.permit, format!("{mark}{}\n", page.text).into()).await
+        // The file is UTF-8, and a BOM overrides any other charset that the page declares.
+        let bom = if mode == Mode::Html { "\u{feff}" } else { "" };
+        file.save(tab.permit, format!("{bom}{}\n", page.text).into()).await
     })
 }
 

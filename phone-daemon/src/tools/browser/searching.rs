@@ -5,7 +5,7 @@ use huahua_protocol::{Failure, Reply, say};
 use serde_json::json;
 
 use super::pages::{Load, Place};
-use super::report::{fitting, head, json_size};
+use super::report::{json_size, prefix_within, take_within};
 use super::{Report, Tab, plan, site};
 use crate::browser::engines::Engines;
 use crate::browser::settings::Settings;
@@ -31,11 +31,11 @@ pub(super) async fn search(call: Call, args: Search) -> Result<Plan, Failure> {
     let summary = say!("Search {engine} for {query:?}", "用 {engine} 搜索 {query:?}");
     let intent =
         Intent::new(summary, [site(Some(&load.url), SiteAction::Visit)]).showing(load.url.as_str());
-    plan(call.clone(), intent, |visit| load.run(call, visit, |tab| results(tab, args)))
+    plan(call.clone(), intent, |access| load.run(call, access, |tab| results(tab, args)))
 }
 
 async fn results(tab: Tab, args: Search) -> Result<Report, Failure> {
-    let (page, text_bytes) = (&tab.page, tab.room() / 3);
+    let (page, text_bytes) = (&tab.page, tab.byte_budget() / 3);
     let mut results = page.search_results(args.limit).await?;
     if args.auto_scroll && (1..args.limit).contains(&results.len()) {
         page.load_lazy_content(SCROLL_ROUNDS).await?;
@@ -43,12 +43,12 @@ async fn results(tab: Tab, args: Search) -> Result<Report, Failure> {
     }
     // Without results, the text says why: a consent form, or a test for robots.
     let with_text = args.read_text || results.is_empty();
-    let results = fitting(results, tab.room() - text_bytes, json_size);
+    let results = take_within(results, tab.byte_budget() - text_bytes, json_size);
     let report = Report::default().with("results", results);
     if !with_text {
         return Ok(report);
     }
-    Ok(report.and_text(head(&page.read(Mode::Text).await?.text, TEXT_CHARS, text_bytes)))
+    Ok(report.and_text(prefix_within(&page.read(Mode::Text).await?.text, TEXT_CHARS, text_bytes)))
 }
 
 pub(super) async fn engines(call: Call, args: browser::Engines) -> Result<Plan, Failure> {
@@ -69,15 +69,16 @@ pub(super) async fn engines(call: Call, args: browser::Engines) -> Result<Plan, 
             Feature::ChangeBrowserSettings,
         ),
     };
-    plan(call.clone(), Intent::new(summary, [feature.into()]).showing(&url), async move |visit| {
-        let store = &call.daemon(&visit.permit).store;
+    plan(call.clone(), Intent::new(summary, [feature.into()]).showing(&url), async move |access| {
+        let store = &call.daemon(&access.permit).store;
         match action {
             EngineAction::List => {}
             EngineAction::Add => {
-                store.update(|it: &mut Engines| it.add(id.as_deref(), &name, &url))?
+                store.update(|engines: &mut Engines| engines.add(id.as_deref(), &name, &url))?
             }
             EngineAction::Remove => {
-                let removed = store.update(|it: &mut Engines| it.remove(&id.unwrap_or(name)))?;
+                let removed =
+                    store.update(|engines: &mut Engines| engines.remove(&id.unwrap_or(name)))?;
                 store.update(|settings: &mut Settings| {
                     if settings.default_engine == removed {
                         settings.default_engine = Engines::DEFAULT.into();

@@ -7,11 +7,11 @@ use huahua_protocol::{Failure, Reply, say};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::report::{fitting, json_size, room};
+use super::report::{byte_budget, json_size, take_within};
 use super::{host_of, plan, site};
 use crate::browser::page::Page;
 use crate::browser::settings::Settings;
-use crate::browser::{Visit, address};
+use crate::browser::{BrowserAccess, address};
 use crate::gate::{Feature, Intent, SiteAction};
 use crate::store::Store;
 use crate::text::shortened;
@@ -49,19 +49,19 @@ pub(super) async fn storage(call: Call, args: Storage) -> Result<Plan, Failure> 
             Feature::ChangeBrowserSettings.into(),
         ),
     };
-    plan(call.clone(), Intent::new(summary, [operation]), async move |visit| {
+    plan(call.clone(), Intent::new(summary, [operation]), async move |access| {
         if args.action == StorageAction::SetUa && args.page.is_none() {
             return set_user_agent(
-                &call.daemon(&visit.permit).store,
-                &visit,
+                &call.daemon(&access.permit).store,
+                &access,
                 required(args.value, "value")?,
             )
             .await;
         }
-        let session = visit.start().await?;
+        let instance = access.start().await?;
         let result = match args.page.as_deref() {
-            None => session.on_any_page(|page| act(page, args, url, room(&call))).await,
-            name => act(session.find(name)?, args, url, room(&call)).await,
+            None => instance.on_any_page(|page| act(page, args, url, byte_budget(&call))).await,
+            name => act(instance.find(name)?, args, url, byte_budget(&call)).await,
         };
         Ok(Reply::json(&result?))
     })
@@ -71,21 +71,20 @@ async fn act(
     page: Arc<Page>,
     args: Storage,
     url: Option<Url>,
-    room: usize,
+    byte_budget: usize,
 ) -> Result<Value, Failure> {
     let url = required(url, "url");
     Ok(match args.action {
         StorageAction::GetCookies => {
             let cookies = page.cookies(&url?).await?;
-            json!({ "count": cookies.len(), "cookies": fitting(cookies, room, json_size) })
+            json!({ "count": cookies.len(), "cookies": take_within(cookies, byte_budget, json_size) })
         }
         StorageAction::SetCookie => {
             let cookie = required(args.cookie.or(args.value), "cookie")?;
             let stored = page.set_cookies(&url?, &cookie).await?;
             let count = stored.cookies.len();
-            let mut reply =
-                json!({ "set": count, "cookies": fitting(stored.cookies, room, json_size) });
-            if let Some(note) = not_stored(&stored.missing) {
+            let mut reply = json!({ "set": count, "cookies": take_within(stored.cookies, byte_budget, json_size) });
+            if let Some(note) = not_stored_note(&stored.missing) {
                 reply["note"] = note.into();
             }
             reply
@@ -107,7 +106,7 @@ async fn act(
     })
 }
 
-pub(super) fn not_stored(names: &[String]) -> Option<String> {
+pub(super) fn not_stored_note(names: &[String]) -> Option<String> {
     let listed = shortened(&names.join(", "), 300);
     (!names.is_empty()).then(|| {
         format!("Not stored: {listed}. A cookie must be valid for the URL, and not have expired.")
@@ -115,12 +114,16 @@ pub(super) fn not_stored(names: &[String]) -> Option<String> {
 }
 
 /// For every page that has none of its own.
-async fn set_user_agent(store: &Store, visit: &Visit, choice: String) -> Result<Reply, Failure> {
+async fn set_user_agent(
+    store: &Store,
+    access: &BrowserAccess,
+    choice: String,
+) -> Result<Reply, Failure> {
     store.update(|settings: &mut Settings| {
         settings.user_agent.clone_from(&choice);
         Ok(())
     })?;
-    for page in visit.session().map(|session| session.all()).unwrap_or_default() {
+    for page in access.instance().map(|instance| instance.all()).unwrap_or_default() {
         page.apply_user_agent().await?;
     }
     Ok(Reply::json(&json!({ "user_agent": choice })))

@@ -55,10 +55,10 @@ pub(super) async fn choose_files(
     }
     let (call, permit) = (tab.call.clone(), tab.permit.clone());
     let uploads: Vec<_> = blocking(move || {
-        let mut room = MAX_BYTES;
+        let mut bytes_left = MAX_BYTES;
         let read = |file: &Located| {
-            let bytes = call.daemon(&permit).files.read(&permit, file, room)?;
-            room -= bytes.len() as u64;
+            let bytes = call.daemon(&permit).files.read(&permit, file, bytes_left)?;
+            bytes_left -= bytes.len() as u64;
             Ok(Upload {
                 name: file.path().file_name().unwrap_or_default().to_string_lossy().into(),
                 mime: mime_guess::from_path(file.path()).first_or_octet_stream().to_string(),

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::backend::Backend;
-use super::devtools::{DevTools, Fault, Target};
-use super::network::{Guard, Proxy};
-use super::page::{Page, Shared};
+use super::devtools::{DevTools, DevToolsError, TargetInfo};
+use super::network::{AddressFilter, Proxy};
+use super::page::{Page, PageContext};
 use super::settings::Settings;
 use super::{PAGES, unavailable};
 use crate::bridge::Bridge;
@@ -19,11 +19,11 @@ use crate::journal::Journal;
 use crate::store::Store;
 use crate::text::shortened;
 
-pub(crate) struct Session {
-    shared: Arc<Shared>,
+pub(crate) struct Instance {
+    context: Arc<PageContext>,
     backend: Arc<Backend>,
     pages: Mutex<Pages>,
-    /// Held while pages are added, so that the limit holds and none is taken for a new window.
+    /// Held while pages are added, so that the limit holds and none is mistaken for a pop-up.
     adding: tokio::sync::Mutex<()>,
     proxy: Proxy,
 }
@@ -45,22 +45,22 @@ pub(crate) struct PageRow {
     pub(crate) loading: bool,
 }
 
-impl Session {
+impl Instance {
     pub(super) async fn start(
         store: &Arc<Store>,
         journal: &Journal,
         bridge: &Arc<Bridge>,
-        guard: &Arc<Guard>,
+        filter: &Arc<AddressFilter>,
     ) -> Result<Self, Failure> {
-        let proxy = Proxy::start(guard.clone()).await.map_err(Failure::internal)?;
+        let proxy = Proxy::start(filter.clone()).await.map_err(Failure::internal)?;
         let (backend, devtools) = Backend::start(store, journal, bridge, proxy.address).await?;
         let version = devtools.call("Browser.getVersion", json!({})).await?;
         let own_user_agent = version["userAgent"].as_str().unwrap_or_default().to_owned();
-        let session = Self {
-            shared: Arc::new(Shared {
+        let instance = Self {
+            context: Arc::new(PageContext {
                 devtools,
                 store: store.clone(),
-                guard: guard.clone(),
+                filter: filter.clone(),
                 own_user_agent,
             }),
             backend: Arc::new(backend),
@@ -68,17 +68,18 @@ impl Session {
             adding: tokio::sync::Mutex::default(),
             proxy,
         };
-        session.prove_proxy().await?;
-        Ok(session)
+        instance.verify_proxy().await?;
+        Ok(instance)
     }
 
-    /// Has the browser ask for the proxy's own port. Only if the request comes through the proxy is
-    /// a refusal noted; and loopback is what a browser is keenest to reach directly.
-    async fn prove_proxy(&self) -> Result<(), Failure> {
+    /// Checks that the browser uses the proxy, by loading the proxy's own port. The filter records a
+    /// refusal only if the request came through the proxy. Browsers bypass proxies for loopback by
+    /// default, so this is the case most likely to fail.
+    async fn verify_proxy(&self) -> Result<(), Failure> {
         let url = format!("http://{}/", self.proxy.address);
         let probed = url.clone();
         self.on_scratch_page(async move |page| page.probe(&probed).await).await?;
-        self.shared.guard.failure_for(&url).map(drop).ok_or_else(|| {
+        self.context.filter.failure_for(&url).map(drop).ok_or_else(|| {
             unavailable(
                 "The browser does not send its traffic through HuAHua's address block, so it is \
                  not used. Update Android System WebView, or remove the proxy policy of Chromium.",
@@ -88,13 +89,13 @@ impl Session {
 
     /// Opens a blank page and makes it the current one.
     pub(crate) async fn open(&self) -> Result<Arc<Page>, Failure> {
-        let _alone = self.adding.lock().await;
-        self.require_room().await?;
-        let (page, unlisted) = self.create().await?;
-        unlisted.keep();
+        let _lock = self.adding.lock().await;
+        self.check_page_limit().await?;
+        let (page, pending) = self.create().await?;
+        pending.keep();
         self.pages.lock().open.push(page.clone());
         self.switch(&page).await?;
-        self.shared.store.changes.announce(PAGES);
+        self.context.store.changes.announce(PAGES);
         Ok(page)
     }
 
@@ -113,8 +114,8 @@ impl Session {
         &self,
         work: impl FnOnce(Arc<Page>) -> F,
     ) -> Result<T, Failure> {
-        let _alone = self.adding.lock().await;
-        let (page, _unlisted) = self.create().await?;
+        let _lock = self.adding.lock().await;
+        let (page, _pending) = self.create().await?;
         work(page).await
     }
 
@@ -166,11 +167,11 @@ impl Session {
             }
         }
         self.backend.close(self.devtools(), &page.id, &page.target).await;
-        self.shared.store.changes.announce(PAGES);
+        self.context.store.changes.announce(PAGES);
     }
 
     pub(crate) async fn rows(&self) -> Result<Vec<PageRow>, Failure> {
-        self.close_the_dead().await;
+        self.close_gone_pages().await;
         let targets = self.devtools().targets().await?;
         let pages = self.pages.lock();
         let row = |page: &Arc<Page>| {
@@ -189,7 +190,7 @@ impl Session {
 
     pub(crate) async fn row(&self, page: &Page) -> Result<PageRow, Failure> {
         let row = self.rows().await?.into_iter().find(|row| row.page == page.id);
-        Ok(row.ok_or(Fault::Gone)?)
+        Ok(row.ok_or(DevToolsError::Gone)?)
     }
 
     /// Lists the windows that a page has opened in Chromium. A WebView loads them in place.
@@ -197,23 +198,23 @@ impl Session {
         if !opener.take_opened_window() || !matches!(*self.backend, Backend::Chromium { .. }) {
             return Ok(());
         }
-        let _alone = self.adding.lock().await;
+        let _lock = self.adding.lock().await;
         let known = self.all();
         let mut targets = self.devtools().targets().await?;
         targets.retain(|window| {
             window.opener_id.as_ref() == Some(&opener.target)
                 && known.iter().all(|page| page.target != window.target_id)
         });
-        for Target { target_id, .. } in targets {
-            let unlisted = self.unlisted(new_id(), target_id);
+        for TargetInfo { target_id, .. } in targets {
+            let pending = self.pending(new_id(), target_id);
             let adopted = async {
-                self.require_room().await?;
-                let page = Page::attach(&self.shared, &unlisted.id, &unlisted.target).await?;
+                self.check_page_limit().await?;
+                let page = Page::attach(&self.context, &pending.id, &pending.target).await?;
                 page.learn_url(opener).await.map(|()| page)
             };
             opener.note(match adopted.await {
                 Ok(page) => {
-                    unlisted.keep();
+                    pending.keep();
                     self.pages.lock().open.push(page.clone());
                     format!("A new window opened as page {}. Name it in `page` to use it.", page.id)
                 }
@@ -231,55 +232,55 @@ impl Session {
         self.backend.stop(self.devtools()).await;
     }
 
-    async fn create(&self) -> Result<(Arc<Page>, Unlisted), Failure> {
-        let mut unlisted = self.unlisted(new_id(), String::new());
-        unlisted.target = self.backend.create(self.devtools(), &unlisted.id).await?;
-        Ok((Page::attach(&self.shared, &unlisted.id, &unlisted.target).await?, unlisted))
+    async fn create(&self) -> Result<(Arc<Page>, PendingPage), Failure> {
+        let mut pending = self.pending(new_id(), String::new());
+        pending.target = self.backend.create(self.devtools(), &pending.id).await?;
+        Ok((Page::attach(&self.context, &pending.id, &pending.target).await?, pending))
     }
 
-    fn unlisted(&self, id: String, target: String) -> Unlisted {
-        Unlisted { owner: Some((self.backend.clone(), self.shared.clone())), id, target }
+    fn pending(&self, id: String, target: String) -> PendingPage {
+        PendingPage { owner: Some((self.backend.clone(), self.context.clone())), id, target }
     }
 
-    async fn require_room(&self) -> Result<(), Failure> {
-        self.close_the_dead().await;
-        let most = self.shared.store.setting::<Settings>()?.max_pages;
-        if self.pages.lock().open.len() < most {
+    async fn check_page_limit(&self) -> Result<(), Failure> {
+        self.close_gone_pages().await;
+        let limit = self.context.store.setting::<Settings>()?.max_pages;
+        if self.pages.lock().open.len() < limit {
             return Ok(());
         }
-        let detail = format!("The limit is {most} open pages. Close one, or use browser_navigate.");
+        let detail = format!("The limit is {limit} open pages. Close one, or use browser_navigate.");
         Err(Failure::new(LIMIT_EXCEEDED, detail))
     }
 
-    async fn close_the_dead(&self) {
+    async fn close_gone_pages(&self) {
         for page in self.all().iter().filter(|page| page.is_gone()) {
             self.close(page).await;
         }
     }
 
     fn devtools(&self) -> &DevTools {
-        &self.shared.devtools
+        &self.context.devtools
     }
 }
 
-/// Closes a page that never made it to the list, even if the call is cancelled.
-struct Unlisted {
-    owner: Option<(Arc<Backend>, Arc<Shared>)>,
+/// A page that is not in the list yet. Dropping it closes the page, so a cancelled call leaves none.
+struct PendingPage {
+    owner: Option<(Arc<Backend>, Arc<PageContext>)>,
     id: String,
     target: String,
 }
 
-impl Unlisted {
+impl PendingPage {
     fn keep(mut self) {
         self.owner = None;
     }
 }
 
-impl Drop for Unlisted {
+impl Drop for PendingPage {
     fn drop(&mut self) {
-        if let Some((backend, shared)) = self.owner.take() {
+        if let Some((backend, context)) = self.owner.take() {
             let (id, target) = (self.id.clone(), self.target.clone());
-            tokio::spawn(async move { backend.close(&shared.devtools, &id, &target).await });
+            tokio::spawn(async move { backend.close(&context.devtools, &id, &target).await });
         }
     }
 }

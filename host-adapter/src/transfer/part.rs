@@ -1,7 +1,7 @@
-//! The hidden names under which a pull takes shape.
+//! The hidden files and folders that a transfer writes before its result is complete.
 //!
-//! Each is noted in the state folder, in a file that is locked while its pull runs. The system
-//! drops the lock when a process dies, so a note that can be locked is what a killed pull left.
+//! Each is noted in the state folder, in a file that is locked while its transfer runs. The system
+//! drops the lock when a process dies, so a note that can be locked was left by a killed host.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -10,14 +10,14 @@ use std::path::{Path, PathBuf};
 const PREFIX: &str = ".huahua-";
 
 /// A name for a file or a folder. What is under it is removed when this is dropped.
-pub(crate) struct Part {
-    pub(crate) path: PathBuf,
+pub(super) struct PartialFile {
+    pub(super) path: PathBuf,
     note: PathBuf,
     _lock: File,
 }
 
-impl Part {
-    pub(crate) fn beside(target: &Path, state: &Path) -> io::Result<Self> {
+impl PartialFile {
+    pub(super) fn beside(target: &Path, state: &Path) -> io::Result<Self> {
         let (folder, id) =
             (target.parent().unwrap_or(target), uuid::Uuid::new_v4().simple().to_string());
         fs::create_dir_all(folder)?;
@@ -30,14 +30,14 @@ impl Part {
     }
 }
 
-impl Drop for Part {
+impl Drop for PartialFile {
     fn drop(&mut self) {
         remove(&self.path, &self.note);
     }
 }
 
-/// Removes what pulls left whose process was killed.
-pub(crate) fn remove_abandoned(state: &Path) {
+/// Removes the partial files of hosts that were killed.
+pub(super) fn remove_abandoned(state: &Path) {
     for note in fs::read_dir(notes(state)).into_iter().flatten().flatten().map(|entry| entry.path())
     {
         let (Ok(mut file), mut path) = (File::open(&note), String::new()) else { continue };

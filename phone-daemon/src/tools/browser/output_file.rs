@@ -8,7 +8,7 @@ use huahua_protocol::failure::LIMIT_EXCEEDED;
 use huahua_protocol::{Failure, Text, say};
 
 use super::Report;
-use super::report::head;
+use super::report::prefix_within;
 use crate::files::{Access, At, Draft, Located};
 use crate::gate::{Intent, Permit};
 use crate::platform::blocking;
@@ -16,9 +16,9 @@ use crate::tools::Call;
 
 const MAX_NAME_BYTES: usize = 200;
 const MAX_EXTENSION_BYTES: usize = 10;
-const MAX_NAMESAKES: u32 = 1000;
+const MAX_NUMBERED_NAMES: u32 = 1000;
 
-pub(super) struct Destination {
+pub(super) struct OutputFile {
     call: Call,
     located: Located,
     /// Set if the agent named only this folder.
@@ -27,13 +27,13 @@ pub(super) struct Destination {
     may_replace: bool,
 }
 
-pub(super) struct Writer {
+pub(super) struct OutputWriter {
     draft: Draft,
     path: PathBuf,
     may_replace: bool,
 }
 
-impl Destination {
+impl OutputFile {
     /// The path itself or, if it is a folder, `name` in it.
     pub(super) async fn locate(
         call: &Call,
@@ -64,7 +64,7 @@ impl Destination {
         blocking(move || {
             let (stem, extension) = split_extension(&name);
             let numbered =
-                (2..=MAX_NAMESAKES).map(|number| format!("{stem} ({number}){extension}"));
+                (2..=MAX_NUMBERED_NAMES).map(|number| format!("{stem} ({number}){extension}"));
             let mut paths =
                 [name.clone()].into_iter().chain(numbered).map(|name| folder.join(name));
             let free = paths.find(|path| path.symlink_metadata().is_err()).ok_or_else(|| {
@@ -93,11 +93,15 @@ impl Destination {
         Intent::new(summary, [self.located.operation()])
     }
 
-    pub(super) async fn create(self, permit: Arc<Permit>, bytes: u64) -> Result<Writer, Failure> {
+    pub(super) async fn create(
+        self,
+        permit: Arc<Permit>,
+        bytes: u64,
+    ) -> Result<OutputWriter, Failure> {
         blocking(move || {
             let draft = self.call.daemon(&permit).files.create(&permit, &self.located)?;
             draft.check_room(bytes, true)?;
-            Ok(Writer { draft, path: self.path().to_owned(), may_replace: self.may_replace })
+            Ok(OutputWriter { draft, path: self.path().to_owned(), may_replace: self.may_replace })
         })
         .await
     }
@@ -109,7 +113,7 @@ impl Destination {
     }
 }
 
-impl Writer {
+impl OutputWriter {
     pub(super) async fn write(
         mut self,
         bytes: impl AsRef<[u8]> + Send + 'static,
@@ -126,14 +130,14 @@ impl Writer {
 /// A name from a site, made fit for one visible file on Android's shared storage.
 pub(super) fn file_name(text: &str) -> String {
     let is_unfit = |c: char| {
-        // The marks of direction can make `gpj.apk` read as `kpa.jpg`.
+        // Bidirectional controls can make `gpj.apk` read as `kpa.jpg`.
         c.is_control()
             || r#"/\:*?"<>|"#.contains(c)
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     let safe = text.replace(is_unfit, "_");
     let (stem, extension) = split_extension(safe.trim_matches(['.', ' ']));
-    match head(stem, MAX_NAME_BYTES, MAX_NAME_BYTES) {
+    match prefix_within(stem, MAX_NAME_BYTES, MAX_NAME_BYTES) {
         "" => "untitled".into(),
         stem => format!("{stem}{extension}"),
     }

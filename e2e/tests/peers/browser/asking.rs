@@ -74,7 +74,7 @@ fn assert_a_stranger_must_ask(bench: &Bench, page: usize, secret: &str) {
 }
 
 fn a_very_long_address_has_a_site(bench: &Bench) {
-    follow_link(bench, "'/form#' + 'x'.repeat(40_000)", "_self");
+    follow_link(bench, "'/form?' + 'x'.repeat(40_000)", "_self");
     assert_a_stranger_must_ask(bench, 1, "Name");
 }
 

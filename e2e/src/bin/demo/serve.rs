@@ -1,10 +1,13 @@
 //! `--serve`: the newcomer is the phone's owner, with their own agent or a scripted one.
 
+use std::fs::File;
 use std::io::stdin;
-use std::time::Duration;
+use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
 use huahua_e2e::harness::{Agent, Reply, Rig, binary};
-use huahua_e2e::phone::NOTES;
+use huahua_e2e::phone::{NOTES, SHOP, Shop};
+use image::{Rgb, RgbImage};
 use serde_json::{Value, json};
 
 use super::Narrated;
@@ -20,6 +23,11 @@ const MAX_STALE_TRIES: usize = 3;
 
 pub(super) fn run(rig: &Rig, card: &str) -> anyhow::Result<()> {
     std::fs::write(rig.daemon.root().join("packing.txt"), PACKING_LIST)?;
+    add_photos(&rig.daemon.root().join("DCIM"))?;
+    for folder in ["Download", "Documents/Tax"] {
+        std::fs::create_dir_all(rig.daemon.root().join(folder))?;
+    }
+    rig.phone.state().apps.install(SHOP, Shop::default());
     let at_start = rig.phone.state().apps.clone();
     let server = json!({
         "command": binary("huahua-host"),
@@ -52,6 +60,19 @@ pub(super) fn run(rig: &Rig, card: &str) -> anyhow::Result<()> {
             },
         }
     }
+}
+
+/// Three photos, three weeks apart, for the guide's tidy-up.
+fn add_photos(folder: &Path) -> anyhow::Result<()> {
+    const MAY_5_2024: Duration = Duration::from_secs(1_714_910_400);
+    const THREE_WEEKS: Duration = Duration::from_hours(21 * 24);
+    std::fs::create_dir_all(folder)?;
+    for index in 0..3 {
+        let path = folder.join(format!("IMG_{}.jpg", index + 1));
+        RgbImage::from_pixel(64, 48, Rgb([80 * index, 160, 200])).save(&path)?;
+        File::open(path)?.set_modified(UNIX_EPOCH + MAY_5_2024 + THREE_WEEKS * index.into())?;
+    }
+    Ok(())
 }
 
 fn play(rig: &Rig, card: &str) {

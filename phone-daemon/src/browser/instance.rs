@@ -248,7 +248,8 @@ impl Instance {
         if self.pages.lock().open.len() < limit {
             return Ok(());
         }
-        let detail = format!("The limit is {limit} open pages. Close one, or use browser_navigate.");
+        let detail =
+            format!("The limit is {limit} open pages. Close one, or use browser_navigate.");
         Err(Failure::new(LIMIT_EXCEEDED, detail))
     }
 

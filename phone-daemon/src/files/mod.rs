@@ -41,7 +41,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use huahua_protocol::tools::files::TOO_LARGE;
-use huahua_protocol::{Failure, Text};
+use huahua_protocol::{Failure, Text, say};
 use parking_lot::{Mutex, ReentrantMutex, RwLock};
 
 use crate::bridge::Bridge;
@@ -87,12 +87,15 @@ pub(crate) enum Access {
 impl Access {
     /// To delete is to move to the trash. See [`Located::deletion`] for the other kind.
     pub(crate) fn at(self, place: Place) -> Operation {
-        let action = match self {
+        Operation::File { action: self.action(), place }
+    }
+
+    pub(super) fn action(self) -> FileAction {
+        match self {
             Self::Read => FileAction::Read,
             Self::Write => FileAction::Write,
             Self::Delete => FileAction::Trash,
-        };
-        Operation::File { action, place }
+        }
     }
 }
 
@@ -255,8 +258,18 @@ impl Files {
 
     /// The path as calls will be judged, whether or not an agent may go there.
     pub(crate) fn resolve_for_rule(&self, path: &str) -> Result<PathBuf, Failure> {
-        Ok(resolve::place(&lookalike::meant(self.limits()?.absolute(path)?, Access::Read), true)?
-            .path)
+        let meant = lookalike::meant(self.limits()?.absolute(path)?, Access::Read);
+        let path = resolve::place(&meant, true)?.path;
+        // Rules are stored as JSON, which holds only UTF-8.
+        if path.to_str().is_none() {
+            let path = shown(&path);
+            return Err(Failure::invalid(say!(
+                "A name in {path} is not UTF-8, so a rule cannot hold it. Rename it, or name the \
+                 folder above it.",
+                "{path} 中有名称不是 UTF-8 编码，无法写入规则。请将它改名，或改为指定上一级文件夹。"
+            )));
+        }
+        Ok(path)
     }
 
     /// Where an absolute path leads, within the hard limits or not.

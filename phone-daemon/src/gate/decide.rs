@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use super::command::{Fit, Step};
 use super::policy::Action::{self, Allow, Ask, Deny};
-use super::rule::Rule;
+use super::rule::{Rule, Subject};
 use super::rulebook::{Found, Rulebook};
 use super::ruling::{Ground, Ruling};
 use super::{Feature, FileAction, Operation, Protected, Switch};
@@ -159,11 +159,10 @@ impl Judge {
         if operation.is_answered_once() {
             return None;
         }
-        let holds = |found: &Found| {
-            asking.is_none_or(|asking| found.closeness >= asking.closeness)
-                && !is_trashing_its_folder(operation, found)
+        let holds = |found: &Found| asking.is_none_or(|asking| found.closeness >= asking.closeness);
+        let is_yes = |rule: &Rule| {
+            self.is_own(rule) && rule.is_approval() && !is_trashing_its_folder(operation, rule)
         };
-        let is_yes = |rule: &Rule| self.is_own(rule) && rule.is_approval();
         let always = self.book.find(operation, &is_yes).filter(holds);
         let for_task = || self.granted.as_ref()?.find(operation, &is_yes).filter(holds);
         let ground = match always {
@@ -210,7 +209,9 @@ impl Judge {
 }
 
 /// A yes to trashing what is in a folder is not one to trashing the folder.
-fn is_trashing_its_folder(operation: &Operation, answer: &Found) -> bool {
-    matches!(operation, Operation::File { action: FileAction::Trash, place }
-        if place.is_folder && place.path.components().count() == answer.closeness)
+fn is_trashing_its_folder(operation: &Operation, answer: &Rule) -> bool {
+    // Only rules on the place or on a folder above it are looked at, so equal depths mean one path.
+    matches!((operation, &answer.subject),
+        (Operation::File { action: FileAction::Trash, place }, Subject::Path { path, .. })
+        if place.is_folder && place.path.components().count() == path.components().count())
 }

@@ -57,6 +57,9 @@ pub(crate) enum FileAction {
     Read,
     Write,
     Trash,
+    /// Trashes entries of a folder, but not the folder. It is how a batch or an undo states many
+    /// [`Self::Trash`] operations as one.
+    TrashInside,
     /// Deletes for good.
     Purge,
 }
@@ -150,7 +153,9 @@ impl Operation {
     pub(super) fn contains(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::File { action, place }, Self::File { action: wanted, place: inner }) => {
-                action == wanted && inner.path.starts_with(&place.path)
+                let is_entry = (*action, *wanted) == (FileAction::TrashInside, FileAction::Trash)
+                    && inner.path != place.path;
+                (action == wanted || is_entry) && inner.path.starts_with(&place.path)
             }
             (Self::Screen { touches }, Self::Screen { touches: wanted }) => touches >= wanted,
             _ => self == other,
@@ -167,6 +172,9 @@ impl Operation {
                     FileAction::Read => say!("read {path}", "读取 {path}"),
                     FileAction::Write => say!("write {path}", "写入 {path}"),
                     FileAction::Trash => say!("move {path} to the trash", "把 {path} 移到回收站"),
+                    FileAction::TrashInside => {
+                        say!("move files in {path} to the trash", "把 {path} 中的文件移到回收站")
+                    }
                     FileAction::Purge => say!("delete {path} for good", "永久删除 {path}"),
                 }
             }
@@ -190,8 +198,13 @@ impl FileAction {
         match self {
             Self::Read => Switch::FsRead,
             Self::Write => Switch::FsWrite,
-            Self::Trash | Self::Purge => Switch::FsDelete,
+            Self::Trash | Self::TrashInside | Self::Purge => Switch::FsDelete,
         }
+    }
+
+    /// The action to state for a folder when this one is done to entries of it.
+    pub(crate) fn on_entries(self) -> Self {
+        if self == Self::Trash { Self::TrashInside } else { self }
     }
 }
 

@@ -37,3 +37,17 @@ fn a_name_that_is_not_utf_8_is_opened_as_it_is_listed_and_can_be_zipped() {
     assert!(phone.ok("read_file", json!({ "path": r"old/\xd6\xd0.txt" })).ends_with("one"));
     assert_eq!(unzip(phone.get("/download?path=old&zip=1")), ["%CE%C4.txt=two", "%D6%D0.txt=one"]);
 }
+
+#[test]
+fn a_folder_whose_name_is_not_utf_8_takes_an_export_and_says_why_it_takes_no_rule() {
+    let phone = Phone::allowing();
+    let folder = phone.daemon.root().join(OsStr::from_bytes(b"\xd6\xd0"));
+    std::fs::create_dir(&folder).unwrap();
+    let export = phone.call("memory_export", json!({ "path": r"\xd6\xd0/memory.json" })).ok();
+    assert_eq!(export.json()["path"], phone.absolute(r"\xd6\xd0/memory.json"));
+    assert!(folder.join("memory.json").exists());
+
+    let rule = ["policy", "rule", "add", "--path", r"\xd6\xd0", "--action", "deny"];
+    let refusal = crate::policy::refusal(&phone.daemon, &rule);
+    assert!(refusal.contains("Rename it"), "{refusal}");
+}

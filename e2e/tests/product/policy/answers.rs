@@ -29,6 +29,39 @@ fn always_on_trashing_covers_no_other_client_and_nothing_for_good() {
 }
 
 #[test]
+fn always_on_trashing_in_a_folder_covers_batches_and_undo_there() {
+    let (daemon, client) = impatient();
+    let photos: Vec<_> = (0..20).map(|number| format!("DCIM/{number}.jpg")).collect();
+    photos.iter().for_each(|path| put(&daemon, path));
+    let batch = |paths: &[String]| {
+        client.call("batch_files", json!({ "action": "delete", "paths": paths }))
+    };
+    let prompt = approved(&daemon, &["--always"], || batch(&photos[..2]));
+    assert_eq!(prompt["remembers"], json!(["agent: move files in DCIM to the trash"]));
+    assert!(batch(&photos[2..]).ok().text().starts_with("Moved to the trash 18 entries"));
+    assert_asks(&daemon, batch(&["DCIM".into()]));
+
+    daemon.owner(&["policy", "set", "fs.write", "allow"]);
+    photos.iter().for_each(|path| drop(write(&client, path).ok()));
+    client.call("undo_changes", json!({ "count": 20 })).ok();
+    assert_eq!(std::fs::read_dir(daemon.root().join("DCIM")).unwrap().count(), 0);
+}
+
+#[test]
+fn always_on_trashing_in_a_subfolder_takes_nothing_from_the_answer_for_its_parent() {
+    let (daemon, client) = impatient();
+    let trash = |path: &str| client.call("delete_path", json!({ "path": path, "recursive": true }));
+    for path in ["DCIM/2024/May/a.jpg", "DCIM/b.jpg"] {
+        put(&daemon, path);
+        approved(&daemon, &["--always"], || trash(path));
+    }
+    for folder in ["DCIM/2024/May", "DCIM/2024"] {
+        put(&daemon, "DCIM/2024/May/c.jpg");
+        trash(folder).ok();
+    }
+}
+
+#[test]
 fn for_this_task_ends_with_the_task_and_leaves_no_rule() {
     let (daemon, client) = impatient();
     approved(&daemon, &["--task"], || write(&client, "Notes/a.txt"));

@@ -130,7 +130,8 @@ impl Reader {
         let sources = self.0.folders_holding(batch.runnable().map(|entry| entry.source.place()));
         let destinations = batch.runnable().filter_map(|entry| entry.destination.as_ref());
         let destinations = self.0.folders_holding(destinations.map(Located::place));
-        let on = |action, places: &[Place]| -> Vec<_> {
+        let on = |action: FileAction, places: &[Place]| -> Vec<_> {
+            let action = action.on_entries();
             places.iter().map(|place| Operation::File { action, place: place.clone() }).collect()
         };
         let taken = batch.source_action().map(|action| on(action, &sources)).unwrap_or_default();

@@ -90,11 +90,11 @@ impl Undo {
         let mut operations = Vec::new();
         for access in [Access::Write, Access::Delete, Access::Read] {
             let places = self.changes.iter().flat_map(|(_, change)| places(change, access));
-            let mut places = outermost(places.collect());
+            let (mut places, mut action) = (outermost(places.collect()), access.action());
             if places.len() > MAX_STATED_PLACES {
-                places = self.files.folders_holding(&places);
+                (places, action) = (self.files.folders_holding(&places), action.on_entries());
             }
-            operations.extend(places.into_iter().map(|place| access.at(place)));
+            operations.extend(places.into_iter().map(|place| Operation::File { action, place }));
         }
         operations.extend(self.memory.remembers.then_some(Operation::from(Feature::Remember)));
         operations.extend(self.memory.forgets.then_some(Operation::from(Feature::Forget)));

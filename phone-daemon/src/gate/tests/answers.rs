@@ -37,8 +37,8 @@ const LINES: [(&str, bool); 14] = [
 ];
 
 fn call() -> impl Strategy<Value = Vec<Operation>> {
-    use FileAction::{Purge, Read, Trash, Write};
-    let file = (select(&[Read, Write, Trash, Purge][..]), select(&PATHS[..]))
+    use FileAction::{Purge, Read, Trash, TrashInside, Write};
+    let file = (select(&[Read, Write, Trash, TrashInside, Purge][..]), select(&PATHS[..]))
         .prop_map(|(action, path)| vec![Operation::File { action, place: place(path) }]);
     let command = select(&LINES[..]).prop_map(|(line, _)| steps(line, RunAs::App));
     let actions = select(&[SiteAction::Visit, SiteAction::Script, SiteAction::Cookies][..]);
@@ -79,6 +79,7 @@ fn says(sentence: &str, operation: &Operation) -> bool {
             FileAction::Write => within("write files in ", ""),
             FileAction::Trash => within("move files in ", " to the trash")
                 .filter(|folder| !place.is_folder || place.path != **folder),
+            FileAction::TrashInside => within("move files in ", " to the trash"),
             FileAction::Purge => None,
         }
         .is_some_and(|folder| place.path.starts_with(folder)),

@@ -31,7 +31,7 @@ async fn export(call: Call, args: MemoryExport) -> Result<Plan, Failure> {
             let json = serde_json::to_vec(&daemon.store.read(Graph::export)?)
                 .map_err(Failure::internal)?;
             daemon.files.write(&permit, &file, &json)?;
-            Ok(Reply::json(&json!({ "path": file.path(), "bytes": json.len() })))
+            Ok(Reply::json(&json!({ "path": file.to_string(), "bytes": json.len() })))
         })
     })
 }

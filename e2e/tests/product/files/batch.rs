@@ -104,6 +104,20 @@ fn each_entry_is_judged_and_nothing_protected_is_named() {
 }
 
 #[test]
+fn a_destination_may_start_with_an_empty_field_and_have_spaces_in_its_fields() {
+    let phone = Phone::allowing();
+    ["In/README", "In/a.jpg"].iter().for_each(|name| phone.put(name, name));
+    for destination in ["{ext}/{name}.{ext}", "Out/{ Name }-1.{ ext }"] {
+        let batch = json!({ "action": "copy", "path": "In", "destination": destination });
+        phone.ok("batch_files", batch);
+    }
+    assert_eq!(
+        phone.file_names(),
+        ["In/README", "In/a.jpg", "Out/README-1", "Out/a-1.jpg", "README", "jpg/a.jpg"]
+    );
+}
+
+#[test]
 fn copies_are_found_by_all_their_content_and_the_oldest_stays() {
     let phone = Phone::allowing();
     let (content, mut near) = (noise(40_000), noise(40_000));

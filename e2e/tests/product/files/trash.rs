@@ -135,3 +135,11 @@ fn with_the_trash_off_a_restore_still_keeps_what_it_replaces() {
         assert_eq!(phone.text("a"), expected);
     }
 }
+
+#[test]
+fn a_page_past_the_end_does_not_call_the_trash_empty() {
+    let phone = Phone::allowing();
+    phone.put("a.txt", "old");
+    phone.ok("delete_path", json!({ "path": "a.txt" }));
+    assert_eq!(phone.ok("list_trash", json!({ "offset": 1 })), "The trash has no more items");
+}

@@ -105,3 +105,12 @@ fn a_pairing_makes_a_rule_and_without_it_every_way_to_the_screen_asks() {
     let warning = |package| add_rule(&rig.daemon, "deny", "--app", package)["warning"].take();
     assert!(warning("com.example.absent").is_string() && warning(CLOCK).is_null());
 }
+
+#[test]
+fn explain_knows_that_a_bank_asks() {
+    let daemon = huahua_e2e::harness::Daemon::start();
+    daemon.owner(&["policy", "set", "ui.control", "allow"]);
+    assert_eq!(explain(&daemon, &["--app", "com.example.notes"])["action"], "allow");
+    let bank = explain(&daemon, &["--app", "com.examplebank.mobile"]);
+    assert_eq!(bank["reason"], "the app holds money or secrets");
+}

@@ -33,6 +33,10 @@ enum Part {
 impl Template {
     pub(super) fn parse(text: &str) -> Result<Self, Failure> {
         let (mut parts, mut rest) = (Vec::new(), text);
+        // Otherwise `{ext}/a` would be the absolute path `/a` for a file without an extension.
+        if text.starts_with('{') {
+            parts.push(Part::Text("./".into()));
+        }
         while let Some((before, after)) = rest.split_once('{') {
             let (field, after) = after.split_once('}').unwrap_or(("", after));
             let field = match field.trim().to_ascii_lowercase().as_str() {
@@ -53,8 +57,12 @@ impl Template {
         }
         parts.push(Part::Text(rest.into()));
         // `Sorted/{ext}` is a folder for each type, and `{year}.{ext}` is a file.
-        let last = text.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
-        Ok(Self { parts, names_file: last.contains("{name}") || last.ends_with(".{ext}") })
+        let has_slash = |part: &Part| matches!(part, Part::Text(text) if text.contains('/'));
+        let last = &parts[parts.iter().rposition(has_slash).unwrap_or(0)..];
+        let names_file = last.iter().any(|part| matches!(part, Part::Name))
+            || matches!(last, [.., Part::Text(before), Part::Extension, Part::Text(after)]
+                if before.ends_with('.') && after.is_empty());
+        Ok(Self { parts, names_file })
     }
 
     /// The folder, as an agent would write it, and the name that the source gets there.

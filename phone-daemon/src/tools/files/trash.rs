@@ -20,7 +20,11 @@ pub(super) fn list_trash(_: &Reader, asked: ListTrash) -> Result<Job, Failure> {
             let (items, offset) = (job.files.trash()?, asked.offset.unwrap_or(0));
             let mut rows =
                 items.iter().filter(|item| job.scope.sees(item)).skip(offset).map(row).peekable();
-            let heading = rows.peek().map_or("The trash is empty", |_| "id\twhen\twhy\tsize\tpath");
+            let heading = match (rows.peek(), offset) {
+                (Some(_), _) => "id\twhen\twhy\tsize\tpath",
+                (None, 0) => "The trash is empty",
+                (None, _) => "The trash has no more items",
+            };
             let mut page = job.page(heading.into());
             let more = page.fill(200, rows);
             page.note_if(

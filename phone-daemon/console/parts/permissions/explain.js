@@ -3,15 +3,8 @@ import { fill, h } from "../../lib/dom.js";
 import { field, form, input, select, textarea, variants } from "../../lib/forms.js";
 import { strings } from "../../lib/i18n.js";
 import { card, columns, empty, link, list, row } from "../../lib/ui.js";
-import {
-  actionBadge,
-  appInput,
-  clientSelect,
-  FILE_SWITCHES,
-  IDENTITIES,
-  loadApps,
-  word,
-} from "./policy.js";
+import { actionBadge, clientSelect, FILE_SWITCHES, IDENTITIES, loadApps, word } from "./policy.js";
+import { appSubject, commandSubject, pathSubject, siteSubject } from "./subjects.js";
 
 /** @typedef {{action: string, reason: string, effects: {effect: string, action: string, reason: string}[]}} Verdict */
 
@@ -25,7 +18,6 @@ const t = strings({
   notJson: ["The arguments are not valid JSON.", "参数不是有效的 JSON。"],
   access: ["To do what", "要做什么"],
   identity: ["Run as", "运行身份"],
-  usual: ["The usual identity", "默认身份"],
   anyClient: ["A new client with every pack", "拥有全部工具包的新客户端"],
   submit: ["Explain", "解释"],
   answer: ["Answer", "结果"],
@@ -63,36 +55,13 @@ export function explain(view) {
 
 /** @param {import("./policy.js").App[]} apps @returns {import("../../lib/forms.js").Variant[]} */
 function subjects(apps) {
-  const command = input({ required: true, placeholder: "ls /sdcard | wc -l" });
-  const identity = select([["", t("usual")], ...IDENTITIES]);
-  const [path, access] = [input({ required: true }), select(FILE_SWITCHES)];
-  const [app, site] = [appInput(apps), input({ required: true, placeholder: "example.com" })];
+  const identity = select([["", word("usual")], ...IDENTITIES]);
   const [tool, values] = [input({ required: true }), textarea("{}")];
   return [
-    {
-      id: "command",
-      title: word("aCommand"),
-      fields: [field(word("command"), command), field(t("identity"), identity)],
-      read: () => ({ command: command.value, backend: identity.value || undefined }),
-    },
-    {
-      id: "path",
-      title: word("aPath"),
-      fields: [field(word("path"), path), field(t("access"), access)],
-      read: () => ({ path: path.value, switch: access.value }),
-    },
-    {
-      id: "app",
-      title: word("anApp"),
-      fields: [field(word("package"), app), app.suggestions],
-      read: () => ({ app: app.value }),
-    },
-    {
-      id: "site",
-      title: word("aSite"),
-      fields: field(word("site"), site),
-      read: () => ({ site: site.value }),
-    },
+    commandSubject([["backend", t("identity"), identity]], "ls /sdcard | wc -l"),
+    pathSubject([["switch", t("access"), select(FILE_SWITCHES)]]),
+    appSubject(apps),
+    siteSubject(),
     {
       id: "tool",
       title: t("tool"),

@@ -6,15 +6,8 @@ import { toast } from "../../lib/feedback.js";
 import { checkbox, dialog, field, input, select, variants } from "../../lib/forms.js";
 import { strings } from "../../lib/i18n.js";
 import { muted } from "../../lib/ui.js";
-import {
-  ACTIONS,
-  appInput,
-  clientSelect,
-  FILE_SWITCHES,
-  IDENTITIES,
-  loadApps,
-  word,
-} from "./policy.js";
+import { ACTIONS, clientSelect, FILE_SWITCHES, IDENTITIES, loadApps, word } from "./policy.js";
+import { appSubject, commandSubject, pathSubject, siteSubject } from "./subjects.js";
 
 const t = strings({
   title: ["Add a rule", "添加规则"],
@@ -29,7 +22,6 @@ const t = strings({
   contains: ["Contains", "包含"],
   regex: ["Regular expression", "正则表达式"],
   identity: ["When run as", "运行身份"],
-  usual: ["The usual identity", "默认身份"],
   any: ["Any identity", "任何身份"],
   everyApp: ["* stands for every app.", "填 * 表示所有应用。"],
   everySite: ["With its subdomains. * stands for every site.", "包含其子域名。填 * 表示所有网站。"],
@@ -56,47 +48,20 @@ const t = strings({
 
 export async function addRule() {
   const [client, apps] = await Promise.all([clientSelect(t("everyClient")), loadApps()]);
-  const [path, access] = [
-    input({ required: true, placeholder: "DCIM" }),
-    select([["", t("allAccess")], ...FILE_SWITCHES]),
-  ];
-  const command = input({ required: true, placeholder: "git status" });
+  const access = select([["", t("allAccess")], ...FILE_SWITCHES]);
   const match = select(["prefix", "exact", "contains", "regex"].map((id) => [id, t.maybe(id)]));
-  const identity = select([["", t("usual")], ...IDENTITIES, ["any", t("any")]]);
-  const [app, site] = [appInput(apps), input({ required: true, placeholder: "example.com" })];
+  const identity = select([["", word("usual")], ...IDENTITIES, ["any", t("any")]]);
   const subject = variants(t("subject"), [
-    {
-      id: "path",
-      title: word("aPath"),
-      fields: [field(word("path"), path), field(t("covers"), access)],
-      read: () => ({ path: path.value, switch: access.value || undefined }),
-    },
-    {
-      id: "command",
-      title: word("aCommand"),
-      fields: [
-        field(word("command"), command),
-        field(t("match"), match),
-        field(t("identity"), identity),
+    pathSubject([["switch", t("covers"), access]], "DCIM"),
+    commandSubject(
+      [
+        ["match", t("match"), match],
+        ["identity", t("identity"), identity],
       ],
-      read: () => ({
-        command: command.value,
-        match: match.value,
-        identity: identity.value || undefined,
-      }),
-    },
-    {
-      id: "app",
-      title: word("anApp"),
-      fields: [field(word("package"), app, t("everyApp")), app.suggestions],
-      read: () => ({ app: app.value }),
-    },
-    {
-      id: "site",
-      title: word("aSite"),
-      fields: field(word("site"), site, t("everySite")),
-      read: () => ({ site: site.value }),
-    },
+      "git status",
+    ),
+    appSubject(apps, t("everyApp")),
+    siteSubject(t("everySite")),
     { id: "screen", title: t("screen"), fields: [], read: () => ({ screen: true }) },
   ]);
   const [action, note] = [select(ACTIONS, "ask"), input()];

@@ -47,6 +47,7 @@ export const word = strings({
   site: ["The site's address", "网站地址"],
   client: ["Client", "客户端"],
   removed: ["Removed: {name}", "已移除：{name}"],
+  usual: ["The usual identity", "默认身份"],
   root: ["Root", "Root"],
   shizuku: ["Shizuku", "Shizuku"],
   app: ["The app", "应用自身"],

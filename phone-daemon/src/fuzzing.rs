@@ -7,7 +7,7 @@ use bytes::BytesMut;
 use huahua_protocol::card::Card;
 use tokio_util::codec::Decoder;
 
-use crate::backup::{Archive, Part};
+use crate::backup::{BackupFile, Part, mcpbox};
 use crate::bridge::frame::Codec;
 use crate::gate::command;
 use crate::memory::file::Graph;
@@ -49,7 +49,7 @@ pub fn template(data: &[u8]) {
     let (source, value) = text.split_once('\0').unwrap_or((&text, "; id"));
     let filled = |value: &str| template::render(source, &HashMap::from([("a", value.to_owned())]));
     let programs = |line: &str| {
-        command::parts(line).iter().filter(|part| part.kind == command::Kind::Program).count()
+        command::parts(line).iter().filter(|part| part.kind == command::PartKind::Program).count()
     };
     if let (Ok(line), true) =
         (filled(value), source.starts_with("echo ") && !source.contains("raw"))
@@ -62,16 +62,15 @@ pub fn template(data: &[u8]) {
 }
 
 pub fn backup(data: &[u8]) {
-    for (part, text) in Archive::read(data).map(|archive| archive.parts).unwrap_or_default() {
+    for (part, text) in BackupFile::read(data).map(|archive| archive.parts).unwrap_or_default() {
         let value = text.parse().unwrap_or_default();
         match part {
             Part::Memory => drop(Graph::parse(&text)),
             Part::CustomTools => drop(CustomTools::default().import(&value, true)),
-            Part::Stats => drop(crate::stats::Totals::from_mcpbox(&text)),
+            Part::Stats => drop(mcpbox::read_totals(&text)),
             Part::Settings | Part::Secrets => {
                 let values = value["values"].as_object().cloned().unwrap_or_default();
-                crate::gate::policy::Policy::default()
-                    .adopt_mcpbox(&values, |path| Ok(path.into()));
+                mcpbox::import_policy(&mut Default::default(), &values, |path| Ok(path.into()));
             }
         }
     }

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use huahua_protocol::{Failure, now_ms};
 use jiff::Timestamp;
-use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -47,30 +46,6 @@ impl Totals {
         }
         let by_day = self.days.values().fold(0, |sum: u64, &count| sum.saturating_add(count));
         self.requests = self.requests.max(other.requests).max(by_day);
-    }
-
-    /// Reads MCPBox's `stats.json`.
-    pub(crate) fn from_mcpbox(json: &str) -> Result<Self, Failure> {
-        #[derive(Default, Deserialize)]
-        #[serde(default, rename_all = "camelCase")]
-        struct Theirs {
-            first_at: i64,
-            server_starts: u64,
-            server_millis: u64,
-            requests_total: u64,
-            requests: BTreeMap<String, u64>,
-        }
-        let theirs: Theirs = serde_json::from_str(json).map_err(|error| {
-            Failure::invalid(format!("This is not MCPBox's stats.json: {error}."))
-        })?;
-        let is_day = |day: &str| day.parse::<Date>().is_ok_and(|date| date.to_string() == day);
-        Ok(Self {
-            first_at_ms: (theirs.first_at > 0).then_some(theirs.first_at),
-            starts: theirs.server_starts,
-            running_ms: theirs.server_millis,
-            requests: theirs.requests_total,
-            days: theirs.requests.into_iter().filter(|(day, _)| is_day(day)).collect(),
-        })
     }
 
     fn add(&mut self, unsaved: &Unsaved) {
@@ -179,37 +154,4 @@ impl Stats {
 pub(crate) fn local_day(epoch_ms: i64) -> String {
     let time = Timestamp::from_millisecond(epoch_ms).unwrap_or_default();
     time.to_zoned_datetime(TimeZone::system()).date().to_string()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn merges_by_the_larger_value_and_only_once() {
-        let theirs = Totals::from_mcpbox(
-            r#"{"_type":"mcpbox.stats","firstAt":5,"serverStarts":2,"serverMillis":900,
-                "requestsTotal":7,"requests":{"2026-01-01":3,"2026-01-02":4,"soon":9}}"#,
-        )
-        .unwrap();
-        let days = |counts: &[(&str, u64)]| counts.iter().map(|&(d, n)| (d.into(), n)).collect();
-        let mut ours = Totals {
-            first_at_ms: Some(8),
-            starts: 6,
-            running_ms: 100,
-            requests: 6,
-            days: days(&[("2026-01-02", 5), ("2026-01-03", 1)]),
-        };
-        let merged = Totals {
-            first_at_ms: Some(5),
-            starts: 6,
-            running_ms: 900,
-            requests: 9,
-            days: days(&[("2026-01-01", 3), ("2026-01-02", 5), ("2026-01-03", 1)]),
-        };
-        for _ in 0..2 {
-            ours.merge(theirs.clone());
-            assert_eq!(ours, merged);
-        }
-    }
 }

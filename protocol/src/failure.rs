@@ -73,7 +73,7 @@ impl Failure {
     }
 }
 
-/// The name of a kind of failure. An open set, so that an older host can pass on a newer code.
+/// The name of a kind of failure. An open set, since each group of tools declares its own codes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Code(Cow<'static, str>);
 

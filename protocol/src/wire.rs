@@ -136,9 +136,6 @@ pub enum Event {
     Health(Health),
     Control(ControlEvent),
     ToolsChanged,
-    /// An event of a newer phone.
-    #[serde(other)]
-    Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

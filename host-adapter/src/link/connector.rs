@@ -111,7 +111,6 @@ impl Connector {
                         Event::ToolsChanged => {
                             self.update_tools(session.phone.tools(&session.token).await?);
                         }
-                        Event::Unknown => {}
                     },
                 }
                 if session.has_lapsed() {

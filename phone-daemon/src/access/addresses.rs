@@ -32,16 +32,16 @@ pub(crate) struct Addresses {
 
 /// By client id.
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Known(BTreeMap<String, Seen>);
+struct KnownAddresses(BTreeMap<String, ClientAddresses>);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Seen {
+struct ClientAddresses {
     addresses: Vec<IpAddr>,
     /// Whether a token of the client has crossed the network in the clear.
     is_exposed: bool,
 }
 
-impl Setting for Known {
+impl Setting for KnownAddresses {
     const KEY: &'static str = "client_addresses";
 }
 
@@ -116,14 +116,14 @@ impl Addresses {
     fn change<T>(
         &self,
         client_id: &str,
-        change: impl FnOnce(&mut Seen) -> T,
+        change: impl FnOnce(&mut ClientAddresses) -> T,
     ) -> Result<T, Failure> {
         let _one_at_a_time = self.refused.lock();
-        let known = self.store.setting::<Known>()?;
+        let known = self.store.setting::<KnownAddresses>()?;
         let mut seen = known.0.get(client_id).cloned().unwrap_or_default();
         let value = change(&mut seen);
         if known.0.get(client_id) != Some(&seen) {
-            let mut known = Known::clone(&known);
+            let mut known = KnownAddresses::clone(&known);
             known.0.insert(client_id.into(), seen);
             self.store.put_later(known);
         }

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod clients;
+mod expiry;
 mod identity;
 mod pairing;
 mod sessions;

@@ -10,7 +10,9 @@ use huahua_protocol::wire::{self, Pairing, PairingRequest};
 use huahua_protocol::{Code, Failure, now_ms, packs, say, secret};
 use parking_lot::Mutex;
 use rusqlite::OptionalExtension;
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use super::clients::plain_name;
@@ -43,21 +45,10 @@ pub(crate) enum CardState {
     Replaced,
 }
 
-impl CardState {
-    const STORED: [(Self, &str); 5] = [
-        (Self::Open, "open"),
-        (Self::Claimed, "claimed"),
-        (Self::Approved, "approved"),
-        (Self::Denied, "denied"),
-        (Self::Unanswered, "unanswered"),
-    ];
-
-    fn from_stored(name: &str) -> Self {
-        Self::STORED.iter().find(|pair| pair.1 == name).map_or(Self::Replaced, |pair| pair.0)
-    }
-
-    fn stored(self) -> Option<&'static str> {
-        Self::STORED.iter().find(|pair| pair.0 == self).map(|pair| pair.1)
+/// The store has the same names as JSON.
+impl FromSql for CardState {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_value(value.as_str()?.into()).map_err(|_| FromSqlError::InvalidType)
     }
 }
 
@@ -123,11 +114,11 @@ impl Pairings {
     }
 
     pub(crate) fn state_of(&self, connection_id: &str) -> Result<CardState, Failure> {
-        let stored: Option<(String, i64)> = self.store.read(|db| {
+        let stored: Option<(CardState, i64)> = self.store.read(|db| {
             let sql = "SELECT state, expires_at_ms FROM cards WHERE id = ?";
             db.query_row(sql, [connection_id], |row| row.try_into()).optional()
         })?;
-        Ok(match stored.map(|(state, expiry)| (CardState::from_stored(&state), expiry)) {
+        Ok(match stored {
             Some((CardState::Open, expiry)) if expiry <= now_ms() => CardState::Expired,
             Some((state, _)) => state,
             None => CardState::Replaced,
@@ -156,7 +147,7 @@ impl Pairings {
         if card.claimed_by.is_some_and(|claimant| claimant != fingerprint) {
             return Err(refusal(wire::CARD_USED, "Another computer has used this card"));
         }
-        match CardState::from_stored(&card.state) {
+        match card.state {
             CardState::Approved => return Ok(Pairing::Approved),
             CardState::Denied => {
                 return Err(refusal(wire::PAIRING_DENIED, "The owner denied the pairing"));
@@ -247,7 +238,8 @@ impl Pairings {
     }
 
     fn mark(&self, request: &PairingRequest, state: CardState) -> Result<(), Failure> {
-        let values = (state.stored(), request.host_key.fingerprint(), &request.connection_id);
+        let state = json!(state);
+        let values = (state.as_str(), request.host_key.fingerprint(), &request.connection_id);
         let sql = "UPDATE cards SET state = ?, claimed_by = ? WHERE id = ?";
         self.store.write(|db| db.execute(sql, values))?;
         self.store.changes.announce(Topic::CLIENTS);
@@ -258,7 +250,7 @@ impl Pairings {
 struct StoredCard {
     packs: String,
     expires_at_ms: i64,
-    state: String,
+    state: CardState,
     claimed_by: Option<String>,
 }
 

@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use huahua_protocol::keys::{Claim, Purpose};
 use huahua_protocol::wire::{self, Challenge, Session, SessionRequest};
-use huahua_protocol::{Failure, now_ms, secret};
+use huahua_protocol::{Failure, secret};
 use parking_lot::Mutex;
 use ring::hmac;
 
+use super::expiry::Expiry;
 use super::pairing::refusal;
 use super::tickets::Tickets;
 use super::{Caller, Clients, Identity};
@@ -24,28 +25,20 @@ pub(crate) struct Sessions {
     identity: Arc<Identity>,
     clients: Arc<Clients>,
     lifetime: Duration,
-    /// Challenges are sealed with this key instead of being stored, so a stranger who asks for
-    /// millions of them uses no memory and pushes out nobody's.
-    seal: hmac::Key,
+    /// Challenges are signed with this key instead of being stored, so asking for millions of them
+    /// uses no memory and evicts no one else's.
+    challenge_key: hmac::Key,
     started: Instant,
     spent: Mutex<HashMap<String, Instant>>,
     /// By the token's hash.
-    open: Mutex<HashMap<String, Open>>,
+    open: Mutex<HashMap<String, OpenSession>>,
     pub(crate) tickets: Tickets,
 }
 
-struct Open {
+struct OpenSession {
     client_id: String,
     instance: String,
-    /// Both clocks count: the monotonic one stops while the phone sleeps, the other can be set.
-    deadline: Instant,
-    expires_at_ms: i64,
-}
-
-impl Open {
-    fn is_live(&self) -> bool {
-        Instant::now() < self.deadline && now_ms() < self.expires_at_ms
-    }
+    expiry: Expiry,
 }
 
 impl Sessions {
@@ -55,7 +48,7 @@ impl Sessions {
             identity,
             clients,
             lifetime,
-            seal: hmac::Key::new(hmac::HMAC_SHA256, &secret::random::<32>()),
+            challenge_key: hmac::Key::new(hmac::HMAC_SHA256, &secret::random::<32>()),
             started: Instant::now(),
             spent: Mutex::default(),
             open: Mutex::default(),
@@ -64,7 +57,7 @@ impl Sessions {
 
     pub(crate) fn challenge(&self, host_id: &str) -> Challenge {
         let expires = (self.started.elapsed() + CHALLENGE_LIFETIME).as_secs();
-        Challenge { challenge: self.sealed(&format!("{expires}.{}", secret::token()), host_id) }
+        Challenge { challenge: self.signed(&format!("{expires}.{}", secret::token()), host_id) }
     }
 
     pub(crate) fn sign_in(&self, request: &SessionRequest) -> Result<Session, Failure> {
@@ -87,23 +80,24 @@ impl Sessions {
     /// The host that holds this token.
     pub(crate) fn caller(&self, token: &str, endpoint: String) -> Option<Caller> {
         let open = self.open.lock();
-        let session = open.get(&secret::hash(token)).filter(|session| session.is_live())?;
+        let session =
+            open.get(&secret::hash(token)).filter(|session| !session.expiry.has_passed())?;
         Some(Caller {
             instance: session.instance.clone(),
-            expires_at_ms: Some(session.expires_at_ms),
+            expires_at_ms: Some(session.expiry.at_ms),
             ..Caller::new(self.clients.by_id(&session.client_id).ok()?, endpoint)
         })
     }
 
-    fn sealed(&self, body: &str, host_id: &str) -> String {
-        let tag = hmac::sign(&self.seal, format!("{body:?} {host_id:?}").as_bytes());
+    fn signed(&self, body: &str, host_id: &str) -> String {
+        let tag = hmac::sign(&self.challenge_key, format!("{body:?} {host_id:?}").as_bytes());
         format!("{body}.{}", BASE64_URL_SAFE_NO_PAD.encode(tag))
     }
 
     fn is_fresh(&self, challenge: &str, host_id: &str) -> bool {
         let Some((body, _)) = challenge.rsplit_once('.') else { return false };
         let expires = body.split('.').next().and_then(|seconds| seconds.parse().ok());
-        secret::equal(challenge, &self.sealed(body, host_id))
+        secret::equal(challenge, &self.signed(body, host_id))
             && expires.is_some_and(|expires: u64| self.started.elapsed().as_secs() < expires)
     }
 
@@ -130,20 +124,21 @@ impl Sessions {
 
     fn open_session(&self, client_id: String, instance: &str) -> Session {
         let mut open = self.open.lock();
-        open.retain(|_, session| session.is_live());
+        open.retain(|_, session| !session.expiry.has_passed());
         let own: Vec<_> =
             open.iter().filter(|(_, session)| session.client_id == client_id).collect();
-        let oldest =
-            own.iter().min_by_key(|(_, session)| session.deadline).map(|&(hash, _)| hash.clone());
+        let oldest = own
+            .iter()
+            .min_by_key(|(_, session)| session.expiry.deadline)
+            .map(|&(hash, _)| hash.clone());
         if let Some(oldest) = oldest.filter(|_| own.len() >= MAX_SESSIONS_PER_HOST) {
             open.remove(&oldest);
         }
         let (token, lifetime_ms) = (secret::token(), self.lifetime.as_millis() as u64);
-        let session = Open {
+        let session = OpenSession {
             client_id,
             instance: shortened(instance, 64),
-            deadline: Instant::now() + self.lifetime,
-            expires_at_ms: now_ms().saturating_add_unsigned(lifetime_ms),
+            expiry: Expiry::after(self.lifetime),
         };
         open.insert(secret::hash(&token), session);
         Session { token, lifetime_ms }

@@ -1,8 +1,8 @@
 //! A caller without a credential asks the owner for one.
 //!
 //! Anyone on the network can do so, and no agent gives input while a prompt is up. So there is one
-//! such prompt at a time, it is brief, it makes way for a client that wants to act, and each one
-//! that is not approved buys a longer silence.
+//! such prompt at a time, it is brief, and it is taken down when a known client wants to act. After
+//! each one that is not approved, requests are refused for a longer time.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -19,30 +19,30 @@ use super::clients::plain_name;
 use crate::gate::{Answer, Approvals, Operation, PromptKind, Question};
 use crate::journal::{Journal, Kind};
 
-/// Shorter than a client's patience. No later call can join the prompt, since that call could come
+/// Shorter than clients wait for a call. No later call can join the prompt, since that call could come
 /// from someone else and take the token.
 const PROMPT_LIFETIME: Duration = Duration::from_secs(50);
-const FIRST_SILENCE: Duration = Duration::from_secs(60);
-const LONGEST_SILENCE: Duration = Duration::from_secs(24 * 60 * 60);
+const FIRST_COOLDOWN: Duration = Duration::from_secs(60);
+const LONGEST_COOLDOWN: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub(crate) struct Strangers {
     journal: Journal,
     clients: Arc<Clients>,
     approvals: Arc<Approvals>,
     /// Locked for as long as a prompt is up.
-    silence: Mutex<Option<Silence>>,
+    cooldown: Mutex<Option<Cooldown>>,
 }
 
 #[derive(Clone, Copy)]
-struct Silence {
+struct Cooldown {
     since: Instant,
     length: Duration,
 }
 
-impl Silence {
+impl Cooldown {
     fn after(former: Option<Self>) -> Self {
         let length =
-            former.map_or(FIRST_SILENCE, |former| (former.length * 4).min(LONGEST_SILENCE));
+            former.map_or(FIRST_COOLDOWN, |former| (former.length * 4).min(LONGEST_COOLDOWN));
         Self { since: Instant::now(), length }
     }
 
@@ -53,7 +53,7 @@ impl Silence {
 
 impl Strangers {
     pub(crate) fn new(journal: Journal, clients: Arc<Clients>, approvals: Arc<Approvals>) -> Self {
-        Self { journal, clients, approvals, silence: Mutex::default() }
+        Self { journal, clients, approvals, cooldown: Mutex::default() }
     }
 
     /// Takes down a stranger's prompt if it would hold up these operations of a real client.
@@ -71,13 +71,13 @@ impl Strangers {
         peer: IpAddr,
         packs: &[String],
     ) -> Result<(String, String), Failure> {
-        let mut silence = self.silence.try_lock().map_err(|_| too_often(PROMPT_LIFETIME))?;
-        if let Some(left) = silence.and_then(Silence::left) {
+        let mut cooldown = self.cooldown.try_lock().map_err(|_| too_often(PROMPT_LIFETIME))?;
+        if let Some(left) = cooldown.and_then(Cooldown::left) {
             return Err(too_often(left));
         }
         // Set first, so that it also holds for a caller who leaves before the answer.
-        let next = Silence::after(*silence);
-        *silence = Some(next);
+        let next = Cooldown::after(*cooldown);
+        *cooldown = Some(next);
 
         let question = Question {
             kind: PromptKind::Token,
@@ -99,7 +99,7 @@ impl Strangers {
         };
         let record = self.journal.begin(Kind::Access, ("", &question.client), GetToken::NAME);
         let record = record.about(question.summary.clone());
-        let minted = match self.approvals.ask(&question, Some(PROMPT_LIFETIME), None).await {
+        let created = match self.approvals.ask(&question, Some(PROMPT_LIFETIME), None).await {
             Ok(Some(answer)) if answer.is_yes() => self.clients.add(name, packs),
             Ok(Some(Answer::Given(_))) => Err(Failure::new(DENIED_BY_OWNER, "The owner said no.")),
             Ok(_) => Err(Failure::new(
@@ -109,9 +109,9 @@ impl Strangers {
             )),
             Err(failure) => Err(failure),
         };
-        *silence = minted.is_err().then(|| Silence { since: Instant::now(), ..next });
-        record.finish(minted.as_ref().err().map(|failure| &failure.code));
-        minted
+        *cooldown = created.is_err().then(|| Cooldown { since: Instant::now(), ..next });
+        record.finish(created.as_ref().err().map(|failure| &failure.code));
+        created
     }
 }
 
@@ -129,12 +129,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_refusal_buys_a_longer_silence_up_to_a_day() {
-        let silences = std::iter::successors(Some(Silence::after(None)), |&former| {
-            Some(Silence::after(Some(former)))
+    fn each_refusal_lengthens_the_cooldown_up_to_a_day() {
+        let cooldowns = std::iter::successors(Some(Cooldown::after(None)), |&former| {
+            Some(Cooldown::after(Some(former)))
         });
         let minutes: Vec<_> =
-            silences.take(8).map(|silence| silence.length.as_secs() / 60).collect();
+            cooldowns.take(8).map(|cooldown| cooldown.length.as_secs() / 60).collect();
         assert_eq!(minutes, [1, 4, 16, 64, 256, 1024, 1440, 1440]);
     }
 }

@@ -4,11 +4,12 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use huahua_protocol::{now_ms, secret};
+use huahua_protocol::secret;
 use parking_lot::Mutex;
 
+use super::expiry::Expiry;
 use super::{Caller, Client, Clients};
 
 /// One more voids the client's oldest.
@@ -24,15 +25,7 @@ pub(crate) struct Tickets {
 struct Ticket {
     hash: String,
     client_id: String,
-    /// Both clocks count, as they do for a session.
-    deadline: Instant,
-    expires_at_ms: i64,
-}
-
-impl Ticket {
-    fn is_live(&self) -> bool {
-        Instant::now() < self.deadline && now_ms() < self.expires_at_ms
-    }
+    expiry: Expiry,
 }
 
 impl Tickets {
@@ -43,28 +36,27 @@ impl Tickets {
     /// A new ticket, and when it runs out.
     pub(crate) fn issue(&self, client: &Client) -> (String, i64) {
         let mut issued = self.issued.lock();
-        issued.retain(Ticket::is_live);
+        issued.retain(|ticket| !ticket.expiry.has_passed());
         let own = |ticket: &Ticket| ticket.client_id == client.id;
         let full = issued.iter().filter(|ticket| own(ticket)).count() >= MAX_TICKETS_PER_CLIENT;
         if let Some(oldest) = issued.iter().position(own).filter(|_| full) {
             issued.remove(oldest);
         }
-        let token = secret::token();
-        let expires_at_ms = now_ms().saturating_add(self.lifetime.as_millis() as i64);
+        let (token, expiry) = (secret::token(), Expiry::after(self.lifetime));
         issued.push_back(Ticket {
             hash: secret::hash(&token),
             client_id: client.id.clone(),
-            deadline: Instant::now() + self.lifetime,
-            expires_at_ms,
+            expiry,
         });
-        (token, expires_at_ms)
+        (token, expiry.at_ms)
     }
 
     /// The client that this ticket stands for.
     pub(crate) fn caller(&self, token: &str, endpoint: String) -> Option<Caller> {
         let (hash, issued) = (secret::hash(token), self.issued.lock());
-        let ticket = issued.iter().find(|ticket| ticket.hash == hash && ticket.is_live())?;
+        let ticket =
+            issued.iter().find(|ticket| ticket.hash == hash && !ticket.expiry.has_passed())?;
         let caller = Caller::new(self.clients.by_id(&ticket.client_id).ok()?, endpoint);
-        Some(Caller { expires_at_ms: Some(ticket.expires_at_ms), ..caller })
+        Some(Caller { expires_at_ms: Some(ticket.expiry.at_ms), ..caller })
     }
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::{VERSION, unfit};
+use super::{VERSION, cannot_restore};
 use crate::text::{decode_text, shortened};
 
 /// Of the file, and of its parts once unpacked.
@@ -55,6 +55,11 @@ impl Part {
         }
     }
 
+    /// The `_type` of its file in a backup of ours.
+    pub(super) fn type_name(self) -> String {
+        format!("huahua.{}", self.file().trim_end_matches(".json"))
+    }
+
     /// By the last component, since MCPBox's later zips have a folder for each part.
     fn of_file(path: &str) -> Option<Self> {
         let name = path.rsplit(['/', '\\']).next()?.replace("graph.json", "memory.json");
@@ -64,7 +69,8 @@ impl Part {
     /// By its `_type`, or else by its shape.
     fn of_content(value: &Value) -> Option<Self> {
         if let Some(list) = value.as_array() {
-            let is_record = |it: &Value| it["type"] == "entity" || it["type"] == "relation";
+            let is_record =
+                |record: &Value| record["type"] == "entity" || record["type"] == "relation";
             let has_tools = list.iter().any(|entry| entry["command"].is_string());
             let memory = list.iter().any(is_record).then_some(Self::Memory);
             return memory.or(has_tools.then_some(Self::CustomTools));
@@ -85,13 +91,13 @@ impl Part {
 }
 
 #[derive(Default)]
-pub(crate) struct Archive {
+pub(crate) struct BackupFile {
     pub(crate) parts: BTreeMap<Part, String>,
     /// A line for each entry that is no part.
     pub(super) ignored: Vec<Text>,
 }
 
-impl Archive {
+impl BackupFile {
     pub(crate) fn read(file: &[u8]) -> Result<Self, Failure> {
         let mut archive = Self::default();
         if file.starts_with(b"PK") {
@@ -100,12 +106,17 @@ impl Archive {
             let text = decode_text(file);
             let first = serde_json::Deserializer::from_str(&text).into_iter().next().transpose();
             let first = first.map_err(|error| {
-                unfit(say!("it is neither a zip nor JSON ({error})", "它既不是 zip，也不是 JSON"))
+                cannot_restore(say!(
+                    "it is neither a zip nor JSON ({error})",
+                    "它既不是 zip，也不是 JSON"
+                ))
             })?;
-            archive.parts.extend(first.as_ref().and_then(Part::of_content).map(|it| (it, text)));
+            archive
+                .parts
+                .extend(first.as_ref().and_then(Part::of_content).map(|part| (part, text)));
         }
         if archive.parts.is_empty() {
-            return Err(unfit(say!(
+            return Err(cannot_restore(say!(
                 "it is neither a backup of HuAHua or MCPBox, nor a JSON part of one",
                 "它不是 HuAHua 或 MCPBox 的备份，也不是备份中的 JSON 文件"
             )));
@@ -115,11 +126,11 @@ impl Archive {
 
     fn unpack(&mut self, file: &[u8]) -> Result<(), Failure> {
         let damaged = |error: &dyn std::error::Error| {
-            unfit(say!("the zip is damaged ({error})", "压缩包已损坏"))
+            cannot_restore(say!("the zip is damaged ({error})", "压缩包已损坏"))
         };
         let mut zip = ZipArchive::new(Cursor::new(file)).map_err(|error| damaged(&error))?;
         if zip.len() > MAX_ENTRIES {
-            return Err(unfit(say!(
+            return Err(cannot_restore(say!(
                 "the zip has over {MAX_ENTRIES} entries",
                 "压缩包中的文件超过 {MAX_ENTRIES} 个"
             )));
@@ -149,7 +160,10 @@ impl Archive {
             }
             if declared.max(bytes.len()) > limit {
                 let (file, most) = (part.file(), limit >> 20);
-                return Err(unfit(say!("{file} is over {most} MB", "{file} 超过了 {most} MB")));
+                return Err(cannot_restore(say!(
+                    "{file} is over {most} MB",
+                    "{file} 超过了 {most} MB"
+                )));
             }
             self.parts.insert(part, decode_text(&bytes));
         }

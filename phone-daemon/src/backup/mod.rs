@@ -1,7 +1,7 @@
 //! Backups: a zip of JSON parts, ours or MCPBox's. A restore is one transaction.
 
 mod archive;
-mod mcpbox;
+pub(crate) mod mcpbox;
 mod pack_ids;
 mod policy;
 mod report;
@@ -25,18 +25,18 @@ use crate::memory::file::Graph;
 use crate::shell::custom::CustomTools;
 use crate::stats::Totals;
 use crate::store::Staged;
-pub(crate) use archive::{Archive, MAX_BYTES, Part};
-pub(crate) use report::Report;
+pub(crate) use archive::{BackupFile, MAX_BYTES, Part};
+pub(crate) use report::RestoreReport;
 pub(crate) use seal::PASSPHRASE_NEEDED;
 use seal::Sealed;
 use secrets::Secrets;
 
 const VERSION: u64 = 1;
-/// Of `secrets.json` since it is sealed, so that an older HuAHua asks to be updated.
+/// The version of a `secrets.json` that is encrypted. In version 1 it is plain.
 const SEALED_VERSION: u64 = 2;
 
 /// How to restore a file.
-pub(crate) struct Options<'a> {
+pub(crate) struct RestoreOptions<'a> {
     pub(crate) parts: &'a [Part],
     pub(crate) mode: Mode,
     /// Empty if none was given.
@@ -52,17 +52,17 @@ pub(crate) fn export(
     passphrase: &str,
 ) -> Result<Vec<u8>, Failure> {
     let store = &daemon.store;
-    let mut archive = Archive::default();
+    let mut archive = BackupFile::default();
     for &part in parts {
         let text = match part {
             Part::Memory => serde_json::to_string(&store.read(Graph::export_with_authors)?)
                 .map_err(Failure::internal)?,
-            Part::Settings => stamped("settings", VERSION, settings::export(store)?),
+            Part::Settings => with_header(part, VERSION, settings::export(store)?),
             Part::CustomTools => format!("{:#}", store.setting::<CustomTools>()?.export()),
-            Part::Stats => stamped("stats", VERSION, json!(daemon.stats.totals()?)),
+            Part::Stats => with_header(part, VERSION, json!(daemon.stats.totals()?)),
             Part::Secrets => {
                 let secrets = json!(Secrets::export(store)?).to_string();
-                stamped("secrets", SEALED_VERSION, json!(Sealed::of(secrets.into(), passphrase)?))
+                with_header(part, SEALED_VERSION, json!(Sealed::of(secrets.into(), passphrase)?))
             }
         };
         archive.parts.insert(part, text);
@@ -74,9 +74,9 @@ pub(crate) fn export(
 pub(crate) fn restore(
     daemon: &Daemon,
     file: &[u8],
-    options: &Options,
-) -> Result<Report<Text>, Failure> {
-    let Archive { parts: found, ignored } = Archive::read(file)?;
+    options: &RestoreOptions,
+) -> Result<RestoreReport<Text>, Failure> {
+    let BackupFile { parts: found, ignored } = BackupFile::read(file)?;
     let mut restore = Restore {
         daemon,
         mode: options.mode,
@@ -85,7 +85,7 @@ pub(crate) fn restore(
         policy: None,
         tools: None,
         secrets: options.parts.contains(&Part::Secrets).then(Secrets::default),
-        report: Report { left_out: ignored, ..Report::default() },
+        report: RestoreReport { left_out: ignored, ..RestoreReport::default() },
     };
     daemon.stats.save();
     for (part, text) in found {
@@ -115,14 +115,14 @@ struct Restore<'a> {
     tools: Option<CustomTools>,
     /// Unset unless the owner asked for secrets.
     secrets: Option<Secrets>,
-    report: Report<Text>,
+    report: RestoreReport<Text>,
 }
 
 impl Restore<'_> {
     fn prepare(&mut self, part: Part, text: &str, passphrase: &str) -> Result<(), Failure> {
         match part {
             Part::Memory => self.graph = Some(Graph::parse(text)?),
-            Part::Settings => match own(text, "settings")? {
+            Part::Settings => match own_values(text, part)? {
                 Some(values) => settings::restore(self, values)?,
                 None => mcpbox::restore_settings(self, &parse(text)?)?,
             },
@@ -130,7 +130,8 @@ impl Restore<'_> {
             Part::Stats => {
                 let now = self.daemon.store.setting::<Totals>()?;
                 let mut totals = Totals::clone(&now);
-                totals.merge(own(text, "stats")?.map_or_else(|| Totals::from_mcpbox(text), Ok)?);
+                totals
+                    .merge(own_values(text, part)?.map_or_else(|| mcpbox::read_totals(text), Ok)?);
                 self.staged.put(&totals)?;
                 self.report.changed.extend((json!(totals) != json!(now)).then(|| {
                     say!("Statistics: the larger of each figure", "统计：每项数字取较大值")
@@ -159,7 +160,7 @@ impl Restore<'_> {
         self.staged.put(self.tools.insert(tools))
     }
 
-    fn finish(mut self, dry_run: bool) -> Result<Report<Text>, Failure> {
+    fn finish(mut self, dry_run: bool) -> Result<RestoreReport<Text>, Failure> {
         let secrets = self.secrets.take().unwrap_or_default();
         let clients = secrets.plan(&self.daemon.store, self.mode, &mut self.report)?;
         self.stage_policy(&clients)?;
@@ -190,7 +191,7 @@ fn import_memory(
     db: &Transaction,
     graph: &Graph,
     mode: Mode,
-    report: &mut Report<Text>,
+    report: &mut RestoreReport<Text>,
 ) -> rusqlite::Result<()> {
     let (_, present) = memory::read::page(db, (None, None), 0, 0)?;
     if mode == Mode::Replace && present > 0 {
@@ -199,7 +200,7 @@ fn import_memory(
             "记忆库：现有的全部内容（{present} 个实体）"
         ));
     }
-    let done = graph.import(memory::Editor { db, author: "", entry: None }, mode, || false)?;
+    let done = graph.import(memory::GraphEditor { db, author: "", entry: None }, mode, || false)?;
     let (created, extended, relations) =
         (done.entities_created, done.entities_extended, done.relations_created);
     if created + extended + relations > 0 {
@@ -217,25 +218,22 @@ fn read_secrets(text: &str, passphrase: &str) -> Result<Secrets, Failure> {
         let sealed: Sealed = serde_json::from_value(part["values"].take()).map_err(malformed)?;
         return serde_json::from_slice(&sealed.open(passphrase)?).map_err(malformed);
     }
-    let secrets = own(text, "secrets")?.map(Secrets::with_renamed_packs);
-    secrets.ok_or_else(|| unfit(say!("it is of another kind", "文件类型不对")))
+    let secrets = own_values(text, Part::Secrets)?.map(Secrets::with_renamed_packs);
+    secrets.ok_or_else(|| cannot_restore(say!("it is of another kind", "文件类型不对")))
 }
 
-fn stamped(kind: &str, version: u64, values: Value) -> String {
-    format!(
-        "{:#}",
-        json!({ "_type": format!("huahua.{kind}"), "version": version, "values": values })
-    )
+fn with_header(part: Part, version: u64, values: Value) -> String {
+    format!("{:#}", json!({ "_type": part.type_name(), "version": version, "values": values }))
 }
 
 /// The values of a part that is ours; `None` for one that is not.
-fn own<T: DeserializeOwned>(text: &str, kind: &str) -> Result<Option<T>, Failure> {
+fn own_values<T: DeserializeOwned>(text: &str, kind: Part) -> Result<Option<T>, Failure> {
     let mut part = parse(text)?;
-    if part["_type"] != format!("huahua.{kind}") {
+    if part["_type"] != kind.type_name() {
         return Ok(None);
     }
     if part["version"] != VERSION {
-        return Err(unfit(say!(
+        return Err(cannot_restore(say!(
             "a newer HuAHua wrote it, so update this one",
             "它由更新版本的 HuAHua 生成，请先升级"
         )));
@@ -249,10 +247,10 @@ fn parse(text: &str) -> Result<Value, Failure> {
 
 /// A library's error is in English, so the Chinese text leaves it out.
 fn malformed(error: impl Display) -> Failure {
-    unfit(say!("{error}", "内容已损坏或格式不对"))
+    cannot_restore(say!("{error}", "内容已损坏或格式不对"))
 }
 
-fn unfit(cause: Text) -> Failure {
+fn cannot_restore(cause: Text) -> Failure {
     Failure::invalid(say!(
         "This cannot be restored: {cause}. Nothing was changed.",
         "无法恢复：{cause}。没有做任何改动。",

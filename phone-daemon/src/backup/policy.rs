@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use huahua_protocol::tools::memory::Mode;
 use huahua_protocol::{Failure, Text, say};
 
-use super::report::{Items, Report, on_or_off};
+use super::report::{Items, RestoreReport};
 use super::secrets::ClientChanges;
-use super::{Restore, unfit};
+use super::{Restore, cannot_restore};
 use crate::gate::Switch;
 use crate::gate::command::Pattern;
 use crate::gate::policy::{Action, Policy, time_text};
 use crate::gate::rule::{ANY, Origin, Rule, Subject};
 use crate::shell::custom::CustomTools;
+use crate::text::on_or_off;
 
 impl Restore<'_> {
     pub(super) fn stage_policy(&mut self, clients: &ClientChanges) -> Result<(), Failure> {
@@ -36,12 +37,12 @@ impl Restore<'_> {
             };
         settle_pairings(&mut policy, &now, clients);
 
-        // A state was given to one tool, and must not pass to another of the same name.
+        // A tool's `allow` must not carry over to a different tool of the same name.
         let here = self.daemon.store.setting::<CustomTools>()?;
         let stale: HashSet<&str> = match (&self.tools, states_are_replaced) {
             (Some(_), true) | (None, false) => HashSet::new(),
             (Some(restored), false) => {
-                restored.acting_unlike(&here).chain(here.acting_unlike(restored)).collect()
+                restored.changed_since(&here).chain(here.changed_since(restored)).collect()
             }
             (None, true) => (here.tools.iter().map(|tool| tool.name.as_str()))
                 .filter(|name| policy.tools.get(*name) != now.tools.get(*name))
@@ -76,7 +77,7 @@ fn usable(mut backup: Policy, clients: &ClientChanges) -> Result<Policy, Failure
         };
         if !is_valid {
             let rule = rule.brief_text(None);
-            return Err(unfit(say!(
+            return Err(cannot_restore(say!(
                 "the rule on {rule} is not valid",
                 "规则“{rule}”无效",
                 rule = rule
@@ -108,7 +109,7 @@ fn settle_pairings(policy: &mut Policy, now: &Policy, clients: &ClientChanges) {
 struct Merge<'a> {
     now: &'a Policy,
     policy: Policy,
-    report: &'a mut Report<Text>,
+    report: &'a mut RestoreReport<Text>,
 }
 
 impl Merge<'_> {
@@ -123,7 +124,7 @@ impl Merge<'_> {
     }
 
     fn switches(&mut self, backup: &Policy) -> Result<(), Failure> {
-        // The Allow preset also lifts questions that no switch does, so it is never taken.
+        // The Allow preset also removes prompts that no switch controls, so it is never taken.
         if backup.preset > self.now.preset.max(Some(Action::Allow)) {
             self.policy.set_preset(backup.preset);
         }
@@ -143,7 +144,7 @@ impl Merge<'_> {
         Ok(())
     }
 
-    /// A tool's `ask` comes before a switch that denies, so it can loosen too.
+    /// A tool's `ask` overrides a switch that denies, so even that can loosen the policy.
     fn tool_states(&mut self, backup: &Policy) {
         let a_switch_denies = Switch::ALL.iter().any(|&switch| self.denies(switch));
         for (name, &theirs) in &backup.tools {
@@ -199,7 +200,7 @@ impl Merge<'_> {
     }
 }
 
-/// The switches that a rule on this subject comes before.
+/// The switches that a rule on this subject overrides.
 fn switches_of(subject: &Subject) -> Vec<Switch> {
     match subject {
         Subject::Path { switch: Some(switch), .. } => vec![*switch],

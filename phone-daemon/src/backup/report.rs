@@ -10,7 +10,7 @@ const MAX_LINES: usize = 500;
 
 /// The same for a preview and for the restore itself.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Report<Line = String> {
+pub(crate) struct RestoreReport<Line = String> {
     /// The parts that were read from the file.
     pub(crate) restored: Vec<Line>,
     pub(crate) added: Vec<Line>,
@@ -35,7 +35,7 @@ impl Items {
     }
 }
 
-impl Report<Text> {
+impl RestoreReport<Text> {
     pub(super) fn compare(&mut self, mut before: Items, after: Items) {
         for (key, (name, new)) in after.0 {
             match before.0.remove(&key) {
@@ -67,14 +67,14 @@ impl Report<Text> {
         ));
     }
 
-    pub(crate) fn in_language(self, language: Language) -> Report {
+    pub(crate) fn in_language(self, language: Language) -> RestoreReport {
         let read = |lines: Vec<Text>| {
             let more = lines.len().saturating_sub(MAX_LINES);
             let rest = (more > 0).then(|| say!("and {more} more", "另有 {more} 项"));
             let lines = lines.into_iter().take(MAX_LINES).chain(rest);
             lines.map(|line| line.get(language).to_owned()).collect()
         };
-        Report {
+        RestoreReport {
             restored: read(self.restored),
             added: read(self.added),
             changed: read(self.changed),
@@ -86,10 +86,6 @@ impl Report<Text> {
 
 pub(super) fn line(name: Text, value: Text) -> Text {
     Text::join([name, value], &say!(": ", "："))
-}
-
-pub(super) fn on_or_off(is_on: bool) -> Text {
-    if is_on { say!("on", "开启") } else { say!("off", "关闭") }
 }
 
 pub(super) fn plain(value: impl ToString) -> Text {

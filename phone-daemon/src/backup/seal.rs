@@ -9,7 +9,7 @@ use ring::pbkdf2::{self, PBKDF2_HMAC_SHA256};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use super::unfit;
+use super::cannot_restore;
 
 huahua_protocol::codes! {
     /// The secrets are sealed, and the passphrase is missing or wrong.
@@ -55,9 +55,9 @@ impl Sealed {
             return Err(Failure::new(PASSPHRASE_NEEDED, detail));
         }
         let bytes = BASE64_STANDARD.decode(&self.ciphertext).ok();
-        let mut bytes = bytes
-            .filter(|_| self.rounds.get() <= MAX_ROUNDS)
-            .ok_or_else(|| unfit(say!("the sealed secrets are damaged", "加密的机密已损坏")))?;
+        let mut bytes = bytes.filter(|_| self.rounds.get() <= MAX_ROUNDS).ok_or_else(|| {
+            cannot_restore(say!("the sealed secrets are damaged", "加密的机密已损坏"))
+        })?;
         let nonce = Nonce::assume_unique_for_key(self.nonce);
         let key = key(passphrase, &self.salt, self.rounds)?;
         let opened = key.open_in_place(nonce, Aad::empty(), &mut bytes).map_err(|_| {

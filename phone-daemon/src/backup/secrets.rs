@@ -1,4 +1,4 @@
-//! The device key and the clients: with them, a new phone is the old one to every agent.
+//! The device key and the clients: with them, agents reach a new phone without pairing again.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use huahua_protocol::keys::SigningKey;
@@ -7,8 +7,8 @@ use huahua_protocol::{Failure, Text, now_ms, packs, say, secret};
 use rusqlite::{Connection, Transaction};
 use serde::{Deserialize, Serialize};
 
-use super::report::{Items, Report};
-use super::{pack_ids, unfit};
+use super::report::{Items, RestoreReport};
+use super::{cannot_restore, pack_ids};
 use crate::gate::policy::Policy;
 use crate::gate::rule::{Origin, Rule};
 use crate::store::Store;
@@ -19,7 +19,7 @@ const MIN_TOKEN_CHARS: usize = 16;
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Secrets {
     device: Option<Device>,
-    clients: Vec<Client>,
+    clients: Vec<ClientRecord>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ struct Device {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Client {
+struct ClientRecord {
     id: String,
     name: String,
     packs: String,
@@ -47,8 +47,8 @@ struct Client {
 /// What a restore does to the device key and the clients.
 pub(super) struct ClientChanges {
     device: Option<Device>,
-    before: Vec<Client>,
-    after: Vec<Client>,
+    before: Vec<ClientRecord>,
+    after: Vec<ClientRecord>,
 }
 
 impl Secrets {
@@ -70,7 +70,9 @@ impl Secrets {
     /// A key that the daemon could not load would keep it from starting.
     pub(super) fn checked(self) -> Result<Self, Failure> {
         match self.device.as_ref().map(|device| SigningKey::from_pkcs8(&device.key())) {
-            Some(Err(error)) => Err(unfit(say!("the device key is {error}", "设备密钥已损坏"))),
+            Some(Err(error)) => {
+                Err(cannot_restore(say!("the device key is {error}", "设备密钥已损坏")))
+            }
             _ => Ok(self),
         }
     }
@@ -85,7 +87,7 @@ impl Secrets {
     }
 
     pub(super) fn add_mcpbox_token(&mut self, token: &str) {
-        self.clients.extend((token.chars().count() >= MIN_TOKEN_CHARS).then(|| Client {
+        self.clients.extend((token.chars().count() >= MIN_TOKEN_CHARS).then(|| ClientRecord {
             id: secret::id(),
             name: "MCPBox token".into(),
             packs: packs::TOKEN_DEFAULT.join(","),
@@ -102,7 +104,7 @@ impl Secrets {
         mut self,
         store: &Store,
         mode: Mode,
-        report: &mut Report<Text>,
+        report: &mut RestoreReport<Text>,
     ) -> Result<ClientChanges, Failure> {
         let Self { device: our_device, clients: before } = Self::export(store)?;
         let revoked = store.read(|db| read_clients(db, true))?;
@@ -163,8 +165,9 @@ impl ClientChanges {
             "INSERT INTO clients (id, name, packs, token_hash, host_id, host_key, created_at_ms)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (id) DO UPDATE SET name = ?2, packs = ?3",
         )?;
-        for Client { id, name, packs, token_hash, host_id, host_key, created_at_ms, .. } in
-            &self.after
+        for ClientRecord {
+            id, name, packs, token_hash, host_id, host_key, created_at_ms, ..
+        } in &self.after
         {
             put.execute((id, name, packs, token_hash, host_id, host_key, created_at_ms))?;
         }
@@ -176,7 +179,7 @@ impl ClientChanges {
     }
 }
 
-impl Client {
+impl ClientRecord {
     fn is_same(&self, other: &Self) -> bool {
         self.id == other.id
             || (self.token_hash.is_some() && self.token_hash == other.token_hash)
@@ -190,7 +193,7 @@ impl Device {
     }
 }
 
-fn read_clients(db: &Connection, revoked: bool) -> rusqlite::Result<Vec<Client>> {
+fn read_clients(db: &Connection, revoked: bool) -> rusqlite::Result<Vec<ClientRecord>> {
     let mut query = db.prepare(
         "SELECT id, name, packs, token_hash, host_id, host_key, created_at_ms FROM clients
          WHERE (revoked_at_ms IS NOT NULL) = ? ORDER BY created_at_ms, id",
@@ -198,7 +201,7 @@ fn read_clients(db: &Connection, revoked: bool) -> rusqlite::Result<Vec<Client>>
     let clients = query.query_map([revoked], |row| {
         let (id, name, packs, token_hash, host_id, host_key, created_at_ms) = row.try_into()?;
         let asks_for_screen = false;
-        Ok(Client {
+        Ok(ClientRecord {
             id,
             name,
             packs,
@@ -212,9 +215,9 @@ fn read_clients(db: &Connection, revoked: bool) -> rusqlite::Result<Vec<Client>>
     clients.collect()
 }
 
-fn items(clients: &[Client]) -> Items {
+fn items(clients: &[ClientRecord]) -> Items {
     let mut items = Items::default();
-    for Client { id, name, packs, .. } in clients {
+    for ClientRecord { id, name, packs, .. } in clients {
         let title = say!("The client {name}", "客户端 {name}");
         items.add_as(id.clone(), title, packs::titles(packs.split(',')));
     }

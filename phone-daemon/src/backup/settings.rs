@@ -6,7 +6,7 @@ use huahua_protocol::tools::memory::Mode;
 use huahua_protocol::{Failure, Text, packs, say};
 use serde_json::{Map, Value, json};
 
-use super::report::{Items, on_or_off, plain};
+use super::report::{Items, plain};
 use super::{Restore, malformed, pack_ids};
 use crate::browser::engines::Engines;
 use crate::browser::settings::Settings as BrowserSettings;
@@ -16,7 +16,7 @@ use crate::gate::policy::Policy;
 use crate::packs::{CustomPacks, PackSettings, Profiles};
 use crate::screen::routines::Routines;
 use crate::store::{Setting, Store};
-use crate::text::{shortened, shown};
+use crate::text::{on_or_off, shortened, shown};
 
 pub(super) trait Portable: Setting {
     /// Takes what the backup has, except where that would let agents do more than they may now.
@@ -29,14 +29,14 @@ pub(super) trait Portable: Setting {
     fn keep_local(&mut self, _now: &Self) {}
 }
 
-struct Group {
+struct SettingGroup {
     key: &'static str,
     export: fn(&Store) -> Result<Value, Failure>,
     restore: fn(&mut Restore, Value) -> Result<(), Failure>,
 }
 
-const GROUPS: &[Group] = &[
-    Group {
+const GROUPS: &[SettingGroup] = &[
+    SettingGroup {
         key: Policy::KEY,
         export: exported::<Policy>,
         restore: |restore, value| {
@@ -54,8 +54,8 @@ const GROUPS: &[Group] = &[
     group::<Routines>(),
 ];
 
-const fn group<S: Portable>() -> Group {
-    Group {
+const fn group<S: Portable>() -> SettingGroup {
+    SettingGroup {
         key: S::KEY,
         export: exported::<S>,
         restore: |restore, value| {

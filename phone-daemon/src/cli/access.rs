@@ -11,7 +11,7 @@ use super::output::{Output, local_time};
 use super::owner::{Owner, encoded};
 use crate::gate::{Decision, PromptView};
 use crate::http::owner::access::{
-    Answered, CardOrder, ClientOrder, ClientRow, NewCard, NewClient, Verdict,
+    AnswerRequest, Answered, CardRequest, ClientKind, ClientRequest, ClientRow, NewCard, NewClient,
 };
 
 #[derive(clap::Subcommand)]
@@ -30,22 +30,22 @@ pub(super) enum Command {
     /// Say yes to a prompt
     Approve {
         #[command(flatten)]
-        answer: Answer,
+        answer: AnswerArguments,
         /// Allow the same for the rest of this task, for what the prompt names
         #[arg(long, conflicts_with = "always")]
         task: bool,
     },
     /// Say no to a prompt
-    Deny(Answer),
+    Deny(AnswerArguments),
     /// List, add and revoke clients
     Clients {
         #[command(subcommand)]
-        change: Option<Change>,
+        change: Option<ClientsCommand>,
     },
 }
 
 #[derive(clap::Args)]
-pub(super) struct Answer {
+pub(super) struct AnswerArguments {
     id: String,
     /// Remember the answer as a rule for this client, for what the prompt names
     #[arg(long)]
@@ -53,7 +53,7 @@ pub(super) struct Answer {
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum Change {
+pub(super) enum ClientsCommand {
     /// Make a token for an HTTP client
     Add {
         name: String,
@@ -75,8 +75,8 @@ impl Command {
     pub(super) async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         match self {
             Self::Card { packs, lifetime } => {
-                let order = CardOrder { packs, lifetime_seconds: lifetime };
-                show_card(&owner.send(Method::POST, "/cards", &order).await?, out)
+                let request = CardRequest { packs, lifetime_seconds: lifetime };
+                show_card(&owner.send(Method::POST, "/cards", &request).await?, out)
             }
             Self::Approvals => out.list(
                 &owner.get::<Vec<PromptView>>("/approvals").await?,
@@ -94,18 +94,21 @@ impl Command {
             Self::Clients { change: None } => out.list(
                 &owner.get::<Vec<ClientRow>>("/clients").await?,
                 "There are no clients.",
-                |it| {
-                    let state = match (it.stopped, it.connected) {
+                |client| {
+                    let kind = match client.kind {
+                        ClientKind::Host => "host",
+                        ClientKind::Token => "token",
+                    };
+                    let state = match (client.stopped, client.connected) {
                         (true, _) => "  stopped",
                         (_, true) => "  connected",
                         _ => "",
                     };
                     vec![format!(
-                        "{}  {:5}  {}  [{}]{state}",
-                        it.id,
-                        it.kind,
-                        it.name,
-                        it.packs.join(",")
+                        "{}  {kind:5}  {}  [{}]{state}",
+                        client.id,
+                        client.name,
+                        client.packs.join(",")
                     )]
                 },
             ),
@@ -113,16 +116,16 @@ impl Command {
     }
 }
 
-impl Answer {
+impl AnswerArguments {
     async fn send(
         self,
         [once, always]: [Decision; 2],
         owner: &Owner,
         out: Output,
     ) -> anyhow::Result<()> {
-        let verdict = Verdict { decision: if self.always { always } else { once } };
+        let request = AnswerRequest { decision: if self.always { always } else { once } };
         let answered: Answered = owner
-            .send(Method::POST, &format!("/approvals/{}", encoded(&self.id)), &verdict)
+            .send(Method::POST, &format!("/approvals/{}", encoded(&self.id)), &request)
             .await?;
         out.show(&answered, |Answered { prompt, decision }| {
             let done = match decision {
@@ -137,15 +140,16 @@ impl Answer {
     }
 }
 
-impl Change {
+impl ClientsCommand {
     async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         match self {
             Self::Add { name, packs } => {
                 let client: NewClient =
-                    owner.send(Method::POST, "/clients", &ClientOrder { name, packs }).await?;
-                out.show(&client, |it| {
-                    let url = it.url.iter().map(|url| format!("url    {url}"));
-                    let lines = [format!("id     {}", it.id), format!("token  {}", it.token)];
+                    owner.send(Method::POST, "/clients", &ClientRequest { name, packs }).await?;
+                out.show(&client, |client| {
+                    let url = client.url.iter().map(|url| format!("url    {url}"));
+                    let lines =
+                        [format!("id     {}", client.id), format!("token  {}", client.token)];
                     lines
                         .into_iter()
                         .chain(url)

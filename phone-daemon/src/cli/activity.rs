@@ -5,7 +5,7 @@ use huahua_protocol::say;
 
 use super::output::{Output, local_time};
 use super::owner::{Owner, encoded};
-use crate::http::owner::activity::{Order, Status};
+use crate::http::owner::activity::{ControlRequest, Status};
 use crate::journal::log::Entry;
 use crate::journal::tasks::{Step, Task};
 
@@ -14,7 +14,7 @@ pub(super) enum Command {
     /// Show whether the daemon is running and the screen is ready
     Status,
     /// Show the log, oldest row first
-    Log(Filter),
+    Log(LogArguments),
     /// Show the latest tasks and their steps
     Tasks {
         /// Only this task, with all of its steps
@@ -39,7 +39,7 @@ pub(super) enum Command {
 }
 
 #[derive(clap::Args, serde::Serialize)]
-pub(super) struct Filter {
+pub(super) struct LogArguments {
     /// Only this client, by its id or a part of its name
     #[arg(long)]
     client: Option<String>,
@@ -62,7 +62,7 @@ pub(super) struct Filter {
 
 impl Command {
     pub(super) async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
-        let order = match self {
+        let request = match self {
             Self::Status => return out.show(&owner.get("/status").await?, status_lines),
             Self::Log(filter) => {
                 let mut entries: Vec<Entry> =
@@ -79,17 +79,17 @@ impl Command {
                 let tasks: Vec<Task> = owner.get(&format!("/tasks?limit={limit}")).await?;
                 return out.list(&tasks, "There are no tasks yet.", |task| task_lines(task, out));
             }
-            Self::Stop => Order::Stop,
-            Self::Pause => Order::Pause,
-            Self::Resume => Order::Resume,
-            Self::Steer { text, task } => Order::Steer { text, task },
+            Self::Stop => ControlRequest::Stop,
+            Self::Pause => ControlRequest::Pause,
+            Self::Resume => ControlRequest::Resume,
+            Self::Steer { text, task } => ControlRequest::Steer { text, task },
         };
-        let done: String = owner.send(Method::POST, "/control", &order).await?;
+        let done: String = owner.send(Method::POST, "/control", &request).await?;
         out.show(&done, |done| vec![done.clone()])
     }
 }
 
-fn query(filter: &Filter) -> anyhow::Result<String> {
+fn query(filter: &LogArguments) -> anyhow::Result<String> {
     let fields: serde_json::Map<_, _> = serde_json::from_value(serde_json::to_value(filter)?)?;
     let pairs = fields.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| {
         format!("{key}={}", value.as_str().map_or_else(|| value.to_string(), encoded))

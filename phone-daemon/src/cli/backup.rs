@@ -1,6 +1,6 @@
 //! `backup export` and `backup import`.
 
-use std::io::{BufRead, IsTerminal, Read, Write, stdin};
+use std::io::{IsTerminal, Write, stdin};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -8,41 +8,39 @@ use axum::body::Bytes;
 use axum::http::Method;
 use clap::ValueEnum;
 use huahua_protocol::{Failure, Text, say};
-use rustix::termios::{self, LocalModes, OptionalActions};
 use serde_json::json;
 
+use super::input::{Confirmation, ask_without_echo, read_line};
 use super::output::Output;
 use super::owner::Owner;
-use crate::backup::{MAX_BYTES, PASSPHRASE_NEEDED, Part, Report};
+use crate::backup::{MAX_BYTES, PASSPHRASE_NEEDED, Part, RestoreReport};
 use crate::text::decode_text;
-
-const MAX_LINE_BYTES: u64 = 4096;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Save or restore the memory, settings, custom tools and statistics
     #[command(subcommand)]
-    Backup(Direction),
+    Backup(BackupCommand),
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum Direction {
+pub(super) enum BackupCommand {
     /// Write a backup
-    Export(Choice),
+    Export(BackupArguments),
     /// Restore a backup of HuAHua or MCPBox, all or nothing
     Import {
         #[command(flatten)]
-        choice: Choice,
+        arguments: BackupArguments,
         /// Take the backup as it is. A merge drops nothing and loosens nothing
         #[arg(long)]
         replace: bool,
         #[command(flatten)]
-        preview: Preview,
+        preview: Confirmation,
     },
 }
 
 #[derive(clap::Args)]
-pub(super) struct Choice {
+pub(super) struct BackupArguments {
     file: PathBuf,
     #[arg(long, value_enum, value_delimiter = ',', default_values_t = Part::USUAL)]
     parts: Vec<Part>,
@@ -54,50 +52,25 @@ pub(super) struct Choice {
     passphrase_file: Option<PathBuf>,
 }
 
-/// The options of a command that shows its changes before it makes them.
-#[derive(clap::Args)]
-pub(crate) struct Preview {
-    /// Only show what would be added, changed and removed
-    #[arg(long)]
-    pub(super) dry_run: bool,
-    /// In a terminal, do not show that and ask first
-    #[arg(long, short)]
-    yes: bool,
-}
-
-impl Preview {
-    pub(super) fn asks_first(&self, out: Output) -> bool {
-        !self.dry_run && !self.yes && !out.json && stdin().is_terminal()
-    }
-
-    /// Fails unless the owner agrees.
-    pub(super) fn confirm(out: Output) -> anyhow::Result<()> {
-        eprint!("{}", out.say(say!("Go ahead? [y/N] ", "继续吗？[y/N] ")));
-        let agrees = matches!(read_line()?.trim().to_lowercase().as_str(), "y" | "yes");
-        ensure!(agrees, "{}", out.say(say!("nothing was changed", "没有做任何改动")));
-        Ok(())
-    }
-}
-
 impl Command {
     pub(super) async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         match self {
-            Self::Backup(Direction::Export(choice)) => choice.export(owner, out).await,
-            Self::Backup(Direction::Import { choice, replace, preview }) => {
-                choice.import(owner, out, replace, preview).await
+            Self::Backup(BackupCommand::Export(arguments)) => arguments.export(owner, out).await,
+            Self::Backup(BackupCommand::Import { arguments, replace, preview }) => {
+                arguments.import(owner, out, replace, preview).await
             }
         }
     }
 }
 
-impl Choice {
+impl BackupArguments {
     async fn export(&self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         let is_sealed = self.secrets || self.parts.contains(&Part::Secrets);
         let passphrase = if is_sealed { self.passphrase(out)? } else { String::new() };
         if is_sealed && self.passphrase_file.is_none() && stdin().is_terminal() {
             let differ = out.say(say!("the two passphrases differ", "两次输入的口令不一致"));
             ensure!(
-                ask_unseen(&out.say(say!("Again: ", "再输入一次：")))? == passphrase,
+                ask_without_echo(&out.say(say!("Again: ", "再输入一次：")))? == passphrase,
                 "{differ}"
             );
         }
@@ -113,7 +86,7 @@ impl Choice {
         owner: &Owner,
         out: Output,
         replace: bool,
-        preview: Preview,
+        preview: Confirmation,
     ) -> anyhow::Result<()> {
         let cannot = || format!("cannot read {}", self.file.display());
         let length = self.file.metadata().with_context(cannot)?.len();
@@ -141,7 +114,7 @@ impl Choice {
             outcome => outcome?,
         }
         if asks_first {
-            Preview::confirm(out)?;
+            Confirmation::confirm(out)?;
             restore(&passphrase, false).await?;
         }
         Ok(())
@@ -171,7 +144,7 @@ impl Choice {
                 &std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?,
             ),
             None if stdin().is_terminal() => {
-                return ask_unseen(&out.say(say!("Passphrase: ", "口令：")));
+                return ask_without_echo(&out.say(say!("Passphrase: ", "口令：")));
             }
             None => read_line()?,
         };
@@ -179,7 +152,7 @@ impl Choice {
     }
 }
 
-fn lines(report: &Report, dry_run: bool, out: Output) -> Vec<String> {
+fn lines(report: &RestoreReport, dry_run: bool, out: Output) -> Vec<String> {
     let lists: [(Text, _); 4] = [
         (say!("Add", "新增"), &report.added),
         (say!("Change", "修改"), &report.changed),
@@ -196,29 +169,6 @@ fn lines(report: &Report, dry_run: bool, out: Output) -> Vec<String> {
         lines.iter().map(move |line| format!("  {kind}: {line}"))
     });
     [out.say(heading)].into_iter().chain(details).collect()
-}
-
-/// Reads a line from the terminal without showing it.
-fn ask_unseen(question: &str) -> anyhow::Result<String> {
-    let shown = termios::tcgetattr(stdin())?;
-    let mut unseen = shown.clone();
-    unseen.local_modes.remove(LocalModes::ECHO);
-    unseen.local_modes.insert(LocalModes::ECHONL);
-    termios::tcsetattr(stdin(), OptionalActions::Now, &unseen)?;
-    eprint!("{question}");
-    let line = read_line();
-    termios::tcsetattr(stdin(), OptionalActions::Now, &shown)?;
-    line
-}
-
-fn read_line() -> anyhow::Result<String> {
-    let mut line = Vec::new();
-    stdin()
-        .lock()
-        .take(MAX_LINE_BYTES)
-        .read_until(b'\n', &mut line)
-        .context("cannot read stdin")?;
-    Ok(decode_text(&line))
 }
 
 /// Whole or not at all, and for the owner's eyes only.

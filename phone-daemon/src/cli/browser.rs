@@ -8,19 +8,19 @@ use serde_json::{Value, json};
 
 use super::output::Output;
 use super::owner::{Owner, encoded};
-use crate::http::owner::browser::Overview;
+use crate::http::owner::browser::BrowserOverview;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Show the agent's browser, pause it, or change what it may reach
     Browser {
         #[command(subcommand)]
-        change: Option<Change>,
+        change: Option<BrowserCommand>,
     },
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum Change {
+pub(super) enum BrowserCommand {
     /// Refuse every agent's browser call, and cut short those under way
     Pause,
     /// Hand the browser back to the agents
@@ -39,11 +39,11 @@ pub(super) enum Change {
     },
     /// Change settings
     #[command(arg_required_else_help = true)]
-    Set(Fields),
+    Set(BrowserSettingsArguments),
 }
 
 #[derive(clap::Args, Serialize)]
-pub(super) struct Fields {
+pub(super) struct BrowserSettingsArguments {
     /// Let pages reach every private address
     #[arg(long, value_name = "true|false")]
     allow_lan: Option<bool>,
@@ -67,14 +67,14 @@ pub(super) struct Fields {
 impl Command {
     pub(super) async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         let Self::Browser { change } = self;
-        if let Some((method, path, body)) = change.map(Change::request) {
+        if let Some((method, path, body)) = change.map(BrowserCommand::request) {
             let () = owner.send(method, &format!("/browser/{path}"), &body).await?;
         }
-        out.show(&owner.get::<Overview>("/browser").await?, lines)
+        out.show(&owner.get::<BrowserOverview>("/browser").await?, lines)
     }
 }
 
-impl Change {
+impl BrowserCommand {
     fn request(self) -> (Method, String, Value) {
         match self {
             Self::Pause => (Method::PUT, "paused".into(), true.into()),
@@ -90,7 +90,7 @@ impl Change {
                 let mut body = json!(fields);
                 body.as_object_mut()
                     .into_iter()
-                    .for_each(|it| it.retain(|_, value| !value.is_null()));
+                    .for_each(|fields| fields.retain(|_, value| !value.is_null()));
                 (Method::PATCH, "settings".into(), body)
             }
         }
@@ -102,7 +102,7 @@ fn program(text: &str) -> std::io::Result<PathBuf> {
     if text.contains('/') { path::absolute(text) } else { Ok(text.into()) }
 }
 
-fn lines(Overview { paused, pages, settings, .. }: &Overview) -> Vec<String> {
+fn lines(BrowserOverview { paused, pages, settings, .. }: &BrowserOverview) -> Vec<String> {
     let allowed: Vec<_> = settings.allowed.iter().map(ToString::to_string).collect();
     let private = match &allowed[..] {
         _ if settings.allow_lan => "allowed".into(),
@@ -119,8 +119,8 @@ fn lines(Overview { paused, pages, settings, .. }: &Overview) -> Vec<String> {
         format!("chromium       {}", chromium.as_deref().unwrap_or("from the PATH")),
         format!("pages          {} of {}", pages.len(), settings.max_pages),
     ];
-    let pages = pages.iter().map(|it| {
-        format!("{} {}  {}  {}", if it.current { '*' } else { ' ' }, it.page, it.url, it.title)
+    let pages = pages.iter().map(|row| {
+        format!("{} {}  {}  {}", if row.current { '*' } else { ' ' }, row.page, row.url, row.title)
     });
     facts.into_iter().chain(pages).collect()
 }

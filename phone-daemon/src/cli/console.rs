@@ -8,29 +8,29 @@ use huahua_protocol::say;
 
 use super::output::Output;
 use super::owner::Owner;
-use crate::http::owner::console::lan::{LanOrder, LanStatus};
 use crate::http::owner::console::link::Link;
+use crate::http::owner::lan::{LanRequest, LanStatus};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Print a link that signs one browser in to the web console
     Console {
         #[command(subcommand)]
-        more: Option<More>,
+        command: Option<ConsoleCommand>,
     },
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum More {
+pub(super) enum ConsoleCommand {
     /// Show or change whether other devices on the network can use the console
     Lan {
         #[command(subcommand)]
-        change: Option<Change>,
+        change: Option<LanCommand>,
     },
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum Change {
+pub(super) enum LanCommand {
     /// Open it, behind the password on the first line of stdin
     On {
         /// 0 picks a free one [default: 8722]
@@ -47,16 +47,16 @@ impl Command {
             owner.is_running(),
             "the console needs a running daemon: start it with `huahua-daemon serve`"
         );
-        let Self::Console { more: Some(More::Lan { change }) } = self else {
+        let Self::Console { command: Some(ConsoleCommand::Lan { change }) } = self else {
             let link: Link = owner.send(Method::POST, "/console/link", &()).await?;
             return out.show(&link, |link| vec![link.url.clone()]);
         };
         let status: LanStatus = match change {
             None => owner.get("/console/lan").await?,
-            Some(Change::Off) => owner.send(Method::DELETE, "/console/lan", &()).await?,
-            Some(Change::On { port }) => {
-                let order = LanOrder { password: read_password()?, port };
-                owner.send(Method::PUT, "/console/lan", &order).await?
+            Some(LanCommand::Off) => owner.send(Method::DELETE, "/console/lan", &()).await?,
+            Some(LanCommand::On { port }) => {
+                let request = LanRequest { password: read_password()?, port };
+                owner.send(Method::PUT, "/console/lan", &request).await?
             }
         };
         out.show(&status, |status| match (status.urls.as_slice(), &status.problem) {

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
+use huahua_protocol::Language;
 use serde::Serialize;
 
 use super::output::Output;
@@ -159,7 +160,7 @@ fn mount_namespace() -> anyhow::Result<String> {
 }
 
 async fn daemon(state_dir: &Path) -> anyhow::Result<String> {
-    let status: Status = Owner::of(state_dir, "en")?.get("/status").await?;
+    let status: Status = Owner::of(state_dir, Language::En)?.get("/status").await?;
     if status.mcp_urls.is_empty() {
         return Ok("not running; its store is sound".into());
     }
@@ -172,7 +173,7 @@ async fn daemon(state_dir: &Path) -> anyhow::Result<String> {
 
 /// Each ability with its source. A missing one is no failure, since each mode lacks some.
 async fn screen_abilities(state_dir: &Path) -> anyhow::Result<String> {
-    let owner = Owner::of(state_dir, "en")?;
+    let owner = Owner::of(state_dir, Language::En)?;
     if owner.get::<Status>("/status").await?.mcp_urls.is_empty() {
         return Ok("known only while the daemon runs".into());
     }

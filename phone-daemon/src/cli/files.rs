@@ -10,7 +10,8 @@ use super::output::{Output, local_time};
 use super::owner::{Owner, encoded};
 use crate::files::PrivateAccess;
 use crate::http::owner::files::{
-    Change, Overview, Purged, Restoration, Restored, TrashRow, UndoOrder, Undone,
+    FileSettingsChange, FilesOverview, Purged, RestoreRequest, Restored, TrashRow, UndoRequest,
+    Undone,
 };
 use crate::text::size;
 
@@ -19,12 +20,12 @@ pub(super) enum Command {
     /// Show and change where agents may use files
     Files {
         #[command(subcommand)]
-        change: Option<FilesChange>,
+        change: Option<FilesCommand>,
     },
     /// List and restore what agents deleted or replaced
     Trash {
         #[command(subcommand)]
-        change: Option<TrashChange>,
+        change: Option<TrashCommand>,
     },
     /// Undo what was done to files and the memory: the latest change, or all of a task
     Undo {
@@ -40,21 +41,21 @@ pub(super) enum Command {
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum FilesChange {
+pub(super) enum FilesCommand {
     /// Open a folder to the file tools
     AddRoot { folder: PathBuf },
     /// Close a folder that was added
     RemoveRoot { folder: PathBuf },
     /// Change the limits
     #[command(arg_required_else_help = true)]
-    Set(Limits),
+    Set(LimitArguments),
 }
 
 #[derive(clap::Args)]
-pub(super) struct Limits {
+pub(super) struct LimitArguments {
     /// How far agents may go in the private folders of apps and the system
     #[arg(long, value_enum, value_name = "TIER")]
-    private_access: Option<Tier>,
+    private_access: Option<PrivateAccess>,
     /// Whether what is deleted or replaced is kept
     #[arg(long, value_name = "BOOL")]
     trash: Option<bool>,
@@ -69,15 +70,8 @@ pub(super) struct Limits {
     upload_stall_seconds: Option<u64>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Tier {
-    Off,
-    Read,
-    Full,
-}
-
 #[derive(clap::Subcommand)]
-pub(super) enum TrashChange {
+pub(super) enum TrashCommand {
     /// Put an item back
     Restore {
         id: String,
@@ -103,8 +97,8 @@ impl Command {
                 out.show(&owner.send(Method::PATCH, "/files", &change).await?, overview)
             }
             Self::Undo { task, entry, dry_run } => {
-                let order = UndoOrder { task, entry, dry_run };
-                out.show(&owner.send(Method::POST, "/undo", &order).await?, |undone| {
+                let request = UndoRequest { task, entry, dry_run };
+                out.show(&owner.send(Method::POST, "/undo", &request).await?, |undone| {
                     undo_lines(undone, out)
                 })
             }
@@ -112,12 +106,14 @@ impl Command {
             Self::Trash { change: None } => out.list(
                 &owner.get::<Vec<TrashRow>>("/trash").await?,
                 "The trash is empty.",
-                |it| {
-                    let (when, size) = (local_time(it.at_ms), size(it.bytes));
-                    let slash = if it.is_folder { "/" } else { "" };
+                |row| {
+                    let (when, size) = (local_time(row.at_ms), size(row.bytes));
+                    let slash = if row.is_folder { "/" } else { "" };
                     vec![format!(
                         "{}  {when}  {:8}  {size:>8}  {}{slash}",
-                        it.id, it.reason, it.path
+                        row.id,
+                        row.reason.as_str(),
+                        row.path
                     )]
                 },
             ),
@@ -125,8 +121,8 @@ impl Command {
     }
 }
 
-impl FilesChange {
-    fn against(self, now: Overview) -> anyhow::Result<Change> {
+impl FilesCommand {
+    fn against(self, now: FilesOverview) -> anyhow::Result<FileSettingsChange> {
         let real = |folder: &Path| folder.canonicalize().or_else(|_| std::path::absolute(folder));
         let mut roots = now.settings.roots;
         match self {
@@ -142,19 +138,19 @@ impl FilesChange {
                 roots.retain(|root| *root != folder);
             }
         }
-        Ok(Change { roots: Some(roots), ..Change::default() })
+        Ok(FileSettingsChange { roots: Some(roots), ..FileSettingsChange::default() })
     }
 }
 
-impl From<Limits> for Change {
-    fn from(limits: Limits) -> Self {
-        let Limits { private_access, trash, trash_quota_mb, max_upload_mb, upload_stall_seconds } =
-            limits;
-        let private_access = private_access.map(|tier| match tier {
-            Tier::Off => PrivateAccess::Off,
-            Tier::Read => PrivateAccess::Read,
-            Tier::Full => PrivateAccess::Full,
-        });
+impl From<LimitArguments> for FileSettingsChange {
+    fn from(limits: LimitArguments) -> Self {
+        let LimitArguments {
+            private_access,
+            trash,
+            trash_quota_mb,
+            max_upload_mb,
+            upload_stall_seconds,
+        } = limits;
         Self {
             roots: None,
             private_access,
@@ -166,28 +162,28 @@ impl From<Limits> for Change {
     }
 }
 
-impl TrashChange {
+impl TrashCommand {
     async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         let path = match self {
             Self::Restore { id, to, overwrite } => {
                 let to = to.map(std::path::absolute).transpose()?;
-                let order = Restoration {
-                    destination: to.map(|it| it.to_string_lossy().into()),
+                let request = RestoreRequest {
+                    destination: to.map(|path| path.to_string_lossy().into()),
                     overwrite,
                 };
                 let path = format!("/trash/{}/restore", encoded(&id));
-                let restored: Restored = owner.send(Method::POST, &path, &order).await?;
-                return out.show(&restored, |it| vec![format!("Restored {}", it.path)]);
+                let restored: Restored = owner.send(Method::POST, &path, &request).await?;
+                return out.show(&restored, |restored| vec![format!("Restored {}", restored.path)]);
             }
             Self::Delete { id } => format!("/trash/{}", encoded(&id)),
             Self::Empty => "/trash".into(),
         };
         let purged: Purged = owner.send(Method::DELETE, &path, &()).await?;
-        out.show(&purged, |it| vec![format!("Deleted for good: {}", it.purged)])
+        out.show(&purged, |purged| vec![format!("Deleted for good: {}", purged.purged)])
     }
 }
 
-fn overview(Overview { settings, active_roots }: &Overview) -> Vec<String> {
+fn overview(FilesOverview { settings, active_roots }: &FilesOverview) -> Vec<String> {
     let trash = if settings.trash {
         format!("up to {}", size(settings.trash_quota()))
     } else {

@@ -9,6 +9,7 @@ use huahua_protocol::observation::{Format, Outcome};
 use serde_json::json;
 
 use super::output::Output;
+use super::values::one_of;
 use crate::screen::dump::{self, MAX_DUMP_BYTES};
 use crate::screen::observation::{Observation, Part};
 use crate::screen::view::{Refs, View, escaped};
@@ -19,14 +20,13 @@ pub(super) struct Inspect {
     #[arg(required = true, value_name = "DUMP.xml")]
     dumps: Vec<PathBuf>,
     /// How to write observations; --json also chooses json
-    #[arg(long, value_parser = ["text", "json"], default_value = "text")]
-    observations: String,
+    #[arg(long, value_parser = one_of::<Format>(&["text", "json"]), default_value = "text")]
+    observations: Format,
 }
 
 impl Inspect {
     pub(super) fn run(self, out: Output) -> anyhow::Result<()> {
-        let format =
-            if out.json || self.observations == "json" { Format::Json } else { Format::Text };
+        let format = if out.json { Format::Json } else { self.observations };
         let (mut refs, mut previous) = (Refs::default(), None::<Observation>);
         // The ids are as long as the daemon's.
         for (path, id) in self.dumps.iter().zip(100_001..) {

@@ -7,6 +7,7 @@ mod browser;
 mod console;
 mod doctor;
 mod files;
+mod input;
 mod inspect;
 mod output;
 mod owner;
@@ -15,6 +16,7 @@ mod policy;
 mod screen;
 mod serve;
 mod state;
+mod values;
 
 use std::io;
 use std::path::PathBuf;
@@ -41,8 +43,8 @@ struct Cli {
     #[arg(long, global = true)]
     json: bool,
     /// The language of prompts, the log, the history and errors
-    #[arg(long, global = true, env = "HUAHUA_LANG", default_value = "en", value_parser = ["en", "zh"])]
-    lang: String,
+    #[arg(long, global = true, env = "HUAHUA_LANG", default_value = "en", value_parser = values::one_of::<Language>(&["en", "zh"]))]
+    lang: Language,
     /// For the app: exit when stdin closes and, as root, leave the app's cgroup and mount namespace
     #[arg(long, global = true)]
     with_app: bool,
@@ -113,12 +115,9 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(cli: Cli) -> anyhow::Result<()> {
-    let out = Output {
-        json: cli.json,
-        language: if cli.lang == "zh" { Language::Zh } else { Language::En },
-    };
+    let out = Output { json: cli.json, language: cli.lang };
     let state_dir = || cli.state_dir.clone().context("there is no home folder: pass --state-dir");
-    let owner = || Owner::of(&state_dir()?, &cli.lang);
+    let owner = || Owner::of(&state_dir()?, cli.lang);
     match cli.command {
         Command::Serve(serve) => {
             if cli.with_app {

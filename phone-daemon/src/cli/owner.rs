@@ -28,11 +28,11 @@ const CHECK_INTERVAL: Duration = Duration::from_secs(2);
 const CHECK_TIMEOUT: Duration = Duration::from_secs(12);
 
 pub(super) struct Owner {
-    daemon: Reached,
-    language: String,
+    daemon: Connection,
+    language: Language,
 }
 
-enum Reached {
+enum Connection {
     Running(Address, reqwest::Client),
     Stopped(Arc<Daemon>),
 }
@@ -77,21 +77,21 @@ pub(super) fn store_or_daemon(state_dir: &Path) -> Result<Result<Store, Address>
 }
 
 impl Owner {
-    pub(super) fn of(state_dir: &Path, language: &str) -> anyhow::Result<Self> {
+    pub(super) fn of(state_dir: &Path, language: Language) -> anyhow::Result<Self> {
         let daemon = match store_or_daemon(state_dir)? {
-            Ok(store) => Reached::Stopped(Daemon::new(store, Options::default())?),
+            Ok(store) => Connection::Stopped(Daemon::new(store, Options::default())?),
             Err(address) => {
                 let _ = huahua_protocol::keys::tls_provider().install_default();
                 let client =
                     reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(TIMEOUT);
-                Reached::Running(address, client.build()?)
+                Connection::Running(address, client.build()?)
             }
         };
-        Ok(Self { daemon, language: language.into() })
+        Ok(Self { daemon, language })
     }
 
     pub(super) fn is_running(&self) -> bool {
-        matches!(self.daemon, Reached::Running(..))
+        matches!(self.daemon, Connection::Running(..))
     }
 
     pub(super) async fn get<T: DeserializeOwned>(&self, path: &str) -> anyhow::Result<T> {
@@ -122,9 +122,13 @@ impl Owner {
     ) -> anyhow::Result<Bytes> {
         let request =
             Request::builder().method(method).header(header::CONTENT_TYPE, "application/json");
-        let request = request.header(header::ACCEPT_LANGUAGE, &self.language);
+        let tag = match self.language {
+            Language::En => "en",
+            Language::Zh => "zh",
+        };
+        let request = request.header(header::ACCEPT_LANGUAGE, tag);
         let (status, answer) = match &self.daemon {
-            Reached::Running(Address { socket, token }, client) => {
+            Connection::Running(Address { socket, token }, client) => {
                 let request = request.uri(format!("http://{socket}/api{path}"));
                 let request = request.header(header::AUTHORIZATION, format!("Bearer {token}"));
                 let request: reqwest::Request = request.body(body)?.try_into()?;
@@ -144,7 +148,7 @@ impl Owner {
                     () = self.frozen(client, *socket) => return Err(anyhow!(silent())),
                 }
             }
-            Reached::Stopped(daemon) => {
+            Connection::Stopped(daemon) => {
                 let request = request.uri(format!("/api{path}")).body(Body::from(body))?;
                 let response = http::owner::api(daemon.clone()).oneshot(request).await?;
                 daemon.store.flush(TIMEOUT);
@@ -178,8 +182,7 @@ impl Owner {
     }
 
     fn say(&self, text: Text) -> String {
-        let is_chinese = self.language.starts_with("zh");
-        text.get(if is_chinese { Language::Zh } else { Language::En }).into()
+        text.get(self.language).into()
     }
 }
 

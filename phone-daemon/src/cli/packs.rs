@@ -7,7 +7,7 @@ use serde_json::json;
 use super::output::{Output, local_time};
 use super::owner::{Owner, encoded};
 use crate::http::owner::packs::{
-    PackOrder, PackRow, ProfileRow, SavedPack, SettingsChange, ToolRow,
+    PackRequest, PackRow, ProfileRow, SavedPack, SettingsChange, ToolRow,
 };
 use crate::http::owner::stats::Statistics;
 use crate::packs::PackSettings;
@@ -23,19 +23,19 @@ pub(super) enum Command {
     /// List and define packs
     Packs {
         #[command(subcommand)]
-        change: Option<PackChange>,
+        change: Option<PacksCommand>,
     },
     /// List and define profiles, which choose the packs that a client lists
     Profiles {
         #[command(subcommand)]
-        change: Option<ProfileChange>,
+        change: Option<ProfilesCommand>,
     },
     /// Show totals and requests by day
     Stats,
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum PackChange {
+pub(super) enum PacksCommand {
     /// Define a custom pack, or replace its tools
     Set {
         id: String,
@@ -61,7 +61,7 @@ pub(super) enum PackChange {
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum ProfileChange {
+pub(super) enum ProfilesCommand {
     /// Choose the packs that a profile lists
     Set {
         name: String,
@@ -77,8 +77,11 @@ pub(super) enum ProfileChange {
 impl Command {
     pub(super) async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         match self {
-            Self::Tools => out.list(&owner.get::<Vec<ToolRow>>("/tools").await?, "", |it| {
-                vec![format!("{:24} {:12} {:4}  {}", it.name, it.pack, it.tokens, it.description)]
+            Self::Tools => out.list(&owner.get::<Vec<ToolRow>>("/tools").await?, "", |tool| {
+                vec![format!(
+                    "{:24} {:12} {:4}  {}",
+                    tool.name, tool.pack, tool.tokens, tool.description
+                )]
             }),
             Self::Packs { change: Some(change) } => change.run(owner, out).await,
             Self::Packs { change: None } => {
@@ -93,16 +96,17 @@ impl Command {
     }
 }
 
-impl PackChange {
+impl PacksCommand {
     async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         let path = |id: &str| format!("/packs/{}", encoded(id));
         match self {
             Self::Set { id, tools, title, description } => {
-                let order = PackOrder { title, description, tools };
-                let saved: SavedPack = owner.send(Method::PUT, &path(&id), &order).await?;
-                out.show(&saved, |it| {
-                    let unknown = it.unknown.iter().map(|name| format!("No tool is named {name}."));
-                    unknown.chain([format!("Saved {}. {RECONNECT}", it.id)]).collect()
+                let request = PackRequest { title, description, tools };
+                let saved: SavedPack = owner.send(Method::PUT, &path(&id), &request).await?;
+                out.show(&saved, |saved| {
+                    let unknown =
+                        saved.unknown.iter().map(|name| format!("No tool is named {name}."));
+                    unknown.chain([format!("Saved {}. {RECONNECT}", saved.id)]).collect()
                 })
             }
             Self::Delete { id } => {
@@ -121,7 +125,7 @@ impl PackChange {
     }
 }
 
-impl ProfileChange {
+impl ProfilesCommand {
     async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         let (done, name, method, suffix, packs) = match self {
             Self::Set { name, packs } => ("Saved", name, Method::PUT, "", Some(packs)),
@@ -159,10 +163,11 @@ fn settings_lines(settings: &PackSettings) -> Vec<String> {
 
 fn profile_lines(profile: &ProfileRow) -> Vec<String> {
     let packs = profile.packs.as_ref().map_or("every granted pack".into(), |ids| ids.join(","));
-    let adjustments = profile.adjustments.iter().map(|it| {
-        let shown = it.shown.iter().map(|id| format!(" +{id}"));
-        let changes: String = shown.chain(it.hidden.iter().map(|id| format!(" -{id}"))).collect();
-        format!("    {}:{changes}", it.client)
+    let adjustments = profile.adjustments.iter().map(|adjustment| {
+        let shown = adjustment.shown.iter().map(|id| format!(" +{id}"));
+        let changes: String =
+            shown.chain(adjustment.hidden.iter().map(|id| format!(" -{id}"))).collect();
+        format!("    {}:{changes}", adjustment.client)
     });
     let head = format!("{}  {}  [{packs}]", profile.name, profile.path);
     [head].into_iter().chain(adjustments).collect()

@@ -1,6 +1,6 @@
 //! Carries the state from one user to another, who cannot read each other's folders.
 //!
-//! It travels as a parcel: a line with the store's SHA-256, then the store's file.
+//! An export is a line with the store's SHA-256, then the store's file.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, IsTerminal, Read, Seek, Write};
@@ -22,11 +22,11 @@ const MAGIC: &str = "huahua-state-1 ";
 pub(super) enum Command {
     /// Move a stopped daemon's whole state, keys included, to another folder or user
     #[command(subcommand)]
-    State(Step),
+    State(StateCommand),
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum Step {
+pub(super) enum StateCommand {
     /// Write the state to stdout
     Export,
     /// Take the state from stdin. One that is there already is kept as huahua.db.replaced-TIME
@@ -38,9 +38,9 @@ pub(super) enum Step {
 impl Command {
     pub(super) fn run(self, state_dir: &Path) -> anyhow::Result<()> {
         match self {
-            Self::State(Step::Export) => export(state_dir),
-            Self::State(Step::Import) => import(state_dir),
-            Self::State(Step::Erase) => erase(state_dir),
+            Self::State(StateCommand::Export) => export(state_dir),
+            Self::State(StateCommand::Import) => import(state_dir),
+            Self::State(StateCommand::Erase) => erase(state_dir),
         }
     }
 }
@@ -49,7 +49,7 @@ fn export(state_dir: &Path) -> anyhow::Result<()> {
     let mut out = io::stdout().lock();
     ensure!(!out.is_terminal(), "the state is not text: send it to a file or a pipe");
     let (_store, mut file) = open_existing(state_dir)?;
-    out.write_all(label(&mut file)?.as_bytes())?;
+    out.write_all(header(&mut file)?.as_bytes())?;
     io::copy(&mut file, &mut out)?;
     Ok(out.flush()?)
 }
@@ -57,7 +57,7 @@ fn export(state_dir: &Path) -> anyhow::Result<()> {
 fn import(state_dir: &Path) -> anyhow::Result<()> {
     let path = state_dir.join(STORE_FILE);
     let was_there = path.exists();
-    // Opening makes an empty store, which must not outlast a parcel that is refused.
+    // Opening makes an empty store, which must not outlast an import that is refused.
     let store = open(state_dir)?;
     let imported = replace(&store, was_there);
     if imported.is_err() && !was_there {
@@ -89,7 +89,7 @@ fn replace(store: &Store, keep_former: bool) -> anyhow::Result<()> {
 fn erase(state_dir: &Path) -> anyhow::Result<()> {
     let (store, mut file) = open_existing(state_dir)?;
     let mut copy = NamedTempFile::new_in(store.dir())?;
-    let same = unpack(copy.as_file_mut()).context("nothing was erased")? == label(&mut file)?;
+    let same = unpack(copy.as_file_mut()).context("nothing was erased")? == header(&mut file)?;
     ensure!(same, "nothing was erased: the state has changed since that export");
     Ok(fs::remove_file(store.dir().join(STORE_FILE))?)
 }
@@ -110,19 +110,19 @@ fn open(state_dir: &Path) -> anyhow::Result<Store> {
     Ok(store)
 }
 
-/// Writes the store in the parcel on stdin to `file`, and returns its label.
+/// Writes the store of the export on stdin to `file`, and returns its header.
 fn unpack(file: &mut File) -> anyhow::Result<String> {
     let (mut input, mut claimed) = (io::stdin().lock(), Vec::new());
     input.by_ref().take(128).read_until(b'\n', &mut claimed)?;
     ensure!(claimed.starts_with(MAGIC.as_bytes()), "stdin is not the output of `state export`");
     io::copy(&mut input, file)?;
-    let actual = label(file)?;
+    let actual = header(file)?;
     ensure!(actual.as_bytes() == claimed, "the state was cut or changed on its way: export again");
     Ok(actual)
 }
 
-/// A parcel's first line. It leaves the file at its start.
-fn label(file: &mut File) -> io::Result<String> {
+/// An export's first line. It leaves the file at its start.
+fn header(file: &mut File) -> io::Result<String> {
     let (mut hash, mut chunk) = (digest::Context::new(&digest::SHA256), vec![0; 64 * 1024]);
     file.rewind()?;
     while let length @ 1.. = file.read(&mut chunk)? {

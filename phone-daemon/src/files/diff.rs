@@ -16,7 +16,7 @@ const CONTEXT_LINES: usize = 2;
 const CONTEXT_BYTES: usize = 1_000;
 /// Of one stretch of replacements, no more than this is compared.
 const MAX_COMPARED_BYTES: usize = 1_000_000;
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIME_LIMIT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Default)]
 pub(crate) struct Diff {
@@ -35,7 +35,7 @@ pub(super) struct Span {
 impl Diff {
     pub(crate) fn between(before: &str, after: &str) -> Self {
         let mut diff = Self::default();
-        diff.add(before, after, (0, 0), Instant::now() + PATIENCE);
+        diff.add(before, after, (0, 0), Instant::now() + TIME_LIMIT);
         diff
     }
 
@@ -56,7 +56,7 @@ impl Diff {
             }
         }
         let mut diff = Self { unshown: count - shown.len(), ..Self::default() };
-        let (mut counted, mut lines, deadline) = ((0, 0), (0, 0), Instant::now() + PATIENCE);
+        let (mut counted, mut lines, deadline) = ((0, 0), (0, 0), Instant::now() + TIME_LIMIT);
         for Span { old, new } in windows {
             lines.0 += before[counted.0..old.start].matches('\n').count();
             lines.1 += after[counted.1..new.start].matches('\n').count();

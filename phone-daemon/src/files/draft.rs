@@ -1,4 +1,4 @@
-//! New content takes shape under a hidden name beside its destination, and arrives by one rename.
+//! New content is written under a hidden name beside its destination, and then renamed onto it.
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -7,9 +7,10 @@ use std::sync::Arc;
 use huahua_protocol::Failure;
 use rustix::io::Errno;
 
-use super::change::{Arrival, Expected, NewFolders, Source, open_for_writing, remove_unused};
-use super::history::{Action, Change, Recorder, Stamp};
-use super::trash::Item;
+use super::folders::{NewFolders, open_for_writing, remove_unused};
+use super::history::{Change, ChangeKind, Recorder, Stamp};
+use super::placement::{ComesFrom, Expected, Placement};
+use super::trash::TrashItem;
 use super::{At, Facts, Files, Kind, Located, Node, Scope};
 use crate::gate::Permit;
 
@@ -22,7 +23,7 @@ pub(crate) struct Draft {
     target: Node,
     new_folders: NewFolders,
     expected: Expected,
-    keeps_all: bool,
+    always_trashes: bool,
 }
 
 impl Files {
@@ -51,7 +52,7 @@ impl Files {
         let scratch = self.reserve_scratch(&target)?;
         let file = scratch.create(old.map_or(0o666, |_| 0o600));
         let file = file.inspect_err(|_| self.release_scratch(&scratch)).at(target.path())?;
-        old.inspect(|old| old.impose_on(&file));
+        old.inspect(|old| old.copy_owner_and_mode_to(&file));
         Ok(Draft {
             files: self.clone(),
             recorder: scope.recorder.clone(),
@@ -60,43 +61,46 @@ impl Files {
             target,
             new_folders,
             expected: Expected::of(scope, located),
-            keeps_all: scope.keeps_all,
+            always_trashes: scope.always_trashes,
         })
     }
 }
 
 impl Draft {
     /// Puts the file in place. Returns what it replaced, which is now in the trash.
-    pub(crate) fn commit(self) -> Result<Option<Item>, Failure> {
+    pub(crate) fn commit(self) -> Result<Option<TrashItem>, Failure> {
         self.install(true)
     }
 
     /// Like [`Self::commit`], but fails with `PATH_CHANGED` unless it replaces this very version.
-    pub(crate) fn commit_over(mut self, original: Facts) -> Result<Option<Item>, Failure> {
+    pub(crate) fn commit_over(mut self, original: Facts) -> Result<Option<TrashItem>, Failure> {
         self.expected = Expected::Exactly(original);
         self.install(true)
     }
 
     /// Like [`Self::commit`], but without `overwrite` it fails if the name is taken.
-    pub(crate) fn install(self, overwrite: bool) -> Result<Option<Item>, Failure> {
+    pub(crate) fn install(self, overwrite: bool) -> Result<Option<TrashItem>, Failure> {
         let path = self.target.path();
-        match self.target.again().at(path)?.kind {
+        match self.target.refreshed().at(path)?.kind {
             Kind::Missing => {}
             Kind::Folder => return Err(Errno::ISDIR).at(path),
             Kind::Link => return Err(Errno::LOOP).at(path),
             // A power cut must not leave an empty file where a good one was.
             _ => self.file.sync_data().at(path)?,
         }
-        let arrival = Arrival {
+        let placement = Placement {
             recorder: &self.recorder,
-            source: Source::New,
+            source: ComesFrom::New,
             overwrite,
             expected: self.expected,
-            keeps_all: self.keeps_all,
+            always_trashes: self.always_trashes,
             trash_id: None,
         };
-        let replaced =
-            self.files.install(&self.scratch.again().at(path)?, &self.target, &arrival)?;
+        let replaced = self.files.rename_into_place(
+            &self.scratch.refreshed().at(path)?,
+            &self.target,
+            &placement,
+        )?;
         self.files.media.rescan(&[path]);
         Ok(replaced)
     }
@@ -104,15 +108,15 @@ impl Draft {
     /// Adds the content to the end of the destination, all of it or none.
     pub(crate) fn append(mut self) -> Result<(), Failure> {
         let (files, path) = (self.files.clone(), self.target.path().to_owned());
-        let _turns = (files.editing.lock(), files.renaming.lock());
-        let target = self.target.again().at(&path)?;
+        let _guards = (files.editing.lock(), files.renaming.lock());
+        let target = self.target.refreshed().at(&path)?;
         if target.kind == Kind::Missing {
             return self.install(false).map(drop);
         }
         let (mut file, old) = target.open_to_append().at(&path)?;
         let before = Stamp::File { bytes: old.bytes, modified: old.modified };
-        // The system sets the file's time, so the first row cannot say what the file will be.
-        let change = |after| [Change::new(Action::Appended, &path, before.clone(), after)];
+        // The file's new time is known only after the write, so a provisional row covers a crash.
+        let change = |after| [Change::new(ChangeKind::Appended, &path, before.clone(), after)];
         let provisional = self.recorder.note(&change(Stamp::Missing))?;
         let added = self.file.rewind().and_then(|()| io::copy(&mut self.file, &mut file));
         if added.is_err() {
@@ -136,7 +140,7 @@ impl Draft {
         self.target.open().ok().map(|(file, _)| file)
     }
 
-    /// Refuses now what would be refused after the last byte.
+    /// Fails early if the content, or the file that it replaces, would not fit the disk or the trash.
     pub(crate) fn check_room(&self, bytes: u64, replaces: bool) -> Result<(), Failure> {
         let path = self.target.path();
         if replaces && self.target.kind == Kind::File {

@@ -33,7 +33,8 @@ struct Replaced {
 
 /// Any line end in `oldText` matches any in the file, and new lines end as most of the file's do.
 pub(crate) fn apply(bytes: &[u8], edit: &EditFile) -> Result<Edited, Failure> {
-    let encoding = chosen(edit.charset.as_deref(), bytes, || TextEncoding::detect(bytes))?;
+    let encoding =
+        named_or_detected(edit.charset.as_deref(), bytes, || TextEncoding::detect(bytes))?;
     let before = encoding.decode(bytes);
     let encoding = encoding.lossless(bytes, &before).ok_or_else(|| {
         let detail =
@@ -63,7 +64,7 @@ pub(crate) fn addition(
     let start = read_at(file, 0, SAMPLE_BYTES)?;
     // Any encoding without a BOM takes ASCII alike, so that needs no pass over a long log.
     let detected = TextEncoding::of_file(file, if text.is_ascii() { 0 } else { u64::MAX })?;
-    let encoded = chosen(charset, &start, || detected).and_then(|encoding| {
+    let encoded = named_or_detected(charset, &start, || detected).and_then(|encoding| {
         check_guess(encoding, &encoding.decode(&start), text)?;
         Ok((encode(encoding, text)?.into_owned(), encoding))
     });
@@ -71,7 +72,7 @@ pub(crate) fn addition(
 }
 
 /// The encoding that the caller named, or else the detected one.
-pub(crate) fn chosen(
+pub(crate) fn named_or_detected(
     label: Option<&str>,
     start: &[u8],
     detect: impl FnOnce() -> Option<TextEncoding>,
@@ -179,12 +180,12 @@ fn template(text: &str, regex: &regex::Regex) -> String {
     let reference = regex::Regex::new(r"\$(?:\$|\{(\w+)\}|([0-9]+))?").expect("a valid regex");
     let is_group = |name: &&str| match name.parse::<usize>() {
         Ok(number) => number < regex.captures_len(),
-        Err(_) => regex.capture_names().any(|it| it == Some(name)),
+        Err(_) => regex.capture_names().any(|known| known == Some(name)),
     };
     let rewrite = |found: &regex::Captures| match found
         .get(1)
         .or(found.get(2))
-        .map(|it| it.as_str())
+        .map(|group| group.as_str())
         .filter(is_group)
     {
         Some(group) => format!("${{{group}}}"),

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use globset::GlobBuilder;
 use huahua_protocol::Failure;
-use huahua_protocol::tools::files::SearchFiles;
+use huahua_protocol::tools::files::SearchFilters;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -30,7 +30,7 @@ struct Name {
 }
 
 impl Filter {
-    pub(super) fn new(asked: &SearchFiles) -> Result<Self, Failure> {
+    pub(super) fn new(asked: &SearchFilters) -> Result<Self, Failure> {
         let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
         let time = |name, text| given(text).map(|text| parse_time(name, &text)).transpose();
         Ok(Self {

@@ -1,7 +1,7 @@
 //! The record of each change to a file, from which it can be reversed.
 //!
 //! A row is written before its change is made and removed if the change fails. After a kill there
-//! may be a row for a change that never happened, which its stamps give away.
+//! may be a row for a change that never happened; undo sees that from its stamps.
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -23,7 +23,7 @@ use crate::store::Store;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Change {
-    pub(super) action: Action,
+    pub(super) action: ChangeKind,
     #[serde(skip)]
     pub(super) path: PathBuf,
     /// Where it was moved from.
@@ -33,11 +33,11 @@ pub(super) struct Change {
     pub(super) after: Stamp,
 }
 
-/// `item` is the trash's id for what was at the path. `restored` is its id for what arrived, which
-/// that takes again when the change is undone, so that earlier changes still find it.
+/// `item` is the trash's id for what was at the path before. `restored` is set if the new content
+/// came out of the trash: undo puts it back under that id, which earlier changes refer to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub(super) enum Action {
+pub(super) enum ChangeKind {
     Created {
         restored: Option<String>,
     },
@@ -56,8 +56,8 @@ pub(super) enum Action {
     RemovedFolder,
 }
 
-/// Enough of what is at a path to notice later work. It has no inode, since it has to hold after a
-/// trip through the trash or to another file system.
+/// Enough about what is at a path to notice a later change. It has no inode, since it must still
+/// match after a restore from the trash or a move to another file system.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub(super) enum Stamp {
@@ -85,7 +85,7 @@ pub(super) struct Recorder {
 }
 
 impl Change {
-    pub(super) fn new(action: Action, path: &Path, before: Stamp, after: Stamp) -> Self {
+    pub(super) fn new(action: ChangeKind, path: &Path, before: Stamp, after: Stamp) -> Self {
         Self { action, path: path.to_owned(), source: None, before, after }
     }
 
@@ -173,7 +173,7 @@ impl Recorder {
                 db.prepare_cached("INSERT INTO file_changes VALUES (NULL, ?, ?, ?, ?, ?, 0)")?;
             let rows = changes.iter().zip(&details).map(|(change, detail)| {
                 let source = change.source.as_ref().map(|path| path.as_os_str().as_bytes());
-                let is_reversible = change.action != Action::Destroyed;
+                let is_reversible = change.action != ChangeKind::Destroyed;
                 insert.insert((
                     entry,
                     change.path.as_os_str().as_bytes(),

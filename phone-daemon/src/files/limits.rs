@@ -41,7 +41,7 @@ pub(super) struct Limits {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Barrier {
+pub(super) enum Violation {
     Outside,
     Kernel,
     Private,
@@ -56,7 +56,7 @@ impl Limits {
         Self { roots, private_access, state, state_identity }
     }
 
-    /// Hangs a relative path, or one that starts with `~`, below the first root.
+    /// Joins a relative path, or one that starts with `~`, to the first root.
     pub(super) fn absolute(&self, path: &str) -> Result<PathBuf, Failure> {
         let below = match path.strip_prefix('~') {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => rest.trim_start_matches('/'),
@@ -65,22 +65,22 @@ impl Limits {
         };
         let root = self.roots.first();
         root.map(|root| root.join(below))
-            .ok_or_else(|| self.refusal(Barrier::Outside, path.as_ref()))
+            .ok_or_else(|| self.refusal(Violation::Outside, path.as_ref()))
     }
 
-    pub(super) fn check(&self, place: &Place, access: Access) -> Result<(), Barrier> {
+    pub(super) fn check(&self, place: &Place, access: Access) -> Result<(), Violation> {
         let path = &place.path;
-        if path.iter().any(is_reserved) || path.ancestors().any(|it| self.is_state(it)) {
-            return Err(Barrier::Own);
+        if path.iter().any(is_reserved) || path.ancestors().any(|folder| self.is_state(folder)) {
+            return Err(Violation::Own);
         }
         self.check_area(place, access)
     }
 
     /// The same for an entry of a folder that has passed, and much cheaper for a file.
-    pub(super) fn check_entry(&self, place: &Place, access: Access) -> Result<(), Barrier> {
+    pub(super) fn check_entry(&self, place: &Place, access: Access) -> Result<(), Violation> {
         let path = &place.path;
         if path.file_name().is_some_and(is_reserved) || (place.is_folder && self.is_state(path)) {
-            return Err(Barrier::Own);
+            return Err(Violation::Own);
         }
         if place.is_folder || access != Access::Read {
             self.check_area(place, access)
@@ -95,10 +95,10 @@ impl Limits {
         self.roots.iter().filter(holds).max_by_key(|root| root.as_os_str().len()).map(Path::new)
     }
 
-    pub(super) fn refusal(&self, barrier: Barrier, path: &Path) -> Failure {
+    pub(super) fn refusal(&self, violation: Violation, path: &Path) -> Failure {
         let path = shown(path);
-        let detail = match barrier {
-            Barrier::Outside => {
+        let detail = match violation {
+            Violation::Outside => {
                 let roots: Vec<_> = self.roots.iter().map(|root| shown(root)).collect();
                 let roots = roots.join(", ");
                 say!(
@@ -106,19 +106,19 @@ impl Limits {
                     "{path} 不在已开放的文件夹（{roots}）之内。你可以添加文件夹。"
                 )
             }
-            Barrier::Kernel => say!(
+            Violation::Kernel => say!(
                 "{path} belongs to the kernel, and file tools stay out of it.",
                 "{path} 属于系统内核，文件工具不能访问。"
             ),
-            Barrier::Private => say!(
+            Violation::Private => say!(
                 "{path} is in a private folder. The owner can raise private access.",
                 "{path} 位于私有文件夹中。你可以提高私有文件夹的访问级别。"
             ),
-            Barrier::Own => say!(
+            Violation::Own => say!(
                 "{path} is HuAHua's own. For the trash, use the trash tools.",
                 "{path} 是 HuAHua 自己的数据，不能直接访问。"
             ),
-            Barrier::Root => say!(
+            Violation::Root => say!(
                 "{path} is or holds a root. Name what is in it instead.",
                 "{path} 本身是或包含已开放的文件夹。请改为指定其中的内容。"
             ),
@@ -126,7 +126,7 @@ impl Limits {
         Failure::new(PATH_NOT_ALLOWED, detail)
     }
 
-    fn check_area(&self, place: &Place, access: Access) -> Result<(), Barrier> {
+    fn check_area(&self, place: &Place, access: Access) -> Result<(), Violation> {
         let Place { path, ignores_case, .. } = place;
         let private = PRIVATE.iter().find(|folder| path.starts_with(folder));
         let root = self.root_of(place);
@@ -134,26 +134,26 @@ impl Limits {
             || (private.is_some() && path.iter().take(6).any(|name| name == APP_PACKAGE))
             || (access != Access::Read && PROGRAM.as_ref() == Some(path));
         if is_own {
-            return Err(Barrier::Own);
+            return Err(Violation::Own);
         }
         if KERNEL.iter().any(|folder| path.starts_with(folder)) && !path.starts_with("/dev/shm") {
-            return Err(Barrier::Kernel);
+            return Err(Violation::Kernel);
         }
-        // A walk meets second mounts, under names that no rule would match.
+        // A walk can reach a second mount of a folder, under a path that no rule would match.
         if storage::usual_name(path).is_some() {
-            return Err(Barrier::Outside);
+            return Err(Violation::Outside);
         }
         let holds_root = |root: &PathBuf| storage::holds(path, root, *ignores_case);
         if access == Access::Delete && self.roots.iter().any(holds_root) {
-            return Err(Barrier::Root);
+            return Err(Violation::Root);
         }
         match (private, self.private_access) {
-            (None, _) => root.map(drop).ok_or(Barrier::Outside),
-            // The owner who makes a root in a private folder means it.
+            (None, _) => root.map(drop).ok_or(Violation::Outside),
+            // A root inside a private folder opens that part, whatever the private access is.
             (Some(folder), _) if root.is_some_and(|root| root.starts_with(folder)) => Ok(()),
             (Some(_), PrivateAccess::Full) => Ok(()),
             (Some(_), PrivateAccess::Read) if access == Access::Read => Ok(()),
-            (Some(_), _) => Err(Barrier::Private),
+            (Some(_), _) => Err(Violation::Private),
         }
     }
 
@@ -171,14 +171,14 @@ pub(super) fn is_reserved(name: &OsStr) -> bool {
 }
 
 fn identity(path: &Path) -> Option<(u64, u64)> {
-    fs::symlink_metadata(path).ok().map(|it| (it.dev(), it.ino()))
+    fs::symlink_metadata(path).ok().map(|metadata| (metadata.dev(), metadata.ino()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn check(roots: &[&str], tier: PrivateAccess, path: &str, access: Access) -> Option<Barrier> {
+    fn check(roots: &[&str], tier: PrivateAccess, path: &str, access: Access) -> Option<Violation> {
         let roots = roots.iter().map(PathBuf::from).collect();
         let limits = Limits::new(roots, tier, "/data/local/tmp/huahua".as_ref());
         let ignores_case = storage::is_shared(path.as_ref());
@@ -200,16 +200,16 @@ mod tests {
 
     #[test]
     fn nothing_opens_what_is_our_own_or_the_kernels() {
-        let barrier = |path| check(&["/"], PrivateAccess::Full, path, Access::Read);
+        let violation = |path| check(&["/"], PrivateAccess::Full, path, Access::Read);
         for own in [
             "/data/local/tmp/huahua/huahua.db",
             "/data/data/app.huahua/shared_prefs",
             "/data/user_de/0/app.huahua",
             "/storage/emulated/0/.HuAHua-Trash/x",
         ] {
-            assert_eq!(barrier(own), Some(Barrier::Own), "{own}");
+            assert_eq!(violation(own), Some(Violation::Own), "{own}");
         }
-        assert_eq!(barrier("/proc/1/environ"), Some(Barrier::Kernel));
-        assert_eq!(barrier("/data/local/tmp/huahua2"), None);
+        assert_eq!(violation("/proc/1/environ"), Some(Violation::Kernel));
+        assert_eq!(violation("/data/local/tmp/huahua2"), None);
     }
 }

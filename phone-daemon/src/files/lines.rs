@@ -40,7 +40,7 @@ impl Lines {
         while self.position < self.text.len() || self.refill()? {
             let rest = &self.text[self.position..];
             let (piece, ends) =
-                rest.split_once(self.line_end).map_or((rest, false), |(it, _)| (it, true));
+                rest.split_once(self.line_end).map_or((rest, false), |(piece, _)| (piece, true));
             self.position += piece.len() + usize::from(ends);
             let mut chars = piece.chars();
             skip -= chars.by_ref().take(skip).count();

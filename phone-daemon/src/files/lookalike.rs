@@ -17,7 +17,7 @@ use crate::text::shown;
 const MAX_NAMED: usize = 10;
 
 /// The path with each name that does not exist replaced by its look-alike, if it has just one.
-pub(super) fn meant(typed: PathBuf, access: Access) -> PathBuf {
+pub(super) fn corrected(typed: PathBuf, access: Access) -> PathBuf {
     if exists(&typed) {
         return typed;
     }

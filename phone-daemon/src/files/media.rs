@@ -1,4 +1,4 @@
-//! Has the gallery and the music player look at paths again. What root writes bypasses their index.
+//! Asks Android's media index to scan changed paths. It does not notice what root writes.
 
 use std::path::Path;
 use std::sync::Arc;

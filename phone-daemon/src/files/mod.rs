@@ -1,14 +1,21 @@
 //! Files: where agents may go, and how a change is made so that nothing is lost.
 //!
-//! A path is first [`Located`]: resolved, and held against the hard limits. The gate judges that.
-//! With its permit the path is opened as a [`Node`], which fails if it now leads elsewhere.
-//! Everything here blocks.
+//! A path goes through three types:
+//!
+//! 1. [`Located`]: resolved, and checked against the hard limits (`resolve`, `limits`). The gate
+//!    judges this.
+//! 2. [`Scope`]: the permit for the call. It judges each further entry that the work meets.
+//! 3. [`Node`]: the path, opened. Opening fails if the path now leads elsewhere.
+//!
+//! A change is written under a hidden name (`draft`, `scratch`), recorded (`history`), and renamed
+//! onto its destination (`placement`). What it replaces goes to the `trash`, and `undo` reverses it
+//! from the record. Everything here blocks.
 
 pub(crate) mod archive;
 pub(crate) mod batch;
 mod change;
 mod checksum;
-mod cover;
+mod common_folders;
 pub(crate) mod diff;
 pub(crate) mod document;
 mod draft;
@@ -16,14 +23,17 @@ pub(crate) mod duplicates;
 pub(crate) mod edit;
 mod errors;
 mod filter;
+mod folders;
 mod history;
 mod limits;
 pub(crate) mod lines;
+mod located;
 mod lookalike;
 mod media;
 mod monitor;
 mod node;
 pub(crate) mod photo;
+mod placement;
 mod reader;
 mod resolve;
 mod scope;
@@ -35,27 +45,27 @@ pub(crate) mod trash;
 mod tree;
 pub(crate) mod undo;
 pub(crate) mod usage;
+mod whole;
 
-use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use huahua_protocol::tools::files::TOO_LARGE;
-use huahua_protocol::{Failure, Text, say};
+use huahua_protocol::{Failure, say};
 use parking_lot::{Mutex, ReentrantMutex, RwLock};
 
 use crate::bridge::Bridge;
-use crate::gate::{FileAction, Operation, Permit, Place};
+use crate::gate::Place;
 use crate::store::Store;
-use crate::text::{from_root, shown, size};
-pub(crate) use change::Destination;
+use crate::text::{from_root, shown};
 pub(crate) use checksum::{Hasher, checksum};
 pub(crate) use draft::Draft;
 pub(crate) use errors::{At, already_exists};
 use limits::Limits;
+pub(crate) use located::{Access, Located};
 use media::MediaIndex;
 pub(crate) use monitor::Monitor;
 pub(crate) use node::{Facts, Kind, Node};
+pub(crate) use placement::Destination;
 pub(crate) use reader::Reader;
 pub(crate) use scope::Scope;
 use settings::LaunchRoots;
@@ -66,102 +76,16 @@ pub(crate) struct Files {
     media: Arc<MediaIndex>,
     /// The `--root` folders of this run.
     given_roots: Vec<PathBuf>,
-    /// The same; or those of the last run, while an owner's command works without a daemon.
+    /// The `--root` folders in force: this run's, or the last run's while an owner's command works
+    /// without a daemon.
     launch_roots: RwLock<Vec<PathBuf>>,
-    /// Shared storage cannot rename without replacing, so looking and renaming take turns.
+    /// Held from checking a destination to renaming onto it. Shared storage has no rename that
+    /// refuses to replace.
     renaming: ReentrantMutex<()>,
     /// Held through an undo, so that two never reverse the same change.
     undoing: Mutex<()>,
     /// Held from reading a file to writing it back, so that no edit undoes another.
     pub(crate) editing: Mutex<()>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Access {
-    Read,
-    Write,
-    /// Of the entry itself: a link is not followed.
-    Delete,
-}
-
-impl Access {
-    /// To delete is to move to the trash. See [`Located::deletion`] for the other kind.
-    pub(crate) fn at(self, place: Place) -> Operation {
-        Operation::File { action: self.action(), place }
-    }
-
-    pub(super) fn action(self) -> FileAction {
-        match self {
-            Self::Read => FileAction::Read,
-            Self::Write => FileAction::Write,
-            Self::Delete => FileAction::Trash,
-        }
-    }
-}
-
-/// A resolved path within the hard limits. It need not exist.
-#[derive(Clone, Debug)]
-pub(crate) struct Located {
-    place: Place,
-    access: Access,
-    /// The path from the first root.
-    label: String,
-    /// What was there when the path was located.
-    seen: Option<Facts>,
-}
-
-impl Located {
-    pub(crate) fn operation(&self) -> Operation {
-        self.operation_of(self.access)
-    }
-
-    pub(crate) fn operation_of(&self, access: Access) -> Operation {
-        access.at(self.place.clone())
-    }
-
-    pub(crate) fn deletion(&self, permanent: bool) -> Operation {
-        let action = if permanent { FileAction::Purge } else { FileAction::Trash };
-        Operation::File { action, place: self.place.clone() }
-    }
-
-    /// The path as the owner knows it. Agents get the whole path, by `Display`.
-    pub(crate) fn label(&self) -> Text {
-        Text::verbatim(&self.label)
-    }
-
-    pub(crate) fn place(&self) -> &Place {
-        &self.place
-    }
-
-    pub(crate) fn path(&self) -> &Path {
-        &self.place.path
-    }
-
-    pub(crate) fn is_folder(&self) -> bool {
-        self.place.is_folder
-    }
-
-    /// Tells one state of the file from another. An approval is bound to it.
-    pub(crate) fn version(&self) -> String {
-        format!("{:?}", self.seen.map(|facts| facts.version()))
-    }
-
-    /// Says that a folder will be made here, so that "always" remembers it and not its parent.
-    pub(crate) fn for_folder(mut self, is_folder: bool) -> Self {
-        self.place.is_folder |= is_folder;
-        self
-    }
-
-    /// Whether the other path is this one or lies below it.
-    pub(crate) fn holds(&self, other: &Self) -> bool {
-        storage::holds(self.path(), other.path(), other.place.ignores_case)
-    }
-}
-
-impl std::fmt::Display for Located {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&shown(self.path()))
-    }
 }
 
 impl Files {
@@ -185,7 +109,7 @@ impl Files {
             undoing: Mutex::default(),
             editing: Mutex::default(),
         };
-        if let Err(failure) = files.remove_stale_drafts().and_then(|()| files.mend_trash()) {
+        if let Err(failure) = files.remove_stale_drafts().and_then(|()| files.recover_trash()) {
             tracing::warn!("cannot tidy up after the last run: {failure}");
         }
         Ok(Arc::new(files))
@@ -226,26 +150,28 @@ impl Files {
     /// Resolves a path as an agent wrote it, and applies the hard limits.
     pub(crate) fn locate(&self, path: &str, access: Access) -> Result<Located, Failure> {
         let limits = self.limits()?;
-        let meant = lookalike::meant(limits.absolute(path)?, access);
-        let place = resolve::place(&meant, access != Access::Delete)?;
-        limits.check(&place, access).map_err(|barrier| limits.refusal(barrier, path.as_ref()))?;
+        let corrected = lookalike::corrected(limits.absolute(path)?, access);
+        let place = resolve::place(&corrected, access != Access::Delete)?;
+        limits
+            .check(&place, access)
+            .map_err(|violation| limits.refusal(violation, path.as_ref()))?;
         Ok(self.located(place, access))
     }
 
     /// Like [`Self::locate`], for an absolute path that need not be UTF-8.
     pub(crate) fn locate_exact(&self, path: &Path, access: Access) -> Result<Located, Failure> {
         let (limits, place) = (self.limits()?, resolve::place(path, access != Access::Delete)?);
-        limits.check(&place, access).map_err(|barrier| limits.refusal(barrier, path))?;
+        limits.check(&place, access).map_err(|violation| limits.refusal(violation, path))?;
         Ok(self.located(place, access))
     }
 
-    /// Where `source` lands when it is sent to `destination`: a folder receives it by name.
-    fn landing(&self, destination: &str, source: &Path) -> Result<Located, Failure> {
+    /// The final path of `source`: inside `destination` if that is a folder, else `destination`.
+    fn destination_for(&self, destination: &str, source: &Path) -> Result<Located, Failure> {
         let named = self.locate(destination, Access::Write)?;
         let is_source = storage::holds(source, named.path(), named.place.ignores_case)
             && storage::holds(named.path(), source, named.place.ignores_case);
         match source.file_name() {
-            // A move may be there to change just how the name is spelt.
+            // A move that changes only the letter case must keep the new spelling.
             _ if is_source => {
                 self.locate_exact(&self.limits()?.absolute(destination)?, Access::Write)
             }
@@ -258,8 +184,8 @@ impl Files {
 
     /// The path as calls will be judged, whether or not an agent may go there.
     pub(crate) fn resolve_for_rule(&self, path: &str) -> Result<PathBuf, Failure> {
-        let meant = lookalike::meant(self.limits()?.absolute(path)?, Access::Read);
-        let path = resolve::place(&meant, true)?.path;
+        let corrected = lookalike::corrected(self.limits()?.absolute(path)?, Access::Read);
+        let path = resolve::place(&corrected, true)?.path;
         // Rules are stored as JSON, which holds only UTF-8.
         if path.to_str().is_none() {
             let path = shown(&path);
@@ -277,43 +203,6 @@ impl Files {
         resolve::place(path, true)
     }
 
-    /// Writes a whole file, as [`Self::create`] does.
-    pub(crate) fn write(
-        self: &Arc<Self>,
-        permit: &Permit,
-        located: &Located,
-        bytes: &[u8],
-    ) -> Result<(), Failure> {
-        let mut draft = self.create(permit, located)?;
-        draft.write_all(bytes).at(located.path())?;
-        draft.commit().map(drop)
-    }
-
-    /// The whole file, which must not be larger than `max_bytes`.
-    pub(crate) fn read(
-        &self,
-        permit: &Permit,
-        located: &Located,
-        max_bytes: u64,
-    ) -> Result<Vec<u8>, Failure> {
-        Ok(self.read_version(&self.scope(permit)?, located, max_bytes)?.0)
-    }
-
-    /// A file as it is before the gate has spoken. For the owner's prompt, never for the agent.
-    fn preview(&self, located: &Located, max_bytes: u64) -> Result<Vec<u8>, Failure> {
-        Ok(read_whole(&scope::existing(located)?, max_bytes)?.0)
-    }
-
-    /// A file with what it was when it was opened, for a change that rests on its content.
-    pub(crate) fn read_version(
-        &self,
-        scope: &Scope,
-        located: &Located,
-        max_bytes: u64,
-    ) -> Result<(Vec<u8>, Facts), Failure> {
-        read_whole(&scope.open(located)?, max_bytes)
-    }
-
     fn located(&self, place: Place, access: Access) -> Located {
         let label = from_root(&place.path, self.first_root().as_deref());
         let seen = rustix::fs::lstat(&place.path).ok().map(Facts::from);
@@ -323,19 +212,4 @@ impl Files {
     fn limits(&self) -> Result<Limits, Failure> {
         Ok(Limits::new(self.roots(), self.settings()?.private_access, self.store.dir()))
     }
-}
-
-fn read_whole(node: &Node, max_bytes: u64) -> Result<(Vec<u8>, Facts), Failure> {
-    let (file, facts) = node.open().at(node.path())?;
-    let mut bytes = Vec::new();
-    if facts.bytes <= max_bytes {
-        bytes.reserve_exact(facts.bytes as usize);
-        file.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes).at(node.path())?;
-    }
-    if facts.bytes.max(bytes.len() as u64) > max_bytes {
-        let (path, limit) = (shown(node.path()), size(max_bytes));
-        let detail = format!("{path} is larger than {limit}. Use /download and /upload for it.");
-        return Err(Failure::new(TOO_LARGE, detail));
-    }
-    Ok((bytes, facts))
 }

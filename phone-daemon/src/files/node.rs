@@ -98,8 +98,8 @@ impl Node {
         listed_as: Option<FileType>,
     ) -> io::Result<Self> {
         let look = || fs::statat(&folder, &name, AtFlags::SYMLINK_NOFOLLOW);
-        let listed_as = listed_as.filter(|it| *it != FileType::Unknown);
-        let kind = match listed_as.map_or_else(|| look().map(|it| file_type(&it)), Ok) {
+        let listed_as = listed_as.filter(|listed| *listed != FileType::Unknown);
+        let kind = match listed_as.map_or_else(|| look().map(|stat| file_type(&stat)), Ok) {
             Ok(FileType::Directory) => Kind::Folder,
             Ok(FileType::RegularFile) => Kind::File,
             Ok(FileType::Symlink) => Kind::Link,
@@ -168,8 +168,8 @@ impl Node {
         }
     }
 
-    /// The same name, looked at anew.
-    pub(super) fn again(&self) -> io::Result<Self> {
+    /// The same name, with its `kind` read again.
+    pub(super) fn refreshed(&self) -> io::Result<Self> {
         Self::new(self.folder.clone(), self.name.clone(), self.place.clone(), None)
     }
 
@@ -183,14 +183,14 @@ impl Node {
         Self::new(Arc::new(folder), name.to_owned(), self.place_of(name), None)
     }
 
-    /// All entries, by name, and judged by nobody.
+    /// All entries, by name. No rule is applied.
     pub(super) fn children(&self) -> io::Result<Vec<Self>> {
         let mut children = self.entries()?.collect::<io::Result<Vec<_>>>()?;
         children.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(children)
     }
 
-    /// The entries in the storage's own order, one at a time, and judged by nobody.
+    /// The entries in the storage's own order, one at a time. No rule is applied.
     pub(super) fn entries(&self) -> io::Result<impl Iterator<Item = io::Result<Self>> + use<'_>> {
         let folder = Arc::new(self.open_raw(OFlags::RDONLY | OFlags::DIRECTORY, 0)?);
         // Storage that ignores case may be mounted in one that does not.
@@ -222,7 +222,7 @@ impl Node {
         Ok(self.open_raw(OFlags::RDWR | OFlags::CREATE | OFlags::EXCL, mode)?.into())
     }
 
-    /// Succeeds if the name is taken; whatever is done in the folder next finds out by what.
+    /// Also succeeds if the name is taken. If that is no folder, the next use of it fails.
     pub(super) fn make_folder(&self, mode: u32) -> io::Result<()> {
         match fs::mkdirat(&self.folder, &self.name, Mode::from_raw_mode(mode)) {
             Err(Errno::EXIST) => Ok(()),
@@ -285,8 +285,8 @@ impl Facts {
         (self.inode, (!self.is_folder).then_some((self.bytes, self.modified)))
     }
 
-    /// Shared storage has neither modes nor owners, and only root may give a file away.
-    pub(super) fn impose_on(&self, file: &File) {
+    /// Shared storage has neither modes nor owners, and only root may change a file's owner.
+    pub(super) fn copy_owner_and_mode_to(&self, file: &File) {
         let _ = std::os::unix::fs::fchown(file, Some(self.owner.0), Some(self.owner.1));
         let _ = fs::fchmod(file, Mode::from_raw_mode(self.mode));
     }

@@ -30,7 +30,7 @@ pub(crate) fn fit(bytes: Vec<u8>, max_bytes: usize) -> Result<Photo, Failure> {
     let reader = ImageReader::with_format(Cursor::new(&bytes), format);
     let mut decoder = reader.into_decoder().map_err(unreadable)?;
     let (size, orientation) = (decoder.dimensions(), decoder.orientation().ok());
-    let orientation = orientation.filter(|it| *it != Orientation::NoTransforms);
+    let orientation = orientation.filter(|orientation| *orientation != Orientation::NoTransforms);
     let (max_bytes, mut side) = (max_bytes.min(MAX_BYTES), size.0.max(size.1));
     if side <= MAX_SIDE
         && bytes.len() <= max_bytes
@@ -44,16 +44,16 @@ pub(crate) fn fit(bytes: Vec<u8>, max_bytes: usize) -> Result<Photo, Failure> {
         let detail = format!("{}x{} is too many pixels to scale. Use /download.", size.0, size.1);
         return Err(Failure::new(TOO_LARGE, detail));
     }
-    let _turn = ONE_AT_A_TIME.lock();
+    let _guard = ONE_AT_A_TIME.lock();
     let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
     if side > MAX_SIDE {
         side = MAX_SIDE;
         image = image.thumbnail(side, side);
     }
-    orientation.inspect(|it| image.apply_orientation(*it));
+    orientation.inspect(|orientation| image.apply_orientation(*orientation));
     let is_turned = (image.width() > image.height()) != (size.0 > size.1);
     let original_size = if is_turned { (size.1, size.0) } else { size };
-    // PNG keeps a screenshot's text sharp, and is hopeless for a photo.
+    // PNG keeps a screenshot's text sharp, but is far too large for a photo.
     let mut format = if format == ImageFormat::Jpeg { format } else { ImageFormat::Png };
     loop {
         let bytes = encode(&image, format).map_err(unreadable)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use huahua_protocol::Failure;
 
-use super::trash::Item;
+use super::trash::TrashItem;
 use super::{Access, Files, Located, Settings};
 
 /// What it tells is for the plan and the owner's prompt. An agent learns of it only with a permit.
@@ -35,25 +35,29 @@ impl Reader {
         self.0.locate_exact(path, access)
     }
 
-    pub(crate) fn landing(&self, destination: &str, source: &Path) -> Result<Located, Failure> {
-        self.0.landing(destination, source)
+    pub(crate) fn destination_for(
+        &self,
+        destination: &str,
+        source: &Path,
+    ) -> Result<Located, Failure> {
+        self.0.destination_for(destination, source)
     }
 
     pub(crate) fn preview(&self, located: &Located, max_bytes: u64) -> Result<Vec<u8>, Failure> {
         self.0.preview(located, max_bytes)
     }
 
-    pub(crate) fn trash(&self) -> Result<Vec<Item>, Failure> {
+    pub(crate) fn trash(&self) -> Result<Vec<TrashItem>, Failure> {
         self.0.trash()
     }
 
-    pub(crate) fn trash_item(&self, id: &str) -> Result<Item, Failure> {
+    pub(crate) fn trash_item(&self, id: &str) -> Result<TrashItem, Failure> {
         self.0.trash_item(id)
     }
 
     pub(crate) fn restored_place(
         &self,
-        item: &Item,
+        item: &TrashItem,
         named: Option<&str>,
     ) -> Result<Located, Failure> {
         self.0.restored_place(item, named)

@@ -29,7 +29,7 @@ pub(super) fn place(path: &Path, follow_last: bool) -> Result<Place, Failure> {
     if ignores_case {
         path.ancestors().try_for_each(check_spelling)?;
     }
-    let is_folder = fs::symlink_metadata(&path).is_ok_and(|it| it.is_dir());
+    let is_folder = fs::symlink_metadata(&path).is_ok_and(|metadata| metadata.is_dir());
     Ok(Place { path, is_folder, ignores_case })
 }
 
@@ -79,7 +79,7 @@ pub(super) fn answers_to_other_case(path: &Path) -> bool {
         let other = OsString::from_vec(name.as_bytes().iter().map(flip).collect());
         (other != name && exists(path)).then(|| {
             exists(&path.with_file_name(&other))
-                && siblings(path).filter(|it| it == name || *it == other).count() < 2
+                && siblings(path).filter(|listed| listed == name || *listed == other).count() < 2
         })
     };
     path.ancestors().find_map(probe).unwrap_or(false)

@@ -21,10 +21,10 @@ pub(crate) struct Scope<'a> {
     pub(super) purges: bool,
     /// Whether a file must still be as it was when its path was located, to be replaced, moved or
     /// deleted. That is so where the owner was shown the change.
-    pub(super) is_exact: bool,
+    pub(super) requires_unchanged: bool,
     /// Whether the trash takes what the call displaces even when it is full or off. Putting
     /// something back must neither be refused for that nor destroy anything.
-    pub(super) keeps_all: bool,
+    pub(super) always_trashes: bool,
     withheld: AtomicUsize,
     hidden: AtomicUsize,
 }
@@ -39,8 +39,13 @@ impl Files {
                     | Operation::Use { feature: Feature::EmptyTrash }
             )
         });
-        let is_exact = permit.was_approved_by_owner();
-        Ok(Scope { permit: Some(permit), purges, is_exact, ..self.owners_scope(permit.record())? })
+        let requires_unchanged = permit.was_approved_by_owner();
+        Ok(Scope {
+            permit: Some(permit),
+            purges,
+            requires_unchanged,
+            ..self.owners_scope(permit.record())?
+        })
     }
 
     /// Changes are noted under the record's entry.
@@ -56,8 +61,8 @@ impl Files {
             permit: None,
             recorder: Recorder::new(self.store.clone(), None),
             purges: false,
-            is_exact: false,
-            keeps_all: false,
+            requires_unchanged: false,
+            always_trashes: false,
             withheld: AtomicUsize::new(0),
             hidden: AtomicUsize::new(0),
         })
@@ -169,7 +174,9 @@ impl Scope<'_> {
 
     pub(super) fn require_allowed(&self, place: &Place, access: Access) -> Result<(), Failure> {
         let path = &place.path;
-        self.limits.check(place, access).map_err(|barrier| self.limits.refusal(barrier, path))?;
+        self.limits
+            .check(place, access)
+            .map_err(|violation| self.limits.refusal(violation, path))?;
         if self.permits(place, access) {
             return Ok(());
         }
@@ -187,7 +194,7 @@ impl Scope<'_> {
 
     /// Whether an entry may leave its place by a move or a replacement. That is a write, unless a
     /// rule protects it from deletion.
-    pub(super) fn lets_go(&self, place: &Place) -> bool {
+    pub(super) fn may_move_or_replace(&self, place: &Place) -> bool {
         let is_kept = |permit: &Permit| permit.is_denied_by_rule(&Access::Delete.at(place.clone()));
         self.limits.check_entry(place, Access::Delete).is_ok()
             && self.permits(place, Access::Write)

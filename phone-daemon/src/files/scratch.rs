@@ -19,7 +19,7 @@ const PREFIX: &str = ".huahua-draft-";
 
 impl Files {
     /// Moves a node to a free name, across file systems too.
-    pub(super) fn carry(&self, from: &Node, to: &Node) -> Result<(), Failure> {
+    pub(super) fn move_to_free_name(&self, from: &Node, to: &Node) -> Result<(), Failure> {
         match from.rename(to) {
             Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
                 self.copy_across(from, to, &Monitor::default(), |copy| {
@@ -30,8 +30,8 @@ impl Files {
         }
     }
 
-    /// The original goes only when its copy is whole, current, on the disk and in place; and it
-    /// goes in one step, by taking a name that is cleared away.
+    /// The original is removed only once its copy is complete, up to date, synced and in place. It
+    /// is renamed to a scratch name first, so that a crash never leaves half of it.
     pub(super) fn copy_across<T>(
         &self,
         from: &Node,
@@ -39,23 +39,23 @@ impl Files {
         monitor: &Monitor,
         place: impl FnOnce(&Node) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let state = || from.again().and_then(|now| Stamp::of_all(&now)).at(from.path());
+        let state = || from.refreshed().and_then(|now| Stamp::of_all(&now)).at(from.path());
         let copied_state = state()?;
         self.with_scratch(from, |discarded| {
             self.with_scratch(to, |copy| {
                 Copier::faithful(monitor).copy(from, copy, 0).at(to.path())?;
-                let _turn = self.renaming.lock();
+                let _guard = self.renaming.lock();
                 if state()? != copied_state {
                     return Err(changed_meanwhile(from.path()));
                 }
-                let placed = place(&copy.again().at(to.path())?)?;
+                let placed = place(&copy.refreshed().at(to.path())?)?;
                 to.sync_name();
                 from.rename(discarded).at(from.path()).map(|()| placed)
             })
         })
     }
 
-    /// Lends `work` a hidden name beside a node. What is left under that name is removed.
+    /// Gives `work` a hidden name beside a node. What is left under that name is removed.
     pub(super) fn with_scratch<T>(
         &self,
         beside: &Node,
@@ -77,7 +77,7 @@ impl Files {
 
     /// If this fails, the row stays and the next start tries again.
     pub(super) fn release_scratch(&self, scratch: &Node) {
-        if scratch.again().and_then(|scratch| scratch.remove()).is_ok() {
+        if scratch.refreshed().and_then(|scratch| scratch.remove()).is_ok() {
             let _ = self.forget_scratch(scratch.path());
         }
     }

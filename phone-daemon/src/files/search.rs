@@ -7,7 +7,7 @@ use grep_matcher::{LineTerminator, Matcher};
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, sinks};
 use huahua_protocol::Failure;
-use huahua_protocol::tools::files::SearchFiles;
+use huahua_protocol::tools::files::{SearchFiles, SearchFilters};
 use parking_lot::Mutex;
 
 use super::filter::{Filter, invalid_pattern};
@@ -71,17 +71,18 @@ impl Search {
 
     /// Finds each file once, and all of them if no filter is given.
     pub(super) fn for_files(asked: SearchFiles) -> Result<Self, Failure> {
-        let content = asked.content.as_ref().filter(|pattern| !pattern.is_empty()).map(|pattern| {
-            let mut builder = RegexMatcherBuilder::new();
-            builder.case_insensitive(!asked.case_sensitive).size_limit(MAX_REGEX_BYTES);
-            builder
-                .multi_line(true)
-                .crlf(true)
-                .build(pattern)
-                .map_err(|error| invalid_pattern("content", &error))
-        });
+        let content =
+            asked.filters.content.as_ref().filter(|pattern| !pattern.is_empty()).map(|pattern| {
+                let mut builder = RegexMatcherBuilder::new();
+                builder.case_insensitive(!asked.filters.case_sensitive).size_limit(MAX_REGEX_BYTES);
+                builder
+                    .multi_line(true)
+                    .crlf(true)
+                    .build(pattern)
+                    .map_err(|error| invalid_pattern("content", &error))
+            });
         Ok(Self {
-            filter: Filter::new(&asked)?,
+            filter: Filter::new(&asked.filters)?,
             content: content.transpose()?,
             asked,
             finds_files: true,
@@ -95,7 +96,8 @@ impl Search {
         top: &Node,
         monitor: &Monitor,
     ) -> Result<Findings, Failure> {
-        let SearchFiles { max_depth, max_results, show_hidden, .. } = self.asked;
+        let SearchFiles { filters: SearchFilters { max_depth, show_hidden, .. }, max_results } =
+            self.asked;
         let below = (top.kind == Kind::Folder).then(|| scope.walk(top, max_depth, show_hidden));
         let itself = below.is_none().then(|| (0, top.clone()));
         let walk =
@@ -178,9 +180,10 @@ impl<'a> Worker<'a> {
     fn examine(&mut self, depth: usize, node: &Node) {
         let Search { filter, asked, .. } = self.search;
         let is_folder = node.kind == Kind::Folder;
-        self.findings.skipped.too_deep += usize::from(is_folder && depth == asked.max_depth);
+        self.findings.skipped.too_deep +=
+            usize::from(is_folder && depth == asked.filters.max_depth);
         self.findings.skipped.links += usize::from(node.kind == Kind::Link);
-        if (is_folder && !asked.include_dirs)
+        if (is_folder && !asked.filters.include_dirs)
             || !filter.takes_name(node, self.top)
             || self.findings.hits.len() > asked.max_results
         {
@@ -204,7 +207,7 @@ impl<'a> Worker<'a> {
             return Ok(());
         };
         let (file, facts) = node.open()?;
-        if facts.bytes > asked.max_file_size {
+        if facts.bytes > asked.filters.max_file_size {
             self.findings.skipped.too_large += 1;
             return Ok(());
         }

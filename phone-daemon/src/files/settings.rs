@@ -23,7 +23,7 @@ pub(crate) struct Settings {
     pub(crate) trash: bool,
     pub(crate) trash_quota_mb: u64,
     pub(crate) max_upload_mb: u64,
-    /// How long an upload may all but stand still.
+    /// How long an upload may make almost no progress.
     pub(crate) upload_stall_seconds: u64,
 }
 
@@ -145,7 +145,7 @@ fn not_a_folder(path: &Path) -> Failure {
 
 /// A root need not be there yet: storage is mounted some time after the phone starts.
 pub(super) fn real_root(root: &Path) -> Result<PathBuf, Failure> {
-    let absolute = std::path::absolute(root).ok().filter(|it| it.is_dir() || !it.exists());
+    let absolute = std::path::absolute(root).ok().filter(|path| path.is_dir() || !path.exists());
     let absolute = absolute
         .ok_or_else(|| Failure::invalid(format!("The root {} is not a folder.", shown(root))))?;
     Ok(resolve::place(&absolute, true)?.path)

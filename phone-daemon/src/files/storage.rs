@@ -13,7 +13,7 @@ const PRIMARY: &str = "/storage/emulated/0";
 /// Links to shared storage, which some mount namespaces lack.
 const LINKS: [&str; 3] = ["/sdcard", "/mnt/sdcard", "/storage/self/primary"];
 
-/// Second mounts of one folder, which no link gives away. `*` is any one name.
+/// Second mounts of one folder, which resolving links does not reveal. `*` is any one name.
 const MOUNTS: [(&str, &str); 9] = [
     ("/data/media", EMULATED),
     ("/mnt/user/*", "/storage"),

@@ -95,7 +95,7 @@ impl<'a> Copier<'a> {
                 (copy, facts)
             }
         };
-        facts.impose_on(&copy);
+        facts.copy_owner_and_mode_to(&copy);
         let _ = copy.set_times(FileTimes::new().set_modified(facts.modified));
         Ok(())
     }

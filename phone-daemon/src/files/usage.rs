@@ -9,13 +9,13 @@ use super::node::MAX_DEPTH;
 use super::{Kind, Monitor, Node, Scope};
 
 pub(crate) struct Usage {
-    pub(crate) total: Share,
+    pub(crate) total: SpaceUsed,
     /// The largest at any depth, largest first.
-    pub(crate) folders: Vec<Share>,
-    pub(crate) files: Vec<Share>,
+    pub(crate) folders: Vec<SpaceUsed>,
+    pub(crate) files: Vec<SpaceUsed>,
 }
 
-pub(crate) struct Share {
+pub(crate) struct SpaceUsed {
     pub(crate) path: PathBuf,
     pub(crate) bytes: u64,
     pub(crate) files: u64,
@@ -28,10 +28,10 @@ pub(crate) fn measure(
     most: usize,
     monitor: &Monitor,
 ) -> Result<Usage, Failure> {
-    let empty = |node: &Node| Share { path: node.path().to_owned(), bytes: 0, files: 0 };
+    let empty = |node: &Node| SpaceUsed { path: node.path().to_owned(), bytes: 0, files: 0 };
     let (mut total, mut folders, mut files) = (empty(top), Vec::new(), Vec::new());
     // The folders between the top and the entry at hand.
-    let mut open = Vec::<Share>::new();
+    let mut open = Vec::<SpaceUsed>::new();
     for (depth, node) in scope.walk(top, MAX_DEPTH, true)? {
         monitor.check()?;
         open.drain(depth - 1..).for_each(|folder| rank(&mut folders, folder, most));
@@ -42,18 +42,18 @@ pub(crate) fn measure(
                 holder.bytes += facts.bytes;
                 holder.files += 1;
             }
-            rank(&mut files, Share { bytes: facts.bytes, files: 1, ..empty(&node) }, most);
+            rank(&mut files, SpaceUsed { bytes: facts.bytes, files: 1, ..empty(&node) }, most);
         }
     }
     open.into_iter().for_each(|folder| rank(&mut folders, folder, most));
     Ok(Usage { total, folders, files })
 }
 
-fn rank(largest: &mut Vec<Share>, share: Share, most: usize) {
-    let key = (Reverse(share.bytes), &share.path);
+fn rank(largest: &mut Vec<SpaceUsed>, used: SpaceUsed, most: usize) {
+    let key = (Reverse(used.bytes), &used.path);
     let position = largest.partition_point(|other| (Reverse(other.bytes), &other.path) < key);
-    if share.bytes > 0 && position < most {
-        largest.insert(position, share);
+    if used.bytes > 0 && position < most {
+        largest.insert(position, used);
         largest.truncate(most);
     }
 }

@@ -36,7 +36,8 @@ impl Answer {
 
 pub(crate) struct Approvals {
     queue: Mutex<Queue>,
-    /// Read while input is on its way and written to raise a prompt, so that the two never cross.
+    /// Input holds the read lock until it has landed, and raising a prompt takes the write lock. So
+    /// no input can hit a prompt that appears under it.
     input: Arc<RwLock<()>>,
     changes: Changes,
 }
@@ -63,7 +64,7 @@ impl Approvals {
         lifetime: Option<Duration>,
         deadline: Option<Instant>,
     ) -> Result<Option<Answer>, Failure> {
-        let mut caller = Waiting(Some((self, &question.key)));
+        let mut caller = WaitingCaller(Some((self, &question.key)));
         let answer = until(deadline, self.wait_for_answer(question, lifetime)).await;
         caller.0 = None;
         answer.transpose()
@@ -116,7 +117,7 @@ impl Approvals {
     }
 
     /// Fails if a prompt is showing; otherwise keeps any from showing until it is dropped.
-    pub(super) async fn hold_back(&self) -> Result<OwnedRwLockReadGuard<()>, Failure> {
+    pub(super) async fn block_prompts(&self) -> Result<OwnedRwLockReadGuard<()>, Failure> {
         let guard = self.input.clone().read_owned().await;
         if self.queue.lock().showing.is_empty() {
             return Ok(guard);
@@ -133,11 +134,11 @@ impl Approvals {
         }
     }
 
-    pub(super) fn unused<'a>(&'a self, key: &'a str, answer: Answer) -> Unused<'a> {
-        Unused(Some((self, key, answer)))
+    pub(super) fn unused<'a>(&'a self, key: &'a str, answer: Answer) -> UnusedApproval<'a> {
+        UnusedApproval(Some((self, key, answer)))
     }
 
-    /// Drops the answer that waits for a call. The key is costly, and seldom needed.
+    /// Drops the uncollected answer with this key. The key is computed only if there is any answer.
     pub(super) fn discard_answer(&self, key: impl FnOnce() -> String) {
         if !self.queue.lock().kept.is_empty() {
             self.collect(&key());
@@ -177,7 +178,7 @@ impl Approvals {
         };
         let (waiters, waiting) = watch::channel(None);
         if let Some(lifetime) = lifetime {
-            // It watches the queue and not the answer, since the answer's receivers are the callers.
+            // The timer watches the queue. Subscribing to the answer would count it as a caller.
             let (approvals, id, mut queue) =
                 (self.clone(), prompt.id.clone(), self.changes.watch());
             tokio::spawn(async move {
@@ -211,9 +212,9 @@ pub(super) async fn until<T>(
 
 /// A caller that waits for the question with this key. Dropped while it is set, it withdraws the
 /// prompt unless another caller waits too.
-struct Waiting<'a>(Option<(&'a Approvals, &'a str)>);
+struct WaitingCaller<'a>(Option<(&'a Approvals, &'a str)>);
 
-impl Drop for Waiting<'_> {
+impl Drop for WaitingCaller<'_> {
     fn drop(&mut self) {
         if let Some((approvals, key)) = self.0 {
             let showing = &mut approvals.queue.lock().showing;
@@ -224,18 +225,18 @@ impl Drop for Waiting<'_> {
 }
 
 /// An approval that its call could not use yet. Unless it is spent, a repeat of the call gets it.
-pub(super) struct Unused<'a>(Option<(&'a Approvals, &'a str, Answer)>);
+pub(super) struct UnusedApproval<'a>(Option<(&'a Approvals, &'a str, Answer)>);
 
-impl Unused<'_> {
+impl UnusedApproval<'_> {
     pub(super) fn spend(mut self) {
         self.0 = None;
     }
 }
 
-impl Drop for Unused<'_> {
+impl Drop for UnusedApproval<'_> {
     fn drop(&mut self) {
         if let Some((approvals, key, answer)) = self.0 {
-            // A later answer to the same question counts for more.
+            // A newer answer to the same question is not overwritten.
             let kept = &mut approvals.queue.lock().kept;
             kept.entry(key.to_owned()).or_insert((answer, Instant::now()));
         }

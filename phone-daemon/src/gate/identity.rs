@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use huahua_protocol::tools::shell::Backend;
 use huahua_protocol::{Text, say};
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +34,17 @@ impl RunAs {
             Self::App => say!("app", "应用自身"),
             Self::Shizuku => say!("shizuku", "Shizuku"),
             Self::Root => say!("root", "Root"),
+        }
+    }
+}
+
+impl From<Backend> for RunAs {
+    fn from(backend: Backend) -> Self {
+        match backend {
+            Backend::Auto => Self::own(),
+            Backend::Root => Self::Root,
+            Backend::Shizuku => Self::Shizuku,
+            Backend::App => Self::App,
         }
     }
 }

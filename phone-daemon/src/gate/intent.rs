@@ -13,7 +13,7 @@ pub(crate) struct Intent {
     pub(crate) detail: Text,
     /// The agent's own words for what it does. They are shown as such, and decide nothing.
     pub(crate) note: String,
-    /// The first is the tool's main work, for which the tool's own state stands.
+    /// The first is the tool's main work, which the tool's state applies to.
     pub(crate) operations: Vec<Operation>,
     /// The state of the target that the answer is for. It is not shown or stored, and a repeated
     /// call that finds another state is asked anew.

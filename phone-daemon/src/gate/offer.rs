@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Operation;
 use super::command;
-use super::decide::Judge;
+use super::decide::Evaluator;
 use super::policy::{Action, Policy};
 use super::rule::{Origin, Rule, Subject};
 use super::rulebook::Rulebook;
@@ -17,33 +17,38 @@ pub(crate) struct Offer {
     pub(super) rules: Vec<Rule>,
     /// What any yes covers until the task ends.
     pub(super) with_any_yes: Vec<Rule>,
-    /// Whether a yes for this call alone is less than one for the task.
+    /// Whether "once" is offered: it is not where it would mean the same as "for this task".
     pub(super) has_once: bool,
 }
 
 impl Offer {
     /// `asks` are the operations of a call that ask, each with its ruling. With `all_last`, any
     /// yes covers them all until the task ends.
-    pub(super) fn new(judge: &Judge, asks: &[(&Operation, Ruling)], all_last: bool) -> Self {
+    pub(super) fn new(
+        evaluator: &Evaluator,
+        asks: &[(&Operation, Ruling)],
+        all_last: bool,
+    ) -> Self {
         let lasting: Vec<_> = asks
             .iter()
             .filter(|(operation, _)| all_last || operation.is_allowed_for_a_task())
             .cloned()
             .collect();
-        let rules = rules_for(judge, asks);
-        // Nothing is offered that would not spare the owner this very prompt next time.
+        let rules = rules_for(evaluator, asks);
+        // The rules are offered only if, with them, the same call would not ask again.
         let policy = Policy { rules: rules.clone(), ..Policy::default() };
-        let next_time = Judge { granted: Some(Rulebook::new(Arc::new(policy))), ..judge.clone() };
+        let next_time =
+            Evaluator { granted: Some(Rulebook::new(Arc::new(policy))), ..evaluator.clone() };
         let holds = asks.iter().all(|(asked, _)| next_time.decide(asked).action == Action::Allow);
         Self {
             has_once: !holds || lasting.len() < asks.len(),
-            with_any_yes: rules_for(judge, &lasting),
+            with_any_yes: rules_for(evaluator, &lasting),
             rules: if holds { rules } else { Vec::new() },
         }
     }
 }
 
-fn rules_for(judge: &Judge, asks: &[(&Operation, Ruling)]) -> Vec<Rule> {
+fn rules_for(evaluator: &Evaluator, asks: &[(&Operation, Ruling)]) -> Vec<Rule> {
     let (mut subjects, mut whole_line) = (Vec::new(), None);
     for (operation, Ruling { ground, .. }) in asks {
         let subject = match operation {
@@ -57,7 +62,7 @@ fn rules_for(judge: &Judge, asks: &[(&Operation, Ruling)]) -> Vec<Rule> {
                 Subject::Path { path, switch: Some(action.switch()) }
             }
             Operation::Command(step) => {
-                // An answer makes an exception to a rule that asks, and does not undo it.
+                // Where a rule asks, only this exact line is remembered, so the rule stays in force.
                 let narrowest = !matches!(ground, Ground::Switch(_));
                 let (subject, is_line) = command::remembered(step, narrowest);
                 if is_line {
@@ -86,6 +91,6 @@ fn rules_for(judge: &Judge, asks: &[(&Operation, Ruling)]) -> Vec<Rule> {
     // The store keeps rules as JSON, which cannot hold a path that is not UTF-8.
     subjects.retain(|subject| serde_json::to_value(subject).is_ok());
     let rule = |subject| Rule { origin: Origin::Answer, ..Rule::new(subject, Action::Allow) };
-    let (id, name) = (&judge.asker.client_id, &judge.asker.client);
+    let (id, name) = (&evaluator.asker.client_id, &evaluator.asker.client);
     subjects.into_iter().map(|subject| rule(subject).for_client(id, name)).collect()
 }

@@ -3,14 +3,14 @@
 //! The daemon makes them from what it has resolved, never from the agent's words. The gate judges
 //! them, a permit carries them, and the journal has a row for each.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use huahua_protocol::{Text, say};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::Serialize;
 
-use super::command::Step;
+use super::command::CommandStep;
 use super::feature::Effect;
-use super::{Act, AppAct, Feature, Risk, Switch};
+use super::{Act, AppAct, Feature, FileAction, Place, Risk, SiteAction, Switch};
 use crate::text::{from_root, visible};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -31,12 +31,12 @@ pub(crate) enum Operation {
         place: Place,
     },
     /// One part of a command line.
-    Command(Step),
+    Command(CommandStep),
     /// Sees the screen, and gives it input if `touches`.
     Screen {
         touches: bool,
     },
-    /// Sees or uses one app. A sensitive one holds money or secrets, and asks where no rule speaks.
+    /// Sees or uses one app. A sensitive one holds money or secrets, and asks unless a rule covers it.
     App {
         package: String,
         sensitive: bool,
@@ -49,38 +49,6 @@ pub(crate) enum Operation {
     },
     /// A client that the owner stopped goes back to work.
     Resume,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum FileAction {
-    Read,
-    Write,
-    Trash,
-    /// Trashes entries of a folder, but not the folder. It is how a batch or an undo states many
-    /// [`Self::Trash`] operations as one.
-    TrashInside,
-    /// Deletes for good.
-    Purge,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum SiteAction {
-    Visit,
-    Script,
-    Cookies,
-}
-
-/// A path with every symlink and alias resolved.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub(crate) struct Place {
-    #[serde(serialize_with = "lossy")]
-    pub(crate) path: PathBuf,
-    pub(crate) is_folder: bool,
-    /// True on shared storage, where `DCIM` and `dcim` are one folder.
-    #[serde(skip)]
-    pub(crate) ignores_case: bool,
 }
 
 impl From<Feature> for Operation {
@@ -114,7 +82,7 @@ impl Operation {
         }
     }
 
-    /// Whether it could be turned against a prompt on the phone's screen.
+    /// Whether it could press the buttons of a prompt on the phone's screen.
     pub(crate) fn can_press_buttons(&self) -> bool {
         matches!(self, Self::Screen { touches: true } | Self::Act(_) | Self::Command(_))
     }
@@ -131,7 +99,7 @@ impl Operation {
         }
     }
 
-    /// Whether any yes holds until the task ends, because a single use of it would be no use.
+    /// Whether any yes holds until the task ends, because every task needs it many times.
     pub(super) fn is_allowed_for_a_task(&self) -> bool {
         matches!(
             self,
@@ -191,33 +159,4 @@ impl Operation {
             Self::Resume => say!("go back to work", "恢复工作"),
         }
     }
-}
-
-impl FileAction {
-    pub(super) fn switch(self) -> Switch {
-        match self {
-            Self::Read => Switch::FsRead,
-            Self::Write => Switch::FsWrite,
-            Self::Trash | Self::TrashInside | Self::Purge => Switch::FsDelete,
-        }
-    }
-
-    /// The action to state for a folder when this one is done to entries of it.
-    pub(crate) fn on_entries(self) -> Self {
-        if self == Self::Trash { Self::TrashInside } else { self }
-    }
-}
-
-impl SiteAction {
-    pub(super) fn on(self, host: &str) -> Text {
-        match self {
-            Self::Visit => say!("browse {host}", "浏览 {host}"),
-            Self::Script => say!("run scripts on {host}", "在 {host} 上运行脚本"),
-            Self::Cookies => say!("read and set cookies for {host}", "读写 {host} 的 Cookie"),
-        }
-    }
-}
-
-fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&path.to_string_lossy())
 }

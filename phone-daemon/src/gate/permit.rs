@@ -1,32 +1,33 @@
-//! A permit: proof that the gate let certain operations through. It can be spent on no others.
+//! A permit: proof that the gate let certain operations through. It is valid for no others.
 
 use std::sync::Arc;
 
 use huahua_protocol::Failure;
 use parking_lot::RwLock;
 
-use super::command::Job;
-use super::decide::Judge;
+use super::authorize::Authorization;
+use super::command::ShellJob;
+use super::decide::Evaluator;
 use super::policy::Action;
 use super::ruling::Ruling;
-use super::{Gate, Intent, Operation, Passed};
+use super::{Gate, Intent, Operation};
 use crate::journal::Record;
 
 pub(crate) struct Permit {
     gate: Arc<Gate>,
     record: Record,
-    held: RwLock<Held>,
+    held: RwLock<PermitState>,
 }
 
-struct Held {
-    judge: Judge,
+struct PermitState {
+    evaluator: Evaluator,
     operations: Vec<Operation>,
     /// The rulings that asked, and that the owner said yes to.
     approved: Vec<Ruling>,
 }
 
 /// What rules deny to one client. Unlike a permit, it lets nothing through.
-pub(crate) struct Denials(Judge);
+pub(crate) struct Denials(Evaluator);
 
 impl Denials {
     pub(crate) fn cover(&self, operation: &Operation) -> bool {
@@ -34,15 +35,20 @@ impl Denials {
     }
 }
 
-fn is_denied_by_rule(judge: &Judge, operation: &Operation) -> bool {
-    let ruling = judge.decide(operation);
+fn is_denied_by_rule(evaluator: &Evaluator, operation: &Operation) -> bool {
+    let ruling = evaluator.decide(operation);
     ruling.action == Action::Deny && ruling.rule().is_some()
 }
 
 impl Permit {
-    pub(super) fn new(gate: Arc<Gate>, record: Record, intent: &Intent, passed: Passed) -> Self {
-        let Passed { judge, approved, .. } = passed;
-        let held = Held { judge, operations: intent.operations.clone(), approved };
+    pub(super) fn new(
+        gate: Arc<Gate>,
+        record: Record,
+        intent: &Intent,
+        authorization: Authorization,
+    ) -> Self {
+        let Authorization { evaluator, approved, .. } = authorization;
+        let held = PermitState { evaluator, operations: intent.operations.clone(), approved };
         Self { gate, record, held: RwLock::new(held) }
     }
 
@@ -65,7 +71,7 @@ impl Permit {
     }
 
     /// The command line that was judged.
-    pub(crate) fn job(&self) -> Result<Arc<Job>, Failure> {
+    pub(crate) fn job(&self) -> Result<Arc<ShellJob>, Failure> {
         let job = self.held.read().operations.iter().find_map(|operation| match operation {
             Operation::Command(step) => Some(step.job.clone()),
             _ => None,
@@ -77,9 +83,9 @@ impl Permit {
     /// folder. One that asks on a ground that the owner has answered for this call is allowed.
     pub(crate) fn action_for(&self, operation: &Operation) -> Action {
         let held = self.held.read();
-        let ruling = held.judge.decide(operation);
+        let ruling = held.evaluator.decide(operation);
         let is_answered = || match operation {
-            // Each of these is a question of its own, though several share a ground.
+            // Two apps or sites can ask on the same ground, and a yes to one is none to the other.
             Operation::App { .. } | Operation::Site { .. } => held.operations.contains(operation),
             Operation::Act(_) | Operation::AppAct(_) => false,
             _ => held.approved.contains(&ruling),
@@ -91,14 +97,14 @@ impl Permit {
         self.action_for(operation) == Action::Allow
     }
 
-    /// Whether a rule denies an operation that the call did not state. The switch has no say.
+    /// Whether a rule denies an operation that the call did not state. Switches are ignored.
     pub(crate) fn is_denied_by_rule(&self, operation: &Operation) -> bool {
-        is_denied_by_rule(&self.held.read().judge, operation)
+        is_denied_by_rule(&self.held.read().evaluator, operation)
     }
 
     /// The caller's rules that deny, for work that outlasts the call, such as a page's requests.
     pub(crate) fn denials(&self) -> Denials {
-        Denials(self.held.read().judge.clone())
+        Denials(self.held.read().evaluator.clone())
     }
 
     /// Takes operations that are known only part-way through the gate, which may ask the owner.
@@ -106,25 +112,23 @@ impl Permit {
     ///
     /// Returns the position of the first of them in the call's entry of the journal.
     pub(crate) async fn extend(&self, intent: &Intent) -> Result<u32, Failure> {
-        self.extend_on(intent, "").await
-    }
-
-    /// As [`Self::extend`]. A yes that waits for the call's repeat holds only for this `state`.
-    pub(crate) async fn extend_on(&self, intent: &Intent, state: &str) -> Result<u32, Failure> {
         let (asker, tool_switch) = {
-            let judge = &self.held.read().judge;
-            (judge.asker.clone(), judge.tool_switch)
+            let evaluator = &self.held.read().evaluator;
+            (evaluator.asker.clone(), evaluator.tool_switch)
         };
-        let judge = self.gate.judge(asker, tool_switch, intent).await?;
-        let passed = self.gate.pass(judge, intent, || state.into(), &self.record, false).await?;
+        let evaluator = self.gate.evaluator(asker, tool_switch, intent).await?;
+        let authorization = self
+            .gate
+            .authorize_operations(evaluator, intent, String::new, &self.record, false)
+            .await?;
         if intent.changes_anything() {
             self.record.enter()?;
         }
         let mut held = self.held.write();
-        held.judge = passed.judge;
-        held.approved.extend(passed.approved);
+        held.evaluator = authorization.evaluator;
+        held.approved.extend(authorization.approved);
         held.operations.extend(intent.operations.iter().cloned());
-        Ok(passed.position)
+        Ok(authorization.position)
     }
 
     pub(crate) fn was_approved_by_owner(&self) -> bool {
@@ -138,6 +142,6 @@ impl Permit {
 
     /// Take this just before input is injected, and keep it until the input has landed.
     pub(crate) async fn keep_prompts_away(&self) -> Result<impl Send + use<>, Failure> {
-        self.gate.approvals.hold_back().await
+        self.gate.approvals.block_prompts().await
     }
 }

@@ -1,7 +1,6 @@
-//! The owner's standing choices.
+//! What the owner has set: the preset, the switches, the tools' states, the rules and the times.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::time::Duration;
 
 use huahua_protocol::failure::{LIMIT_EXCEEDED, NOT_FOUND};
@@ -9,6 +8,7 @@ use huahua_protocol::{Failure, Text, say};
 use serde::{Deserialize, Serialize};
 
 use super::Switch;
+pub(crate) use super::rule::Action;
 use super::rule::{Origin, Rule};
 use crate::store::Setting;
 
@@ -173,29 +173,4 @@ pub(crate) fn time_text(ms: u64) -> Text {
 /// A time in which 0 stands for no limit.
 pub(crate) fn time_limit(ms: u64) -> Option<Duration> {
     (ms > 0).then(|| Duration::from_millis(ms.min(MAX_TIME_MS)))
-}
-
-/// Ordered from the most lenient to the strictest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Action {
-    Allow,
-    Ask,
-    Deny,
-}
-
-impl fmt::Display for Action {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-impl Action {
-    pub(crate) fn title(self) -> Text {
-        match self {
-            Self::Allow => say!("allow", "允许"),
-            Self::Ask => say!("ask", "询问"),
-            Self::Deny => say!("deny", "拒绝"),
-        }
-    }
 }

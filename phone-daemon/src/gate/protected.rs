@@ -22,17 +22,6 @@ impl Setting for Protected {
     const KEY: &'static str = "protected_apps";
 
     fn validate(&self) -> Result<(), Failure> {
-        self.check()
-    }
-}
-
-impl Protected {
-    /// HuAHua itself is always protected.
-    pub(crate) fn covers(&self, package: &str) -> bool {
-        package == APP_PACKAGE || self.packages.iter().any(|it| it.eq_ignore_ascii_case(package))
-    }
-
-    pub(crate) fn check(&self) -> Result<(), Failure> {
         if self.packages.len() > MAX_PROTECTED {
             let detail = say!(
                 "Protect {MAX_PROTECTED} apps at most.",
@@ -41,6 +30,14 @@ impl Protected {
             return Err(Failure::invalid(detail));
         }
         self.packages.iter().try_for_each(|name| check_package(name))
+    }
+}
+
+impl Protected {
+    /// HuAHua itself is always protected.
+    pub(crate) fn covers(&self, package: &str) -> bool {
+        package == APP_PACKAGE
+            || self.packages.iter().any(|protected| protected.eq_ignore_ascii_case(package))
     }
 }
 

@@ -1,11 +1,11 @@
 //! A rule: what one client, or every client, may do with one subject.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use huahua_protocol::{Text, say, secret};
 use serde::{Deserialize, Serialize};
 
-use super::policy::Action;
 use super::{Feature, RunAs, SiteAction, Switch, masked};
 use crate::text::{from_root, shortened, visible};
 
@@ -33,7 +33,32 @@ pub(crate) struct Rule {
     pub(crate) note: String,
 }
 
-/// How a rule came to be. One that the owner did not write only ever answers a question.
+/// Ordered from the most lenient to the strictest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Action {
+    Allow,
+    Ask,
+    Deny,
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Action {
+    pub(crate) fn title(self) -> Text {
+        match self {
+            Self::Allow => say!("allow", "允许"),
+            Self::Ask => say!("ask", "询问"),
+            Self::Deny => say!("deny", "拒绝"),
+        }
+    }
+}
+
+/// How a rule came to be. One that the owner did not write can allow only what would have asked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Origin {
@@ -58,7 +83,8 @@ pub(crate) enum Subject {
         #[serde(rename = "match")]
         kind: Match,
         identity: Option<RunAs>,
-        /// Set in an answer whose words would name other files in another folder.
+        /// The working folder that a remembered answer is limited to, since relative paths in the
+        /// command would name other files elsewhere.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         cwd: Option<PathBuf>,
     },
@@ -126,7 +152,7 @@ impl Rule {
         self.client_id.as_deref().is_none_or(|id| id == client_id)
     }
 
-    /// Whether it is a remembered yes, which can do no more than stand in for a prompt.
+    /// Whether it is a remembered yes, which can only replace a prompt.
     pub(super) fn is_approval(&self) -> bool {
         self.origin != Origin::Owner && self.action == Action::Allow
     }

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::command::{Fit, Pattern, Step};
+use super::command::{CommandStep, Pattern, Specificity};
 use super::policy::{Action, Policy};
 use super::rule::{ANY, Rule, Subject};
 use super::{Feature, Operation, Place, SiteAction, Switch};
 
 /// With this many paths to follow or fewer, every call that names a path follows them anew.
 const FOLLOWED_EVERY_TIME: usize = 32;
-/// With more, a look is kept this long for each.
+/// With more, the resolved paths are cached for this long times their number.
 const KEPT_PER_PATH: Duration = Duration::from_millis(1);
 
 #[derive(Clone)]
@@ -31,16 +31,16 @@ pub(super) struct Rulebook {
 
 /// The rule that fits an operation best.
 #[derive(Clone, Copy)]
-pub(super) struct Found<'a> {
+pub(super) struct RuleMatch<'a> {
     pub(super) rule: &'a Rule,
     /// False where a command only might be the rule's.
     pub(super) is_certain: bool,
     /// Greater for a rule that names the operation's subject more narrowly.
-    pub(super) closeness: usize,
+    pub(super) specificity: usize,
 }
 
 /// Picks the rules that take part in a look-up.
-pub(super) type Among<'a> = &'a dyn Fn(&Rule) -> bool;
+pub(super) type RuleFilter<'a> = &'a dyn Fn(&Rule) -> bool;
 
 /// Rules' paths and indexes, by the path in one letter case.
 #[derive(Default)]
@@ -62,7 +62,7 @@ impl Rulebook {
                 Subject::Command { command, kind, identity, .. } => {
                     match Pattern::new(command, *kind, *identity) {
                         Ok(pattern) => commands.push((pattern, index)),
-                        Err(problem) => tracing::error!("rule {} is void: {problem}", rule.id),
+                        Err(problem) => tracing::error!("rule {} is ignored: {problem}", rule.id),
                     }
                 }
                 _ => others.push(index),
@@ -95,24 +95,28 @@ impl Rulebook {
         self
     }
 
-    pub(super) fn find(&self, operation: &Operation, among: Among) -> Option<Found<'_>> {
+    pub(super) fn find(&self, operation: &Operation, filter: RuleFilter) -> Option<RuleMatch<'_>> {
         match operation {
             Operation::File { action, place } | Operation::Reach { action, place } => {
-                self.for_path(action.switch(), place, among)
+                self.for_path(action.switch(), place, filter)
             }
-            Operation::Command(step) => self.for_step(step, among),
+            Operation::Command(step) => self.for_step(step, filter),
             _ => {
                 let rules = self.others.iter().map(|&index| &self.policy.rules[index]);
-                let found = rules.filter(|rule| among(rule)).filter_map(|rule| {
-                    Some(Found { rule, is_certain: true, closeness: closeness(rule, operation)? })
+                let found = rules.filter(|rule| filter(rule)).filter_map(|rule| {
+                    Some(RuleMatch {
+                        rule,
+                        is_certain: true,
+                        specificity: specificity(rule, operation)?,
+                    })
                 });
-                found.max_by_key(|found| (found.closeness, found.rule.action))
+                found.max_by_key(|found| (found.specificity, found.rule.action))
             }
         }
     }
 
     /// A rule that denies a path below the folder.
-    pub(super) fn denial_below(&self, folder: &Place, among: Among) -> Option<&Rule> {
+    pub(super) fn denial_below(&self, folder: &Place, filter: RuleFilter) -> Option<&Rule> {
         let folder = folded(&folder.path);
         let all = [Some(&self.paths), self.followed.as_ref().map(|(paths, _)| paths)];
         let below = all.into_iter().flatten().flat_map(|paths| &paths.0);
@@ -120,11 +124,11 @@ impl Rulebook {
             below.filter(|(path, _)| path.starts_with(&folder)).flat_map(|(_, rules)| rules);
         below
             .map(|(_, index)| &self.policy.rules[*index])
-            .find(|rule| rule.action == Action::Deny && among(rule))
+            .find(|rule| rule.action == Action::Deny && filter(rule))
     }
 
     /// The rule with the longest path; then one that names the switch; then the stricter.
-    fn for_path(&self, wanted: Switch, place: &Place, among: Among) -> Option<Found<'_>> {
+    fn for_path(&self, wanted: Switch, place: &Place, filter: RuleFilter) -> Option<RuleMatch<'_>> {
         if self.paths.0.is_empty() {
             return None;
         }
@@ -134,7 +138,7 @@ impl Rulebook {
                 let rule = &self.policy.rules[*index];
                 let Subject::Path { switch, .. } = rule.subject else { return None };
                 let rank = (path.components().count(), switch.is_some(), rule.action);
-                (switch.is_none_or(|switch| switch == wanted) && among(rule))
+                (switch.is_none_or(|switch| switch == wanted) && filter(rule))
                     .then_some((rank, rule))
             });
             ranked.max_by_key(|&(rank, _)| rank)
@@ -147,32 +151,38 @@ impl Rulebook {
                 rule.action > stored.action && rank.0 >= stored_rank.0
             })
         });
-        tighter.or(stored).map(|(rank, rule)| Found { rule, is_certain: true, closeness: rank.0 })
+        tighter.or(stored).map(|(rank, rule)| RuleMatch {
+            rule,
+            is_certain: true,
+            specificity: rank.0,
+        })
     }
 
     /// Any rule that denies the step for certain, else the one that fits it most closely.
-    fn for_step(&self, step: &Step, among: Among) -> Option<Found<'_>> {
+    fn for_step(&self, step: &CommandStep, filter: RuleFilter) -> Option<RuleMatch<'_>> {
         let found = self.commands.iter().filter_map(|(pattern, index)| {
-            let rule = Some(&self.policy.rules[*index]).filter(|rule| among(rule))?;
+            let rule = Some(&self.policy.rules[*index]).filter(|rule| filter(rule))?;
             let (fit, is_certain) = match rule.action {
-                Action::Allow => (pattern.allows(step).filter(|_| step.is_as_in(rule))?, true),
+                Action::Allow => {
+                    (pattern.allows(step).filter(|_| step.meets_conditions_of(rule))?, true)
+                }
                 Action::Ask | Action::Deny => pattern.restricts(step)?,
             };
-            // Only the owner's word for this very line outweighs a deny that might apply.
+            // A denial that only might match loses to nothing but a rule for this exact line.
             let fit = match rule.action {
                 Action::Allow => fit,
-                Action::Ask => fit.min(Fit::RestrictedText),
-                Action::Deny if is_certain => Fit::Denied,
-                Action::Deny => Fit::RestrictedText,
+                Action::Ask => fit.min(Specificity::RestrictedText),
+                Action::Deny if is_certain => Specificity::Denied,
+                Action::Deny => Specificity::RestrictedText,
             };
-            Some(Found { rule, is_certain, closeness: fit.closeness() })
+            Some(RuleMatch { rule, is_certain, specificity: fit.rank() })
         });
-        found.max_by_key(|found| (found.closeness, found.rule.action))
+        found.max_by_key(|found| (found.specificity, found.rule.action))
     }
 }
 
 /// `None` unless the rule covers the operation. For subjects other than paths and commands.
-fn closeness(rule: &Rule, operation: &Operation) -> Option<usize> {
+fn specificity(rule: &Rule, operation: &Operation) -> Option<usize> {
     match (&rule.subject, operation) {
         (Subject::Screen, Operation::Screen { .. })
         | (Subject::Screen, Operation::Use { feature: Feature::ScreenState }) => Some(0),

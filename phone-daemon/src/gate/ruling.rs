@@ -20,8 +20,8 @@ pub(crate) enum Ground {
     ReadOnly,
     ProtectedApp,
     Rule(Rule),
-    /// A rule that asks or denies might cover the command, and there is no telling.
-    Doubt(Rule),
+    /// A rule that asks or denies might match the command, which cannot be fully parsed.
+    MightMatch(Rule),
     /// A rule allows the command, but it names a path or an app that this rule denies.
     NamesDenied(Rule),
     /// A rule allows the command, but it names a protected app.
@@ -36,7 +36,7 @@ pub(crate) enum Ground {
     Destructive,
     /// The owner stopped this client.
     Stopped,
-    /// No switch guards it, and no rule speaks against it.
+    /// No switch guards it, and no rule restricts it.
     NoRule,
 }
 
@@ -53,7 +53,7 @@ impl Ruling {
     /// The stored rule that decided.
     pub(crate) fn rule(&self) -> Option<&Rule> {
         match &self.ground {
-            Ground::Rule(rule) | Ground::Doubt(rule) | Ground::NamesDenied(rule) => Some(rule),
+            Ground::Rule(rule) | Ground::MightMatch(rule) | Ground::NamesDenied(rule) => Some(rule),
             _ => None,
         }
     }
@@ -87,7 +87,7 @@ impl Ruling {
             Ground::ReadOnly => say!("read-only mode is on", "只读模式已开启"),
             Ground::ProtectedApp => say!("the app is protected", "该应用受保护"),
             Ground::Rule(rule) => says(rule),
-            Ground::Doubt(rule) => {
+            Ground::MightMatch(rule) => {
                 say!(
                     "{rule}, which this might be",
                     "{rule}，而这条命令可能属于它",
@@ -141,7 +141,7 @@ impl Ruling {
             Ground::ReadOnly => "read_only",
             Ground::ProtectedApp => "protected_app",
             Ground::Rule(_) => "rule",
-            Ground::Doubt(_) => "doubt",
+            Ground::MightMatch(_) => "doubt",
             Ground::NamesDenied(_) => "names_denied",
             Ground::NamesProtected => "names_protected",
             Ground::Task(_) => "task",

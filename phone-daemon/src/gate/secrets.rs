@@ -1,4 +1,4 @@
-//! Keeps credentials that a command line carries out of the audit log.
+//! Keeps credentials that a command line carries out of the journal.
 
 use std::sync::LazyLock;
 

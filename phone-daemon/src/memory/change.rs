@@ -2,17 +2,16 @@
 
 use huahua_protocol::now_ms;
 use huahua_protocol::tools::memory::{Entity, Relation};
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Params, Result, Transaction};
 
-use super::{index, read};
+use super::{UNCATEGORISED, index, read};
 
 const DEFAULT_RELATION: &str = "RELATED_TO";
-/// MCPBox's name for "no folder".
-pub(super) const UNCATEGORISED: &str = "未分类";
 
 /// Makes changes in one transaction, on behalf of one author.
 #[derive(Clone, Copy)]
-pub(crate) struct Editor<'a> {
+pub(crate) struct GraphEditor<'a> {
     pub(crate) db: &'a Transaction<'a>,
     /// The client's name, which new observations keep.
     pub(crate) author: &'a str,
@@ -35,7 +34,7 @@ pub(super) enum Table {
     Relations,
 }
 
-impl Editor<'_> {
+impl GraphEditor<'_> {
     /// Creates the entity, or fills the blanks of the one with its name and adds its new
     /// observations. `authors` are those of the observations, where they are not the editor's.
     pub(crate) fn merge_entity(&self, entity: &Entity, authors: &[String]) -> Result<Merged> {
@@ -203,6 +202,18 @@ impl Editor<'_> {
             index::put(self.db, id, &read::entity(self.db, id)?)?;
         }
         Ok(changes)
+    }
+}
+
+/// From the `kind` of a row of `memory_changes`.
+impl FromSql for Table {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        match value.as_str()? {
+            "entity" => Ok(Self::Entities),
+            "observation" => Ok(Self::Observations),
+            "relation" => Ok(Self::Relations),
+            _ => Err(FromSqlError::InvalidType),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::change::{Editor, Merged};
+use super::change::{GraphEditor, Merged};
 use super::{limits, read};
 
 pub(crate) const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
@@ -63,7 +63,7 @@ impl Serialize for StoredRelation {
 
 /// What an import changed.
 #[derive(Debug, Default, Serialize)]
-pub(crate) struct Imported {
+pub(crate) struct ImportCounts {
     pub(crate) entities_created: usize,
     pub(crate) entities_extended: usize,
     pub(crate) relations_created: usize,
@@ -89,7 +89,8 @@ impl Graph {
         let lines = text.lines().flat_map(|line| line.split('\r'));
         let first = lines.clone().find(|line| !line.trim().is_empty()).unwrap_or_default();
         if first.trim_start().starts_with('[') {
-            let list: Vec<&RawValue> = serde_json::from_str(text).map_err(|it| it.to_string())?;
+            let list: Vec<&RawValue> =
+                serde_json::from_str(text).map_err(|error| error.to_string())?;
             if list.is_empty() {
                 return Err("it is an empty list".into());
             }
@@ -106,7 +107,7 @@ impl Graph {
         records: impl Iterator<Item = &'a str>,
     ) -> std::result::Result<Self, String> {
         let mut graph = Self::default();
-        for (index, record) in records.enumerate().filter(|(_, it)| !it.trim().is_empty()) {
+        for (index, record) in records.enumerate().filter(|(_, record)| !record.trim().is_empty()) {
             let mut add = || -> serde_json::Result<()> {
                 let mut fields: Map<_, _> = serde_json::from_str(record)?;
                 match fields.remove("type").as_ref().and_then(Value::as_str) {
@@ -167,10 +168,10 @@ impl Graph {
     /// Fails, so that the transaction is rolled back, as soon as it `is_cancelled`.
     pub(crate) fn import(
         &self,
-        editor: Editor,
+        editor: GraphEditor,
         mode: Mode,
         is_cancelled: impl Fn() -> bool,
-    ) -> Result<Imported> {
+    ) -> Result<ImportCounts> {
         let db = editor.db;
         let interrupted =
             || rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_INTERRUPT), None);
@@ -178,7 +179,7 @@ impl Graph {
         if mode == Mode::Replace {
             editor.clear()?;
         }
-        let mut imported = Imported::default();
+        let mut imported = ImportCounts::default();
         let mut date_entity = db.prepare_cached(
             "UPDATE entities SET created_at_ms = ifnull(?, created_at_ms), updated_at_ms = ifnull(?, updated_at_ms)
              WHERE name = ?",

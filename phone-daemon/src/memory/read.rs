@@ -45,8 +45,7 @@ pub(crate) fn page(
     offset: u32,
     limit: u32,
 ) -> Result<(Vec<Entity>, u32)> {
-    let folder =
-        folder.map(|folder| if folder == super::change::UNCATEGORISED { "" } else { folder });
+    let folder = folder.map(|folder| if folder == super::UNCATEGORISED { "" } else { folder });
     let filter = "FROM entities WHERE (?1 IS NULL OR folder = ?1) AND (?2 IS NULL OR type = ?2)";
     let mut ids =
         db.prepare_cached(&format!("SELECT id {filter} ORDER BY id LIMIT ?3 OFFSET ?4"))?;

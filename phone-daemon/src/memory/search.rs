@@ -45,7 +45,7 @@ impl Query {
                 let entity = read::entity(db, id)?;
                 let score = self
                     .score(&entity, &words)
-                    .filter(|_| folder.is_none_or(|it| it == entity.folder));
+                    .filter(|_| folder.is_none_or(|folder| folder == entity.folder));
                 hits.extend(score.map(|score| (score, id, entity)));
             }
             Ok(hits.len())
@@ -76,7 +76,7 @@ impl Query {
                 + mentions.min(9)
         };
         let of_words: Option<usize> =
-            words.iter().map(|word| Some(weight(word)).filter(|&it| it > 0)).sum();
+            words.iter().map(|word| Some(weight(word)).filter(|&weight| weight > 0)).sum();
         let of_name = 10_000 * usize::from(name == self.phrase)
             + 50 * usize::from(name.starts_with(&self.phrase));
         Some(of_words? + weight(&self.phrase) + of_name)

@@ -100,7 +100,8 @@ impl Packs {
                 built_in.chain(client.packs.iter().cloned()).collect()
             }
         };
-        if let Some(own) = self.adjustments()?.into_iter().find(|it| it.is_of(&client.id, profile))
+        if let Some(own) =
+            self.adjustments()?.into_iter().find(|adjustment| adjustment.is_of(&client.id, profile))
         {
             shown.retain(|id| !own.hidden.contains(id));
             shown.extend(own.shown);
@@ -113,7 +114,7 @@ impl Packs {
     pub(crate) fn adjustments(&self) -> Result<Vec<Adjustment>, Failure> {
         let settings = self.store.setting::<PackSettings>()?;
         let all = self.store.setting::<Adjustments>()?;
-        Ok(all.0.iter().filter(|it| settings.keeps(it)).cloned().collect())
+        Ok(all.0.iter().filter(|adjustment| settings.keeps(adjustment)).cloned().collect())
     }
 
     /// Shows or hides a pack for one client in one profile.
@@ -126,7 +127,7 @@ impl Packs {
     ) -> Result<(), Failure> {
         let settings = self.store.setting::<PackSettings>()?;
         self.change(|all: &mut Adjustments| {
-            all.0.retain(|it| settings.keeps(it));
+            all.0.retain(|adjustment| settings.keeps(adjustment));
             all.touch(&client.id, profile, now_ms()).set(pack, shown);
             Ok(())
         })
@@ -135,7 +136,7 @@ impl Packs {
     /// Returns to the owner's choice wherever `which` says so.
     pub(crate) fn reset(&self, which: impl Fn(&Adjustment) -> bool) -> Result<(), Failure> {
         self.change(|all: &mut Adjustments| {
-            all.0.retain(|it| !which(it));
+            all.0.retain(|adjustment| !which(adjustment));
             Ok(())
         })
     }
@@ -144,12 +145,13 @@ impl Packs {
     pub(crate) fn note_use(&self, client: &Client, profile: &ProfileName) {
         let note = || {
             let all = self.store.setting::<Adjustments>()?;
-            let Some(own) = all.0.iter().find(|it| it.is_of(&client.id, profile)) else {
+            let Some(own) = all.0.iter().find(|adjustment| adjustment.is_of(&client.id, profile))
+            else {
                 return Ok(());
             };
             let settings = self.store.setting::<PackSettings>()?;
             if !settings.keeps(own) {
-                return self.reset(|it| !settings.keeps(it));
+                return self.reset(|adjustment| !settings.keeps(adjustment));
             }
             // Near enough, and most calls then write nothing.
             if now_ms().saturating_sub(own.used_at_ms) < settings.idle_reset_ms() / 30 {

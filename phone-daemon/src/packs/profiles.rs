@@ -119,10 +119,13 @@ impl Adjustments {
         profile: &ProfileName,
         now_ms: i64,
     ) -> &mut Adjustment {
-        let former = self.0.extract_if(.., |it| it.is_of(client_id, profile)).next();
-        let (shown, hidden) = former.map(|it| (it.shown, it.hidden)).unwrap_or_default();
-        let own = |it: &Adjustment| it.client_id == client_id;
-        let full = self.0.iter().filter(|it| own(it)).count() >= MAX_ADJUSTMENTS_PER_CLIENT;
+        let former =
+            self.0.extract_if(.., |adjustment| adjustment.is_of(client_id, profile)).next();
+        let (shown, hidden) =
+            former.map(|adjustment| (adjustment.shown, adjustment.hidden)).unwrap_or_default();
+        let own = |adjustment: &Adjustment| adjustment.client_id == client_id;
+        let full = self.0.iter().filter(|adjustment| own(adjustment)).count()
+            >= MAX_ADJUSTMENTS_PER_CLIENT;
         if let Some(oldest) = self.0.iter().position(own).filter(|_| full) {
             self.0.remove(oldest);
         }

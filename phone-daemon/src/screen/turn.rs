@@ -92,7 +92,7 @@ impl Turn<'_> {
     pub(super) async fn ask(&mut self, intent: &Intent, fingerprint: &str) -> Result<u32, Failure> {
         let tasks = &self.screen.tasks;
         self.in_use = None;
-        let mut position = self.permit.extend_on(intent, fingerprint).await;
+        let mut position = self.permit.extend(&intent.clone().bound_to(fingerprint.into())).await;
         if position.is_ok() {
             position = tasks.wait_for_hands_off().await.and(position);
         }

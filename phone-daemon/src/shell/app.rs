@@ -14,14 +14,14 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::output::KEPT_BYTES;
-use super::{Capture, ENVIRONMENT, End, Finished, Job, heartbeat, time_is_up};
+use super::{ENVIRONMENT, End, Finished, KeptOutput, ShellJob, heartbeat, time_is_up};
 use crate::bridge::{AppMethod, Bridge};
 
 /// How long the app has to hand over the output of a command that it was told to kill.
 const KILLED_OUTPUT_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(Default, Deserialize)]
-struct Answer {
+struct AppResult {
     code: i32,
     #[serde(default)]
     stdout: String,
@@ -34,7 +34,7 @@ struct Answer {
 /// `no_prompts` is held until the request is on its way.
 pub(super) async fn run(
     bridge: &Arc<Bridge>,
-    job: &Job,
+    job: &ShellJob,
     no_prompts: impl Send,
     report: impl Fn(&str),
 ) -> Result<Finished, Failure> {
@@ -46,8 +46,8 @@ pub(super) async fn run(
         env: BTreeMap::from(ENVIRONMENT),
         max_bytes: 2 * KEPT_BYTES,
     };
-    let mut running = Running(Some((bridge.clone(), id.clone())));
-    let mut request = pin!(maybe_done(bridge.call::<Answer>(&method, Duration::MAX)));
+    let mut running = KillOnDrop(Some((bridge.clone(), id.clone())));
+    let mut request = pin!(maybe_done(bridge.call::<AppResult>(&method, Duration::MAX)));
     request.as_mut().now_or_never();
     drop(no_prompts);
 
@@ -73,10 +73,10 @@ pub(super) async fn run(
             );
             return Err(Failure::new(COMMAND_FAILED, detail));
         }
-        _ => Answer::default(),
+        _ => AppResult::default(),
     };
     let capture = |text: &str| {
-        let mut capture = Capture::default();
+        let mut capture = KeptOutput::default();
         capture.push(text.as_bytes());
         capture.is_cut_off = answer.truncated;
         capture
@@ -86,9 +86,9 @@ pub(super) async fn run(
 }
 
 /// Has the app kill the job's process group when dropped.
-struct Running(Option<(Arc<Bridge>, String)>);
+struct KillOnDrop(Option<(Arc<Bridge>, String)>);
 
-impl Drop for Running {
+impl Drop for KillOnDrop {
     fn drop(&mut self) {
         if let (Some((bridge, job)), Ok(runtime)) =
             (self.0.take(), tokio::runtime::Handle::try_current())

@@ -15,19 +15,21 @@ use tokio::process::{Child, Command};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
-use super::{Capture, ENVIRONMENT, End, Finished, Job, MAX_PRINTED_BYTES, heartbeat, time_is_up};
+use super::{
+    ENVIRONMENT, End, Finished, KeptOutput, MAX_PRINTED_BYTES, ShellJob, heartbeat, time_is_up,
+};
 use crate::gate::RunAs;
 use crate::platform::{self, process::Group};
 
 /// How long the output may stay open after the shell has exited.
-const LINGER: Duration = Duration::from_secs(1);
+const OUTPUT_GRACE: Duration = Duration::from_secs(1);
 /// The groups that `adb shell` has: input, log, adb, storage, network and `/proc`.
 const SHELL_GROUPS: [u32; 12] =
     [1004, 1007, 1011, 1015, 1028, 1078, 1079, 3001, 3002, 3003, 3006, 3009];
 
 /// `no_prompts` is held until the command has started.
 pub(super) async fn run(
-    job: &Job,
+    job: &ShellJob,
     no_prompts: impl Send,
     mut paused: watch::Receiver<bool>,
     report: impl Fn(&str),
@@ -40,10 +42,10 @@ pub(super) async fn run(
     let (mut stdout, mut stderr) =
         (Stream::of(child.stdout.take()), Stream::of(child.stderr.take()));
     let (mut time_is_up, mut heartbeat) = (pin!(time_is_up(job.time_limit)), heartbeat());
-    let (mut exit, mut lingers_until) = (None, Instant::now());
+    let (mut exit, mut grace_ends) = (None, Instant::now());
     let end = loop {
         if stdout.capture.total + stderr.capture.total > MAX_PRINTED_BYTES {
-            break End::Flooded;
+            break End::TooMuchOutput;
         }
         if let (Some(status), None, None) = (exit, &stdout.pipe, &stderr.pipe) {
             // A job that was sent to the background with its output redirected is meant to stay.
@@ -51,28 +53,28 @@ pub(super) async fn run(
             break ending(status, End::Exited);
         }
         tokio::select! {
-            // Output that is waiting is read before the lingering is called off.
+            // Waiting output is read before the end of the grace period is looked at.
             biased;
-            () = &mut time_is_up => break exit.map_or(End::TimedOut, |it| ending(it, End::LeftJobs)),
+            () = &mut time_is_up => break exit.map_or(End::TimedOut, |status| ending(status, End::LeftJobs)),
             Ok(()) = paused.changed() => group.set_suspended(*paused.borrow_and_update()),
             _ = heartbeat.tick() => {
                 let shown = if stdout.capture.total > 0 { &stdout.capture } else { &stderr.capture };
                 report(&shown.last_line());
             }
             status = child.wait(), if exit.is_none() => {
-                (exit, lingers_until) = (Some(status.map_err(failed)?), Instant::now() + LINGER);
+                (exit, grace_ends) = (Some(status.map_err(failed)?), Instant::now() + OUTPUT_GRACE);
             }
             () = stderr.read() => {}
             () = stdout.read() => {}
-            () = sleep_until(lingers_until), if exit.is_some() => {
-                break exit.map_or(End::TimedOut, |it| ending(it, End::LeftJobs));
+            () = sleep_until(grace_ends), if exit.is_some() => {
+                break exit.map_or(End::TimedOut, |status| ending(status, End::LeftJobs));
             }
         }
     };
     Ok(Finished { end, stdout: stdout.capture, stderr: stderr.capture })
 }
 
-fn start(job: &Job) -> io::Result<Child> {
+fn start(job: &ShellJob) -> io::Result<Child> {
     let mut command = Command::new(platform::shell());
     command.args(["-c", "--", &job.line]).envs(ENVIRONMENT).env_remove("HUAHUA_STATE_DIR");
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
@@ -105,12 +107,12 @@ struct Stream<P> {
     /// `None` once every process has closed it.
     pipe: Option<P>,
     buffer: Box<[u8]>,
-    capture: Capture,
+    capture: KeptOutput,
 }
 
 impl<P: AsyncRead + Unpin> Stream<P> {
     fn of(pipe: Option<P>) -> Self {
-        Self { pipe, buffer: vec![0; 64 * 1024].into(), capture: Capture::default() }
+        Self { pipe, buffer: vec![0; 64 * 1024].into(), capture: KeptOutput::default() }
     }
 
     /// Reads once. It can be dropped at any point without loss.

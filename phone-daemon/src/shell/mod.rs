@@ -16,12 +16,12 @@ use tokio::sync::{Semaphore, watch};
 
 use crate::bridge::Bridge;
 use crate::changes::Topic;
-use crate::gate::command::Job;
+use crate::gate::command::ShellJob;
 use crate::gate::policy::{Action, Policy};
 use crate::gate::{Feature, Permit, RunAs};
 use crate::store::Store;
 use custom::CustomTools;
-pub(crate) use output::{Capture, MAX_PRINTED_BYTES};
+pub(crate) use output::{KeptOutput, MAX_PRINTED_BYTES};
 
 /// More wait their turn. Android kills an app's children once the phone has 32 of them.
 const MAX_RUNNING: usize = 16;
@@ -37,8 +37,8 @@ pub(crate) struct Shell {
 
 pub(crate) struct Finished {
     pub(crate) end: End,
-    pub(crate) stdout: Capture,
-    pub(crate) stderr: Capture,
+    pub(crate) stdout: KeptOutput,
+    pub(crate) stderr: KeptOutput,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +49,7 @@ pub(crate) enum End {
     Signalled(i32),
     TimedOut,
     /// It printed more than [`MAX_PRINTED_BYTES`].
-    Flooded,
+    TooMuchOutput,
 }
 
 impl Shell {
@@ -63,13 +63,7 @@ impl Shell {
 
     /// The identity that a call names, or why it cannot be had. No other is ever used instead.
     pub(crate) fn identity(&self, backend: Backend) -> Result<RunAs, Failure> {
-        let own = RunAs::own();
-        let wanted = match backend {
-            Backend::Auto => own,
-            Backend::Root => RunAs::Root,
-            Backend::Shizuku => RunAs::Shizuku,
-            Backend::App => RunAs::App,
-        };
+        let (own, wanted) = (RunAs::own(), RunAs::from(backend));
         let obstacle = if wanted > own {
             "a command never gets more than the daemon has"
         } else if wanted == RunAs::App && own != RunAs::App && !self.bridge.is_attached() {
@@ -96,7 +90,7 @@ impl Shell {
     ) -> Result<Finished, Failure> {
         let (job, mut paused) = (permit.job()?, self.paused.clone());
         let time_limit = job.time_limit.into_iter().chain(cut_short_after).min();
-        let job = Job { line: job.line.clone(), cwd: job.cwd.clone(), time_limit, ..*job };
+        let job = ShellJob { line: job.line.clone(), cwd: job.cwd.clone(), time_limit, ..*job };
         let _turn = self.running.acquire().await.map_err(Failure::internal)?;
         let no_prompts = permit.keep_prompts_away().await?;
         let cut_off = |what| Failure::new(PAUSED_BY_OWNER, format!("The owner paused, so {what}."));
@@ -141,8 +135,9 @@ impl Shell {
         self.change_and_withdraw_allows(change, true)
     }
 
-    /// The owner's `allow` was given to a tool and not to its name. So a name that comes or goes
-    /// loses it, and so does a tool that an agent or a file has made do something else.
+    /// A tool's state is stored by name, but an `allow` was meant for that tool's command. So it is
+    /// removed when a tool of that name is created or deleted, and when an agent or an imported
+    /// file (`by_another`) changes what the tool runs.
     fn change_and_withdraw_allows<T>(
         &self,
         change: impl Fn(&mut CustomTools) -> Result<T, Failure>,
@@ -151,7 +146,7 @@ impl Shell {
         let before = self.custom_tools()?;
         let mut after = CustomTools::clone(&before);
         change(&mut after)?;
-        let changed: Vec<_> = after.acting_unlike(&before).filter(|_| by_another).collect();
+        let changed: Vec<_> = after.changed_since(&before).filter(|_| by_another).collect();
         let loses = |name: &str, state: Action| {
             let comes_or_goes = before.find(name).is_ok() != after.find(name).is_ok();
             state == Action::Allow && (comes_or_goes || changed.contains(&name))

@@ -8,7 +8,7 @@ pub(crate) const MAX_PRINTED_BYTES: u64 = 256 * 1024 * 1024;
 pub(super) const KEPT_BYTES: usize = 30_000;
 
 #[derive(Default)]
-pub(crate) struct Capture {
+pub(crate) struct KeptOutput {
     /// The start, and then the end with anything between them taken out.
     kept: Vec<u8>,
     pub(super) total: u64,
@@ -16,7 +16,7 @@ pub(crate) struct Capture {
     pub(super) is_cut_off: bool,
 }
 
-impl Capture {
+impl KeptOutput {
     pub(super) fn push(&mut self, bytes: &[u8]) {
         self.total += bytes.len() as u64;
         self.kept.extend_from_slice(bytes);

@@ -16,20 +16,20 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::platform;
-pub(crate) use screen::Frame;
-use screen::{Screen, Shown};
+pub(crate) use screen::TerminalFrame;
+use screen::{Emulator, SentRows};
 
 const MAX_COLUMNS: u16 = 500;
 const MAX_ROWS: u16 = 200;
 
 pub(crate) struct Terminal {
     master: AsyncFd<OwnedFd>,
-    output: watch::Sender<Output>,
+    output: watch::Sender<TerminalState>,
     closed: CancellationToken,
 }
 
-struct Output {
-    screen: Screen,
+struct TerminalState {
+    screen: Emulator,
     ended: bool,
 }
 
@@ -55,8 +55,8 @@ impl Terminal {
 
         let terminal = Arc::new(Self {
             master: registered(master)?,
-            output: watch::Sender::new(Output {
-                screen: Screen::new().map_err(io::Error::other)?,
+            output: watch::Sender::new(TerminalState {
+                screen: Emulator::new().map_err(io::Error::other)?,
                 ended: false,
             }),
             closed: CancellationToken::new(),
@@ -81,10 +81,10 @@ impl Terminal {
         Ok(termios::tcsetwinsize(&self.master, size)?)
     }
 
-    pub(crate) fn watch(&self) -> Watcher {
+    pub(crate) fn watch(&self) -> FrameStream {
         let mut output = self.output.subscribe();
         output.mark_changed();
-        Watcher { output, shown: Shown::default(), has_ended: false }
+        FrameStream { output, shown: SentRows::default(), has_ended: false }
     }
 
     pub(crate) fn has_ended(&self) -> bool {
@@ -123,15 +123,15 @@ impl Terminal {
     }
 }
 
-pub(crate) struct Watcher {
-    output: watch::Receiver<Output>,
-    shown: Shown,
+pub(crate) struct FrameStream {
+    output: watch::Receiver<TerminalState>,
+    shown: SentRows,
     has_ended: bool,
 }
 
-impl Watcher {
+impl FrameStream {
     /// Waits for a change, and gives all that differs from the last frame. `None` after the end.
-    pub(crate) async fn next(&mut self) -> Option<Frame> {
+    pub(crate) async fn next(&mut self) -> Option<TerminalFrame> {
         if self.has_ended {
             return None;
         }

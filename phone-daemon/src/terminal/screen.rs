@@ -11,7 +11,7 @@ const MAX_HISTORY_ROWS: usize = 2_000;
 /// Asks where the cursor is. `avt` answers no questions, and line editors wait for this answer.
 const CURSOR_QUERY: &str = "\x1b[6n";
 
-pub(super) struct Screen {
+pub(super) struct Emulator {
     terminal: avt::Terminal,
     /// A character can be split between two reads.
     decoder: Decoder,
@@ -23,15 +23,15 @@ struct DroppedRows(usize);
 
 /// The rows that one page has, by number.
 #[derive(Default)]
-pub(super) struct Shown(HashMap<usize, Vec<Cell>>);
+pub(super) struct SentRows(HashMap<usize, Vec<Cell>>);
 
 #[derive(Serialize)]
-pub(crate) struct Frame {
+pub(crate) struct TerminalFrame {
     /// The page keeps the rows from `first` up to `end`: the history, then the screen.
     first: usize,
     end: usize,
     /// The rows that are new or changed, with their numbers.
-    rows: Vec<(usize, Vec<Run>)>,
+    rows: Vec<(usize, Vec<TextRun>)>,
     /// These two modes change what the page sends for the arrow keys and for a paste.
     application_keys: bool,
     bracketed_paste: bool,
@@ -39,26 +39,26 @@ pub(crate) struct Frame {
 
 /// Characters of one style. A wide character and the cursor's are each a run of their own.
 #[derive(Serialize)]
-struct Run {
+struct TextRun {
     text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    color: Option<Paint>,
+    color: Option<CellColor>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    background: Option<Paint>,
+    background: Option<CellColor>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    marks: Vec<Mark>,
+    marks: Vec<Attribute>,
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Paint {
+enum CellColor {
     Indexed(u8),
     Rgb([u8; 3]),
 }
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Mark {
+enum Attribute {
     Bold,
     Faint,
     Italic,
@@ -68,7 +68,7 @@ enum Mark {
     Cursor,
 }
 
-impl Screen {
+impl Emulator {
     pub(super) fn new() -> Result<Self, InvalidSize> {
         Ok(Self {
             terminal: avt::Terminal::with_scrollback(80, 24, Some(MAX_HISTORY_ROWS))?,
@@ -98,7 +98,7 @@ impl Screen {
     }
 
     /// What differs from `shown`, which is then brought up to date.
-    pub(super) fn frame(&self, shown: &mut Shown) -> Frame {
+    pub(super) fn frame(&self, shown: &mut SentRows) -> TerminalFrame {
         let (screen, first) = (self.terminal.screen(), self.dropped.0);
         let end = first + screen.all_rows().count();
         let (row, column) = self.cursor();
@@ -115,7 +115,7 @@ impl Screen {
                 rows.push((number, runs(cells, None)));
             }
         }
-        Frame {
+        TerminalFrame {
             first,
             end,
             rows,
@@ -141,9 +141,9 @@ impl Observer for DroppedRows {
     fn end(&mut self, _: &mut Observation<'_>) {}
 }
 
-fn runs(cells: &[Cell], cursor: Option<usize>) -> Vec<Run> {
+fn runs(cells: &[Cell], cursor: Option<usize>) -> Vec<TextRun> {
     let last = cells.iter().rposition(|cell| *cell != Cell::default()).max(cursor);
-    let mut runs: Vec<Run> = Vec::new();
+    let mut runs: Vec<TextRun> = Vec::new();
     // The pen of the last run, if more can be added to that.
     let mut open: Option<&Pen> = None;
     for (column, cell) in cells.iter().enumerate().take(last.map_or(0, |last| last + 1)) {
@@ -154,7 +154,7 @@ fn runs(cells: &[Cell], cursor: Option<usize>) -> Vec<Run> {
                 run.text.push(cell.char())
             }
             _ => {
-                runs.push(Run::of(cell, is_cursor));
+                runs.push(TextRun::of(cell, is_cursor));
                 open = Some(cell.pen()).filter(|_| !is_wide && !is_cursor);
             }
         }
@@ -162,21 +162,21 @@ fn runs(cells: &[Cell], cursor: Option<usize>) -> Vec<Run> {
     runs
 }
 
-impl Run {
+impl TextRun {
     fn of(cell: &Cell, is_cursor: bool) -> Self {
         let pen = cell.pen();
         let marks = [
-            (Mark::Bold, pen.is_bold()),
-            (Mark::Faint, pen.is_faint()),
-            (Mark::Italic, pen.is_italic()),
-            (Mark::Underline, pen.is_underline()),
-            (Mark::Inverse, pen.is_inverse()),
-            (Mark::Wide, cell.width() == 2),
-            (Mark::Cursor, is_cursor),
+            (Attribute::Bold, pen.is_bold()),
+            (Attribute::Faint, pen.is_faint()),
+            (Attribute::Italic, pen.is_italic()),
+            (Attribute::Underline, pen.is_underline()),
+            (Attribute::Inverse, pen.is_inverse()),
+            (Attribute::Wide, cell.width() == 2),
+            (Attribute::Cursor, is_cursor),
         ];
         let paint = |color| match color {
-            Color::Indexed(index) => Paint::Indexed(index),
-            Color::RGB(rgb) => Paint::Rgb([rgb.r, rgb.g, rgb.b]),
+            Color::Indexed(index) => CellColor::Indexed(index),
+            Color::RGB(rgb) => CellColor::Rgb([rgb.r, rgb.g, rgb.b]),
         };
         Self {
             text: cell.char().into(),
@@ -198,7 +198,7 @@ mod tests {
     use super::*;
 
     /// Does with a frame what the page does.
-    fn apply(page: &mut BTreeMap<usize, Value>, frame: Frame) {
+    fn apply(page: &mut BTreeMap<usize, Value>, frame: TerminalFrame) {
         page.retain(|number, _| (frame.first..frame.end).contains(number));
         page.extend(frame.rows.iter().map(|(number, runs)| (*number, json!(runs))));
     }
@@ -211,7 +211,7 @@ mod tests {
             output in r"(\x1b\[[0-9;]{0,3}[ABCHJKLMPSmr]|\x1b\[\?(1049|25)[hl]|\x1bc|\r\n|[a中 ]{1,9}){0,60}",
             chunk_bytes in 1..20_usize,
         ) {
-            let (mut screen, mut shown) = (Screen::new().unwrap(), Shown::default());
+            let (mut screen, mut shown) = (Emulator::new().unwrap(), SentRows::default());
             let (mut followed, mut new) = (BTreeMap::new(), BTreeMap::new());
             for (index, chunk) in output.as_bytes().chunks(chunk_bytes).enumerate() {
                 screen.resize(4 + index % 7, 2 + index % 3);
@@ -219,7 +219,7 @@ mod tests {
                 apply(&mut followed, screen.frame(&mut shown));
             }
             apply(&mut followed, screen.frame(&mut shown));
-            apply(&mut new, screen.frame(&mut Shown::default()));
+            apply(&mut new, screen.frame(&mut SentRows::default()));
             let has_broken_character = json!(new).to_string().contains(char::REPLACEMENT_CHARACTER);
             prop_assert!(!has_broken_character);
             prop_assert_eq!(followed, new);
@@ -228,7 +228,7 @@ mod tests {
 
     #[test]
     fn a_full_history_is_not_sent_again_when_it_scrolls() {
-        let (mut screen, mut shown) = (Screen::new().unwrap(), Shown::default());
+        let (mut screen, mut shown) = (Emulator::new().unwrap(), SentRows::default());
         (0..3_000).for_each(|line| drop(screen.feed(format!("{line}\r\n").as_bytes())));
         assert_eq!(screen.frame(&mut shown).rows.len(), MAX_HISTORY_ROWS + 24);
         assert_eq!(screen.feed(b"last\r\nab\x1b[6n"), "\x1b[24;3R");

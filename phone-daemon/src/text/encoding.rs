@@ -12,7 +12,7 @@ use encoding_rs::{Encoding, GB18030, GBK, UTF_8, UTF_16BE, UTF_16LE};
 
 /// How far into a file a NUL marks it as binary.
 const SNIFFED_BYTES: usize = 8000;
-/// The detector is slow, and sure of itself long before this.
+/// The detector is slow, and its guess is stable long before this.
 const GUESSED_BYTES: usize = 16_000;
 /// How much of a file is checked for being UTF-8, from where it stops being ASCII.
 const SAMPLE_BYTES: usize = 256_000;

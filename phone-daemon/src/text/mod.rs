@@ -1,8 +1,10 @@
-//! Text from outside, read rightly and kept in its place; and values as people read them.
+//! Text from outside, decoded and made safe to show; and values as people read them.
 
 pub(crate) mod encoding;
 
 use std::path::Path;
+
+use huahua_protocol::{Text, say};
 
 pub(crate) use encoding::decode_text;
 
@@ -58,4 +60,8 @@ pub(crate) fn size(bytes: u64) -> String {
 pub(crate) fn local_time(time: std::time::SystemTime) -> String {
     let time = jiff::Timestamp::try_from(time).unwrap_or_default();
     time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+pub(crate) fn on_or_off(is_on: bool) -> Text {
+    if is_on { say!("on", "开启") } else { say!("off", "关闭") }
 }

@@ -81,36 +81,13 @@ super::tools! {
         max_bytes: usize = 8_000_000,
     }
 
-    /// Find files by name (glob, or re:regex), content (regex), size or date.
+    /// Find files by name (glob, or re:regex), content (regex), size (bytes) or date (YYYY-MM-DD).
     SearchFiles("search_files", FILE_READ, Reads) {
-        path: Option<String>,
-        name: Option<String>,
-        content: Option<String>,
-        #[serde(rename = "caseSensitive")]
-        case_sensitive: bool = false,
-        #[serde(rename = "maxDepth")]
-        #[schemars(range(min = 1, max = 30))]
-        max_depth: usize = 8,
+        #[serde(flatten)]
+        filters: SearchFilters,
         #[serde(rename = "maxResults")]
         #[schemars(range(min = 1, max = 1000))]
         max_results: usize = 100,
-        #[serde(rename = "maxFileSize")]
-        #[schemars(range(min = 1024, max = 64_000_000))]
-        max_file_size: u64 = 2_000_000,
-        #[serde(rename = "includeDirs")]
-        include_dirs: bool = false,
-        #[serde(rename = "showHidden")]
-        show_hidden: bool = false,
-        /// Bytes
-        #[serde(rename = "minSize")]
-        min_size: Option<u64>,
-        #[serde(rename = "maxSize")]
-        max_size: Option<u64>,
-        /// YYYY-MM-DD
-        #[serde(rename = "modifiedAfter")]
-        modified_after: Option<String>,
-        #[serde(rename = "modifiedBefore")]
-        modified_before: Option<String>,
     }
 
     /// Find files with the same content.
@@ -198,31 +175,10 @@ super::tools! {
     BatchFiles("batch_files", FILE_WRITE, Alters) {
         action: BatchAction,
         paths: Option<Vec<String>>,
-        path: Option<String>,
         /// A folder, or a name. May hold {year} {month} {day} (of a photo: when taken) {name} {ext}
         destination: Option<String>,
-        name: Option<String>,
-        content: Option<String>,
-        #[serde(rename = "caseSensitive")]
-        case_sensitive: bool = false,
-        #[serde(rename = "maxDepth")]
-        #[schemars(range(min = 1, max = 30))]
-        max_depth: usize = 8,
-        #[serde(rename = "maxFileSize")]
-        #[schemars(range(min = 1024, max = 64_000_000))]
-        max_file_size: u64 = 2_000_000,
-        #[serde(rename = "includeDirs")]
-        include_dirs: bool = false,
-        #[serde(rename = "showHidden")]
-        show_hidden: bool = false,
-        #[serde(rename = "minSize")]
-        min_size: Option<u64>,
-        #[serde(rename = "maxSize")]
-        max_size: Option<u64>,
-        #[serde(rename = "modifiedAfter")]
-        modified_after: Option<String>,
-        #[serde(rename = "modifiedBefore")]
-        modified_before: Option<String>,
+        #[serde(flatten)]
+        filters: SearchFilters,
         /// Only the spare copies; the oldest of each stays
         duplicates: bool = false,
         #[serde(rename = "dryRun")]
@@ -271,6 +227,29 @@ super::tools! {
     EmptyTrash("empty_trash", FILE_WRITE, Alters) {
         confirm: bool,
     }
+}
+
+// How `search_files` and `batch_files` select files. A doc comment would go into both schemas.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SearchFilters {
+    pub path: Option<String>,
+    pub name: Option<String>,
+    pub content: Option<String>,
+    #[schemars(extend("default" = false))]
+    pub case_sensitive: bool,
+    #[schemars(range(min = 1, max = 30), extend("default" = 8))]
+    pub max_depth: usize,
+    #[schemars(range(min = 1024, max = 64_000_000), extend("default" = 2_000_000))]
+    pub max_file_size: u64,
+    #[schemars(extend("default" = false))]
+    pub include_dirs: bool,
+    #[schemars(extend("default" = false))]
+    pub show_hidden: bool,
+    pub min_size: Option<u64>,
+    pub max_size: Option<u64>,
+    pub modified_after: Option<String>,
+    pub modified_before: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

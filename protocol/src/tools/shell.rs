@@ -75,6 +75,7 @@ super::tools! {
     ShellInfo("shell_info", SHELL, Reads) {}
 
     /// Make a tool of a command. {{p}} in it is a parameter as one word, {{p:raw}} unquoted.
+    #[derive(Serialize)]
     CreateCustomTool("create_custom_tool", SHELL, Adds) {
         name: String,
         command: String,
@@ -89,6 +90,7 @@ super::tools! {
     }
 
     /// Change a custom tool. Omitted fields stay.
+    #[derive(Serialize)]
     UpdateCustomTool("update_custom_tool", SHELL, Alters) {
         name: String,
         title: Option<String>,

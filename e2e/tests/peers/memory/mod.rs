@@ -64,10 +64,14 @@ fn name(number: u32) -> String {
 
 fn graph(result: &Value) -> (BTreeMap<String, Value>, BTreeSet<String>) {
     let list = |key: &str| result[key].as_array().unwrap().iter();
-    let entity = |it: &Value| {
-        (it["name"].as_str().unwrap().to_owned(), json!([it["entityType"], it["observations"]]))
+    let entity = |record: &Value| {
+        (
+            record["name"].as_str().unwrap().to_owned(),
+            json!([record["entityType"], record["observations"]]),
+        )
     };
-    let relation = |it: &Value| json!([it["from"], it["to"], it["relationType"]]).to_string();
+    let relation =
+        |record: &Value| json!([record["from"], record["to"], record["relationType"]]).to_string();
     (list("entities").map(entity).collect(), list("relations").map(relation).collect())
 }
 

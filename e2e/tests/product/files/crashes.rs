@@ -51,7 +51,7 @@ fn count(folder: &Path) -> usize {
 fn has_album(folder: &Path) -> bool {
     let album = folder.join("album");
     let is_whole = |n: usize| {
-        fs::read_to_string(album.join(n.to_string())).is_ok_and(|it| it == n.to_string())
+        fs::read_to_string(album.join(n.to_string())).is_ok_and(|text| text == n.to_string())
     };
     assert!(!album.exists() || (0..FILES).all(is_whole), "part of the album is missing");
     album.exists()

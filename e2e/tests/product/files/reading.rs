@@ -77,8 +77,10 @@ fn a_cut_read_says_how_to_go_on_and_loses_nothing() {
         }
         let Some((_, advice)) = text.split_once("[For more, set ") else { break };
         arguments["startColumn"] = json!(1);
-        for (key, value) in
-            advice.trim_end_matches(']').split(" and ").filter_map(|it| it.split_once('='))
+        for (key, value) in advice
+            .trim_end_matches(']')
+            .split(" and ")
+            .filter_map(|setting| setting.split_once('='))
         {
             arguments[key] = value.into();
         }

@@ -56,7 +56,7 @@ fn ranges_and_validators_follow_http() {
         let request = phone.request(Method::GET, "/download?path=digits");
         let response = headers
             .iter()
-            .fold(request, |it, (name, value)| it.header(*name, *value))
+            .fold(request, |request, (name, value)| request.header(*name, *value))
             .send()
             .unwrap();
         format!("{} {}", response.status().as_u16(), response.text().unwrap())
@@ -85,7 +85,7 @@ fn ranges_and_validators_follow_http() {
 fn a_folder_goes_up_and_comes_back_as_a_zip() {
     let phone = Phone::allowing();
     let mut archive = zip_of(&[("a.txt", "1"), ("sub\\名.txt", "2"), ("GBKX", "3")]);
-    while let Some(at) = archive.windows(4).position(|it| it == b"GBKX") {
+    while let Some(at) = archive.windows(4).position(|window| window == b"GBKX") {
         archive[at..at + 4].copy_from_slice(&encoding_rs::GBK.encode("照片").0);
     }
     assert_eq!(phone.upload("path=site&unzip=1", archive).1["files"], 3);
@@ -96,7 +96,7 @@ fn a_folder_goes_up_and_comes_back_as_a_zip() {
     assert_eq!(phone.get("/download?path=site").status(), 400);
 
     let mut damaged = zip_of(&[("a.txt", "new"), ("b.txt", "content")]);
-    let at = damaged.windows(7).position(|it| it == b"content").unwrap();
+    let at = damaged.windows(7).position(|window| window == b"content").unwrap();
     damaged[at] ^= 1;
     for archive in [damaged, b"no zip".into()] {
         assert_eq!(phone.upload("path=site&extract=1", archive).1["code"], "WRONG_FORMAT");

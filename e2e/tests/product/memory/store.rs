@@ -26,8 +26,9 @@ fn a_hundred_kills_lose_no_acknowledged_write() {
                     &json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params }),
                 )
                 .send();
-            let done =
-                answer.and_then(|it| it.text()).is_ok_and(|text| text.contains(r#"created\":1"#));
+            let done = answer
+                .and_then(|response| response.text())
+                .is_ok_and(|text| text.contains(r#"created\":1"#));
             written.fetch_add(1, Ordering::Relaxed);
             done
         };

@@ -26,7 +26,8 @@ fn an_agent_shows_and_hides_within_its_grant_and_for_itself() {
     let client = daemon.client("Cursor", "memory,device");
     let other = daemon.client("Other", "memory,device");
     let packs = client.call("list_packs", json!({ "showTools": false })).ok().json();
-    let states = packs["packs"].as_array().unwrap().iter().map(|it| [&it["id"], &it["active"]]);
+    let states =
+        packs["packs"].as_array().unwrap().iter().map(|pack| [&pack["id"], &pack["active"]]);
     let expected = json!([["device", false], ["core", true], ["memory", true]]);
     assert_eq!(json!(states.collect::<Vec<_>>()), expected);
 

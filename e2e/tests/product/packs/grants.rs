@@ -43,8 +43,9 @@ fn the_stated_cost_of_each_pack_is_near_a_tokenizers() {
     let tokenizer = tiktoken_rs::o200k_base().unwrap();
     for pack in packs.as_array().unwrap() {
         let held =
-            listed.iter().filter(|it| pack["tools"].as_array().unwrap().contains(&it["name"]));
-        let counted: usize = held.map(|it| tokenizer.encode_ordinary(&it.to_string()).len()).sum();
+            listed.iter().filter(|tool| pack["tools"].as_array().unwrap().contains(&tool["name"]));
+        let counted: usize =
+            held.map(|tool| tokenizer.encode_ordinary(&tool.to_string()).len()).sum();
         let stated = pack["tokens"].as_u64().unwrap() as usize;
         assert!(stated.abs_diff(counted) <= counted / 4, "{}: {stated}, {counted}", pack["id"]);
     }

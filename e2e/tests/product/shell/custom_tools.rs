@@ -18,7 +18,7 @@ fn names(daemon: &Daemon) -> Vec<Value> {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| it["name"].clone())
+        .map(|tool| tool["name"].clone())
         .collect()
 }
 

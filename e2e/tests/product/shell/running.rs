@@ -64,7 +64,8 @@ fn a_timeout_kills_the_whole_group_and_keeps_the_output() {
     let reply = wait_for("a command that got under way", || {
         let reply = client.call("run_shell", json!({ "command": FAMILY, "timeoutMs": 1000 }));
         assert_eq!(reply.code(), "TIMEOUT");
-        let has_pid = fs::metadata(daemon.root().join("pid")).is_ok_and(|it| it.len() > 0);
+        let has_pid =
+            fs::metadata(daemon.root().join("pid")).is_ok_and(|metadata| metadata.len() > 0);
         (has_pid && !reply.rows().is_empty()).then_some(reply)
     });
     assert_eq!(reply.rows(), "started\n");
@@ -89,7 +90,9 @@ fn a_long_command_reports_progress_and_dies_with_its_call() {
     let message = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
     let mut events =
         BufReader::new(request.json(&message).send().unwrap()).lines().map(Result::unwrap);
-    assert!(events.any(|it| it.contains("notifications/progress") && it.contains("started")));
+    assert!(
+        events.any(|event| event.contains("notifications/progress") && event.contains("started"))
+    );
 
     let pid = grandchild(&daemon);
     assert!(is_alive(pid));

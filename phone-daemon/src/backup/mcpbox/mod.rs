@@ -1,6 +1,7 @@
-//! MCPBox's `settings.json`: what has a counterpart here is carried over, and the rest reported.
+//! Reads a backup of MCPBox. Of its `settings.json`, what has a counterpart here is carried over, and the rest reported.
 
 mod policy;
+mod stats;
 
 use huahua_protocol::tools::memory::Mode;
 use huahua_protocol::{Failure, Text, say};
@@ -8,7 +9,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Restore, pack_ids, unfit};
+use super::{Restore, cannot_restore, pack_ids};
 use crate::browser::engines::{Engine, Engines};
 use crate::browser::settings::Settings as BrowserSettings;
 use crate::files;
@@ -16,8 +17,10 @@ use crate::gate::policy::Policy;
 use crate::packs::{CustomPacks, MAX_IDLE_RESET_MINUTES, Pack, PackSettings};
 use crate::store::Setting;
 use crate::text::shortened;
+pub(crate) use policy::import_policy;
+pub(crate) use stats::read_totals;
 
-/// The keys that [`Policy::adopt_mcpbox`] reads.
+/// The keys that [`import_policy`] reads.
 const POLICY_KEYS: [&str; 6] = [
     "permissions_json",
     "tool_overrides",
@@ -38,9 +41,9 @@ pub(super) fn restore_settings(restore: &mut Restore, part: &Value) -> Result<()
     if let Some(secrets) = &mut restore.secrets {
         secrets.add_mcpbox_token(&values.take::<String>("token").unwrap_or_default());
     }
-    // Or any JSON with `values` would replace every setting with its default.
+    // Otherwise any JSON with `values` would replace every setting with its default.
     if values.0.len() == all.len() {
-        return Err(unfit(say!(
+        return Err(cannot_restore(say!(
             "it holds no setting of HuAHua or MCPBox",
             "其中没有 HuAHua 或 MCPBox 的任何设置"
         )));
@@ -63,7 +66,7 @@ fn base<S: Setting>(restore: &Restore) -> Result<S, Failure> {
 fn restore_policy(restore: &mut Restore, values: &mut Values) -> Result<(), Failure> {
     let mut policy = Policy { rules: Vec::new(), ..base(restore)? };
     let resolve = |path: &str| restore.daemon.files.resolve_for_rule(path);
-    let left_out = policy.adopt_mcpbox(&values.0, resolve);
+    let left_out = import_policy(&mut policy, &values.0, resolve);
     values.0.retain(|key, _| !POLICY_KEYS.contains(&key.as_str()));
     restore.report.left_out.extend(left_out);
     restore.policy = Some(policy);
@@ -95,7 +98,7 @@ fn restore_files(restore: &mut Restore, values: &mut Values) -> Result<(), Failu
 fn restore_packs(restore: &mut Restore, values: &mut Values) -> Result<(), Failure> {
     #[derive(Deserialize)]
     #[serde(untagged)]
-    enum Theirs {
+    enum PackList {
         Bare(Vec<Pack>),
         Wrapped { packs: Vec<Pack> },
     }
@@ -108,10 +111,10 @@ fn restore_packs(restore: &mut Restore, values: &mut Values) -> Result<(), Failu
         if enabled { settings.idle_reset_minutes.min(MAX_IDLE_RESET_MINUTES) } else { 0 };
     restore.stage(settings)?;
 
-    let (Theirs::Bare(theirs) | Theirs::Wrapped { packs: theirs }) =
-        values.take("tool_packs_json").unwrap_or(Theirs::Bare(Vec::new()));
+    let (PackList::Bare(listed) | PackList::Wrapped { packs: listed }) =
+        values.take("tool_packs_json").unwrap_or(PackList::Bare(Vec::new()));
     let mut packs = CustomPacks::default();
-    for pack in theirs {
+    for pack in listed {
         let id = shortened(&pack.id, 100);
         if let Err(failure) =
             packs.put(Pack { id: pack_ids::renamed(&pack.id), author: None, ..pack })

@@ -12,92 +12,92 @@ use crate::gate::rule::{Match, Rule, Subject};
 use crate::gate::{RunAs, Switch};
 use crate::text::shortened;
 
-impl Policy {
-    /// Lays MCPBox's settings over this policy, and returns what could not be carried over.
-    ///
-    /// `values` is the object of that name in `settings.json`. `resolve` resolves a rule's path.
-    pub(crate) fn adopt_mcpbox(
-        &mut self,
-        values: &Map<String, Value>,
-        resolve: impl Fn(&str) -> Result<PathBuf, Failure>,
-    ) -> Vec<Text> {
-        let mut left = Vec::new();
-        let text = |key: &str| values.get(key).and_then(Value::as_str).unwrap_or_default();
-        match values.get("permissions_json").filter(|it| !it.is_null() && *it != "").map(unwrapped)
-        {
-            Some(permissions) if permissions.is_object() => {
-                self.adopt_switches(&permissions, &mut left);
-                for entry in permissions["rules"].as_array().into_iter().flatten() {
-                    let added = rule(entry, &resolve).and_then(|rule| self.adopt_rule(rule));
-                    left.extend(added.err().map(|why| {
-                        let rule = shortened(&entry.to_string(), 200);
-                        say!("The rule {rule}: {why}", "规则 {rule}：{why}", why = why)
-                    }));
-                }
-            }
-            Some(_) => {
-                left.push(say!("The permissions: they are not a JSON object", "权限设置：格式不对"))
-            }
-            None => {}
-        }
-        for entry in text("tool_overrides").split(';').filter(|entry| !entry.trim().is_empty()) {
-            let (name, state) = entry.split_once('=').unwrap_or((entry, ""));
-            match named(&state.into()) {
-                Some(action) => _ = self.tools.insert(name.trim().into(), action),
-                None if state.trim().eq_ignore_ascii_case("follow") => {
-                    _ = self.tools.remove(name.trim())
-                }
-                None => left.push(say!(
-                    "The tool state {entry:?}: it is not allow, ask or deny",
-                    "工具状态“{entry}”：不是允许、询问或拒绝"
-                )),
+/// Lays MCPBox's settings over the policy, and returns what could not be carried over.
+///
+/// `values` is the object of that name in `settings.json`. `resolve` resolves a rule's path.
+pub(crate) fn import_policy(
+    policy: &mut Policy,
+    values: &Map<String, Value>,
+    resolve: impl Fn(&str) -> Result<PathBuf, Failure>,
+) -> Vec<Text> {
+    let mut left = Vec::new();
+    let text = |key: &str| values.get(key).and_then(Value::as_str).unwrap_or_default();
+    match values
+        .get("permissions_json")
+        .filter(|value| !value.is_null() && *value != "")
+        .map(unwrapped)
+    {
+        Some(permissions) if permissions.is_object() => {
+            import_switches(policy, &permissions, &mut left);
+            for entry in permissions["rules"].as_array().into_iter().flatten() {
+                let added = rule(entry, &resolve).and_then(|rule| import_rule(policy, rule));
+                left.extend(added.err().map(|why| {
+                    let rule = shortened(&entry.to_string(), 200);
+                    say!("The rule {rule}: {why}", "规则 {rule}：{why}", why = why)
+                }));
             }
         }
-        for name in text("disabled_tools").split(',').map(str::trim).filter(|name| !name.is_empty())
-        {
-            self.tools.insert(name.into(), Action::Deny);
+        Some(_) => {
+            left.push(say!("The permissions: they are not a JSON object", "权限设置：格式不对"))
         }
-        for key in ["read_only", "approval_timeout", "shell_timeout"] {
-            match (key, values.get(key).map(unwrapped).unwrap_or_default()) {
-                (_, Value::Null) => {}
-                ("read_only", Value::Bool(on)) => self.read_only = on,
-                (_, value) => match value.as_u64().filter(|ms| *ms <= MAX_TIME_MS) {
-                    Some(ms) if key == "approval_timeout" => self.approval_timeout_ms = ms,
-                    Some(ms) if key == "shell_timeout" => self.command_timeout_ms = ms,
-                    _ => left.push(say!(
-                        "The setting {key:?}: its value is not valid",
-                        "设置项“{key}”：它的值无效"
-                    )),
-                },
-            }
-        }
-        left
+        None => {}
     }
-
-    fn adopt_switches(&mut self, permissions: &Value, left: &mut Vec<Text>) {
-        // Under a preset MCPBox keeps the owner's own values aside.
-        self.set_preset(named(&permissions["preset"]));
-        let own = &permissions[if self.preset.is_some() { "customSwitches" } else { "switches" }];
-        for (name, action) in own.as_object().into_iter().flatten() {
-            match (name.parse(), named(action)) {
-                (Ok(switch), Some(action)) => _ = self.switches.insert(switch, action),
+    for entry in text("tool_overrides").split(';').filter(|entry| !entry.trim().is_empty()) {
+        let (name, state) = entry.split_once('=').unwrap_or((entry, ""));
+        match named(&state.into()) {
+            Some(action) => _ = policy.tools.insert(name.trim().into(), action),
+            None if state.trim().eq_ignore_ascii_case("follow") => {
+                _ = policy.tools.remove(name.trim())
+            }
+            None => left.push(say!(
+                "The tool state {entry:?}: it is not allow, ask or deny",
+                "工具状态“{entry}”：不是允许、询问或拒绝"
+            )),
+        }
+    }
+    for name in text("disabled_tools").split(',').map(str::trim).filter(|name| !name.is_empty()) {
+        policy.tools.insert(name.into(), Action::Deny);
+    }
+    for key in ["read_only", "approval_timeout", "shell_timeout"] {
+        match (key, values.get(key).map(unwrapped).unwrap_or_default()) {
+            (_, Value::Null) => {}
+            ("read_only", Value::Bool(on)) => policy.read_only = on,
+            (_, value) => match value.as_u64().filter(|ms| *ms <= MAX_TIME_MS) {
+                Some(ms) if key == "approval_timeout" => policy.approval_timeout_ms = ms,
+                Some(ms) if key == "shell_timeout" => policy.command_timeout_ms = ms,
                 _ => left.push(say!(
-                    "The switch {name} = {action}: there is no such setting here",
-                    "开关 {name} = {action}：这里没有这项设置"
+                    "The setting {key:?}: its value is not valid",
+                    "设置项“{key}”：它的值无效"
                 )),
-            }
+            },
         }
     }
+    left
+}
 
-    /// Of two rules on one subject, the stricter stays.
-    fn adopt_rule(&mut self, rule: Rule) -> Result<(), Text> {
-        if self.rules.iter().any(|kept| {
-            kept.client_id.is_none() && kept.subject == rule.subject && kept.action >= rule.action
-        }) {
-            return Ok(());
+fn import_switches(policy: &mut Policy, permissions: &Value, left: &mut Vec<Text>) {
+    // Under a preset MCPBox keeps the owner's own values aside.
+    policy.set_preset(named(&permissions["preset"]));
+    let own = &permissions[if policy.preset.is_some() { "customSwitches" } else { "switches" }];
+    for (name, action) in own.as_object().into_iter().flatten() {
+        match (name.parse(), named(action)) {
+            (Ok(switch), Some(action)) => _ = policy.switches.insert(switch, action),
+            _ => left.push(say!(
+                "The switch {name} = {action}: there is no such setting here",
+                "开关 {name} = {action}：这里没有这项设置"
+            )),
         }
-        self.add_rule(rule).map_err(|failure| failure.text())
     }
+}
+
+/// Of two rules on one subject, the stricter stays.
+fn import_rule(policy: &mut Policy, rule: Rule) -> Result<(), Text> {
+    if policy.rules.iter().any(|kept| {
+        kept.client_id.is_none() && kept.subject == rule.subject && kept.action >= rule.action
+    }) {
+        return Ok(());
+    }
+    policy.add_rule(rule).map_err(|failure| failure.text())
 }
 
 fn rule(entry: &Value, resolve: impl Fn(&str) -> Result<PathBuf, Failure>) -> Result<Rule, Text> {
@@ -110,7 +110,7 @@ fn rule(entry: &Value, resolve: impl Fn(&str) -> Result<PathBuf, Failure>) -> Re
     let pattern = [&entry["pattern"], &entry["path"]].into_iter().filter_map(Value::as_str);
     let pattern = pattern
         .map(command::trimmed)
-        .find(|it| !it.is_empty())
+        .find(|text| !text.is_empty())
         .ok_or_else(|| say!("it has no pattern", "它没有匹配内容"))?;
     let switch = entry["perm"].as_str().filter(|perm| *perm != "*").map(str::parse::<Switch>);
     let switch =
@@ -120,8 +120,8 @@ fn rule(entry: &Value, resolve: impl Fn(&str) -> Result<PathBuf, Failure>) -> Re
         match entry["type"].as_str().unwrap_or("path").to_lowercase().as_str() {
             "path" if switch.is_none_or(Switch::guards_files) => {
                 let path = resolve(pattern).map_err(|failure| failure.text())?;
-                let written_as =
-                    Some(PathBuf::from(pattern)).filter(|it| it.is_absolute() && *it != path);
+                let written_as = Some(PathBuf::from(pattern))
+                    .filter(|written| written.is_absolute() && *written != path);
                 (Subject::Path { path, switch }, written_as)
             }
             "command" if switch.is_none_or(|switch| switch == Switch::ShellExec) => {
@@ -184,15 +184,18 @@ mod tests {
         });
         let mut policy = Policy::default();
         let resolve = |path: &str| Ok(path.replace("/sdcard", "/storage/emulated/0").into());
-        let left = policy.adopt_mcpbox(values.as_object().unwrap(), resolve);
+        let left = import_policy(&mut policy, values.as_object().unwrap(), resolve);
 
         assert_eq!(left.len(), 6, "{left:#?}");
         assert_eq!(
             (policy.preset, policy.switches[&Switch::FsRead]),
             (Some(Action::Allow), Action::Deny)
         );
-        let rules: Vec<_> =
-            policy.rules.iter().map(|it| format!("{} {}", it.action, it.text(None).en)).collect();
+        let rules: Vec<_> = policy
+            .rules
+            .iter()
+            .map(|rule| format!("{} {}", rule.action, rule.text(None).en))
+            .collect();
         let command = format!("allow commands that start with `pm list` as {}", RunAs::own());
         assert_eq!(rules, ["deny files in /storage/emulated/0/DCIM", &command]);
         assert_eq!(json!(policy.tools), json!({ "read_file": "ask", "run_shell": "deny" }));

@@ -1,12 +1,14 @@
 //! The arguments of `policy rule add` and `policy explain`, which are sent to the daemon as JSON.
 
+use huahua_protocol::tools::shell::Backend;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::cli::values::one_of;
 use crate::gate::Switch;
 use crate::gate::policy::Action;
 use crate::gate::rule::Match;
-use crate::http::owner::policy::rules::Covers;
+use crate::http::owner::policy::rules::RuleIdentity;
 
 #[derive(Serialize, clap::Args)]
 #[command(group(clap::ArgGroup::new("subject").required(true).args(["path", "command", "app", "site", "screen"])))]
@@ -40,7 +42,7 @@ pub(crate) struct RuleArguments {
     kind: Option<Match>,
     /// For a command: as whom [default: the daemon's own to allow, any to ask or deny]
     #[arg(long, conflicts_with_all = ["path", "app", "site", "screen"])]
-    identity: Option<Covers>,
+    identity: Option<RuleIdentity>,
     /// A reminder of why the rule is there
     #[arg(long)]
     note: Option<String>,
@@ -65,7 +67,8 @@ pub(crate) struct ExplainArguments {
     command: Option<String>,
     /// With --command: root, shizuku or app [default: the daemon's own]
     #[arg(long, alias = "identity", requires = "command")]
-    backend: Option<String>,
+    #[arg(value_parser = one_of::<Backend>(&["auto", "root", "shizuku", "app"]), hide_possible_values = true)]
+    backend: Option<Backend>,
     /// An app's package
     #[arg(long, value_name = "PACKAGE")]
     app: Option<String>,

@@ -7,15 +7,15 @@ use axum::http::Method;
 use huahua_protocol::say;
 use serde_json::{Value, json};
 
-use crate::cli::backup::Preview;
+use crate::cli::input::Confirmation;
 use crate::cli::output::Output;
 use crate::cli::owner::{Owner, encoded};
-use crate::http::owner::shell::ImportOrder;
-use crate::shell::custom::{CustomTool, Imported};
+use crate::http::owner::shell::ImportRequest;
+use crate::shell::custom::{CustomTool, ImportedTools};
 use crate::text::decode_text;
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Order {
+pub(crate) enum CustomToolsCommand {
     /// List the custom tools
     List,
     /// Add or update the tools of an export, ours or MCPBox's
@@ -25,7 +25,7 @@ pub(crate) enum Order {
         #[arg(long)]
         replace: bool,
         #[command(flatten)]
-        preview: Preview,
+        preview: Confirmation,
     },
     /// Print the tools in MCPBox's export format
     Export,
@@ -37,7 +37,7 @@ pub(crate) enum Order {
     Remove { name: String },
 }
 
-impl Order {
+impl CustomToolsCommand {
     pub(super) async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         let (done, name, method, fields) = match self {
             Self::List => {
@@ -55,14 +55,14 @@ impl Order {
                 let bytes = std::fs::read(&file)
                     .with_context(|| format!("cannot read {}", file.display()))?;
                 let import = async |dry_run| {
-                    let order =
-                        ImportOrder { export: decode_text(&bytes).into(), replace, dry_run };
-                    let report = owner.send(Method::POST, "/custom-tools-import", &order).await?;
+                    let request =
+                        ImportRequest { export: decode_text(&bytes).into(), replace, dry_run };
+                    let report = owner.send(Method::POST, "/custom-tools-import", &request).await?;
                     out.show(&report, |report| import_lines(report, dry_run, out))
                 };
                 if preview.asks_first(out) {
                     import(true).await?;
-                    Preview::confirm(out)?;
+                    Confirmation::confirm(out)?;
                 }
                 return import(preview.dry_run).await;
             }
@@ -78,7 +78,7 @@ impl Order {
     }
 }
 
-fn import_lines(report: &Imported, dry_run: bool, out: Output) -> Vec<String> {
+fn import_lines(report: &ImportedTools, dry_run: bool, out: Output) -> Vec<String> {
     let [added, updated, removed] = [&report.added, &report.updated, &report.removed].map(Vec::len);
     let heading = match dry_run {
         true => say!("This would change the custom tools", "将对自定义工具做如下改动"),

@@ -2,7 +2,6 @@
 
 mod arguments;
 mod custom_tools;
-mod values;
 
 use std::time::Duration;
 
@@ -17,24 +16,24 @@ use crate::gate::policy::Action;
 use crate::gate::rule::{Origin, Rule};
 use crate::http::owner::policy::explain::Explanation;
 use crate::http::owner::policy::rules::RuleView;
-use crate::http::owner::policy::{Change, Preset, ToolState, View};
+use crate::http::owner::policy::{PolicyChange, PolicyView, Preset, ToolState};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Show or change what agents may do
     Policy {
         #[command(subcommand)]
-        order: Option<Order>,
+        command: Option<PolicyCommand>,
     },
     /// List, import or export the tools that are made of commands
     CustomTools {
         #[command(subcommand)]
-        order: Option<custom_tools::Order>,
+        command: Option<custom_tools::CustomToolsCommand>,
     },
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum Order {
+pub(super) enum PolicyCommand {
     /// Show the switches, the tools' states and the rules
     Show,
     /// Set every switch at once; `custom` brings your own values back
@@ -98,23 +97,25 @@ pub(super) enum RuleCommand {
 impl Command {
     pub(super) async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         match self {
-            Self::Policy { order } => order.unwrap_or(Order::Show).run(owner, out).await,
-            Self::CustomTools { order } => {
-                order.unwrap_or(custom_tools::Order::List).run(owner, out).await
+            Self::Policy { command } => {
+                command.unwrap_or(PolicyCommand::Show).run(owner, out).await
+            }
+            Self::CustomTools { command } => {
+                command.unwrap_or(custom_tools::CustomToolsCommand::List).run(owner, out).await
             }
         }
     }
 }
 
-impl Order {
+impl PolicyCommand {
     async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
-        let mut change = Change::default();
+        let mut change = PolicyChange::default();
         match self {
             Self::Show => return out.show(&owner.get("/policy").await?, policy_lines),
             Self::Rule(command) => return command.run(owner, out).await,
-            Self::Explain(case) => {
-                let told = owner.send(Method::POST, "/policy/explain", &case).await?;
-                return out.show(&told, explanation_lines);
+            Self::Explain(request) => {
+                let explanation = owner.send(Method::POST, "/policy/explain", &request).await?;
+                return out.show(&explanation, explanation_lines);
             }
             Self::Preset { name } => change.preset = Some(name),
             Self::Set { switch, action } => change.switches = [(switch, action)].into(),
@@ -132,10 +133,12 @@ impl RuleCommand {
     async fn run(self, owner: &Owner, out: Output) -> anyhow::Result<()> {
         let (done, rule): (_, RuleView) = match self {
             Self::List => {
-                let View { rules, .. } = owner.get("/policy").await?;
+                let PolicyView { rules, .. } = owner.get("/policy").await?;
                 return out.list(&rules, "There are no rules.", |rule| vec![rule_line(rule)]);
             }
-            Self::Add(order) => ("Added", owner.send(Method::POST, "/policy/rules", &order).await?),
+            Self::Add(request) => {
+                ("Added", owner.send(Method::POST, "/policy/rules", &request).await?)
+            }
             Self::Remove { id } => {
                 let path = format!("/policy/rules/{}", encoded(&id));
                 ("Removed", owner.send(Method::DELETE, &path, &()).await?)
@@ -151,13 +154,13 @@ impl RuleCommand {
 }
 
 fn milliseconds(seconds: &str) -> Result<u64, &'static str> {
-    let time = seconds.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    let time = seconds.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     // Rounded up, since 0 would mean no limit.
     let ms = time.and_then(|time| time.as_nanos().div_ceil(1_000_000).try_into().ok());
     ms.ok_or("write a number of seconds, such as 90 or 0.5")
 }
 
-fn policy_lines(view: &View) -> Vec<String> {
+fn policy_lines(view: &PolicyView) -> Vec<String> {
     let time = |ms: u64| if ms == 0 { "none".into() } else { format!("{} s", ms as f64 / 1000.0) };
     let mut lines = vec![
         format!("Preset: {}", format!("{:?}", view.preset).to_lowercase()),
@@ -171,7 +174,10 @@ fn policy_lines(view: &View) -> Vec<String> {
     ];
     let row = |name: &str, action: &Action| format!("{name:<18} {action}");
     let sections: [(_, Vec<_>); 3] = [
-        ("Switches:", view.switches.iter().map(|(it, to)| row(&it.to_string(), to)).collect()),
+        (
+            "Switches:",
+            view.switches.iter().map(|(switch, to)| row(&switch.to_string(), to)).collect(),
+        ),
         ("Tools:", view.tools.iter().map(|(name, action)| row(name, action)).collect()),
         ("Rules:", view.rules.iter().map(rule_line).collect()),
     ];
@@ -182,12 +188,12 @@ fn policy_lines(view: &View) -> Vec<String> {
     lines
 }
 
-fn explanation_lines(told: &Explanation) -> Vec<String> {
-    let rows = told.effects.iter().map(|judged| {
+fn explanation_lines(explanation: &Explanation) -> Vec<String> {
+    let rows = explanation.effects.iter().map(|judged| {
         let switch = judged.switch.map(|id| format!(" [{id}]")).unwrap_or_default();
         format!("  {:<5}  {}: {}{switch}", judged.action.to_string(), judged.effect, judged.reason)
     });
-    [format!("{}: {}", told.action, told.reason)].into_iter().chain(rows).collect()
+    [format!("{}: {}", explanation.action, explanation.reason)].into_iter().chain(rows).collect()
 }
 
 fn rule_line(RuleView { rule, text, .. }: &RuleView) -> String {

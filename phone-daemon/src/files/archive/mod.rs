@@ -22,12 +22,12 @@ const UTF_8_FLAG: u16 = 1 << 11;
 
 pub(super) struct Archive {
     zip: ZipArchive<BufReader<File>>,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<ZipEntry>,
     /// Of the names that do not say theirs, if it had to be guessed.
     pub(super) guessed: Option<TextEncoding>,
 }
 
-pub(super) struct Entry {
+pub(super) struct ZipEntry {
     /// A folder's ends in a slash.
     pub(super) name: String,
     pub(super) bytes: u64,
@@ -53,7 +53,7 @@ impl Archive {
         let guessed = legacy_encoding(&names.join(&b'\n'), is_from_windows);
         let entries = listed.iter().map(|entry| {
             let encoding = guessed.filter(|_| !is_marked(entry)).unwrap_or(TextEncoding::UTF_8);
-            Entry {
+            ZipEntry {
                 // Some tools on Windows write backslashes.
                 name: encoding.decode(entry.name_raw()).replace('\\', "/"),
                 bytes: entry.size(),

@@ -13,11 +13,11 @@ use super::{MAX_ENTRIES, too_many_entries, zip_time};
 use crate::files::node::MAX_DEPTH;
 use crate::files::{At, Facts, Kind, Monitor, Node, Scope};
 
-/// The entry that owns up to what went missing after the headers of a download were sent.
+/// The entry that reports what went missing after the headers of a download were sent.
 const NOTICE: &str = "HuAHua-left-out.txt";
 
 /// How many entries [`pack`] will leave out: what is protected or unreadable, links, and special
-/// files. Refuses a folder that it could not finish, while there is still time to say so.
+/// files. Refuses a folder that it could not finish, before any header is sent.
 pub(crate) fn count_left_out(scope: &Scope, top: &Node) -> Result<usize, Failure> {
     packable(scope, top)?.try_for_each(|entry| entry.map(drop))?;
     Ok(scope.withheld())

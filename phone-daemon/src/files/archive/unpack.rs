@@ -1,5 +1,5 @@
-//! Unpacks a zip. Every entry is judged, and written under a hidden name, before the first takes
-//! its place; so a bad one changes nothing.
+//! Unpacks a zip. All entries are judged and extracted to a hidden folder before the first is moved
+//! into place, so a bad entry changes nothing.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -9,9 +9,9 @@ use std::sync::Arc;
 use huahua_protocol::tools::files::{PATH_NOT_ALLOWED, TOO_LARGE};
 use huahua_protocol::{Failure, secret};
 
-use super::{Archive, Entry, damaged};
-use crate::files::change::Source;
+use super::{Archive, ZipEntry, damaged};
 use crate::files::node::MAX_DEPTH;
+use crate::files::placement::ComesFrom;
 use crate::files::{
     Access, At, Destination, Draft, Files, Kind, Located, Monitor, Node, Scope, already_exists,
     storage,
@@ -79,15 +79,15 @@ impl Files {
             for (entry, target) in archive.entries.iter().zip(&targets) {
                 if entry.is_folder() {
                     self.make_folder(scope, target, true)
-                        .map_err(|failure| in_part(failure, files))?;
+                        .map_err(|failure| with_unpacked_count(failure, files))?;
                     continue;
                 }
                 let destination = Destination::new(target, overwrite);
                 let file = Node::at(&staged(target)).at(target.path())?;
-                let arrival = destination.arrival(scope, Source::New);
-                let placed =
-                    destination.open(scope, &file, |to| self.deliver(&file, to, &arrival, monitor));
-                placed.map_err(|failure| in_part(failure, files))?;
+                let placement = destination.placement(scope, ComesFrom::New);
+                let placed = destination
+                    .open(scope, &file, |to| self.move_into_place(&file, to, &placement, monitor));
+                placed.map_err(|failure| with_unpacked_count(failure, files))?;
                 self.media.rescan(&[target.path()]);
                 files += 1;
             }
@@ -99,11 +99,11 @@ impl Files {
     fn judge_entries(
         &self,
         scope: &Scope,
-        entries: &[Entry],
+        entries: &[ZipEntry],
         folder: &Located,
         overwrite: bool,
     ) -> Result<Vec<Located>, Failure> {
-        let judge = |entry: &Entry| {
+        let judge = |entry: &ZipEntry| {
             let inner = Path::new(&entry.name);
             if !inner
                 .components()
@@ -169,7 +169,7 @@ impl Archive {
             return Err(damaged(format!("{name} is not of the size that it states")));
         }
         if let Some(old) = target.seen {
-            old.impose_on(&file);
+            old.copy_owner_and_mode_to(&file);
             // A power cut must not leave an empty file where a good one was.
             file.sync_data().at(path)?;
         }
@@ -178,14 +178,14 @@ impl Archive {
     }
 }
 
-impl Entry {
+impl ZipEntry {
     fn is_folder(&self) -> bool {
         self.name.ends_with('/')
     }
 }
 
 /// Only the storage, or another change at the same moment, can fail this late.
-fn in_part(failure: Failure, files: usize) -> Failure {
+fn with_unpacked_count(failure: Failure, files: usize) -> Failure {
     let detail = format!(
         "{} {files} files were unpacked before that; undo_changes takes them back.",
         failure.detail

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use huahua_protocol::failure::{CANCELLED, DENIED_BY_POLICY};
-use huahua_protocol::tools::files::{BatchAction, SearchFiles, TOO_LARGE};
+use huahua_protocol::tools::files::{BatchAction, SearchFiles, SearchFilters, TOO_LARGE};
 use huahua_protocol::{Failure, say};
 
 use super::duplicates::{self, Candidate, MAX_COMPARED_FILES};
@@ -27,16 +27,16 @@ pub(crate) struct Batch {
     pub(crate) action: BatchAction,
     /// Whether what it deletes is gone for good, because the trash is off.
     pub(crate) purges: bool,
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<BatchEntry>,
     /// Sources that are at their destination already.
     pub(crate) in_place: usize,
 }
 
-pub(crate) struct Entry {
+pub(crate) struct BatchEntry {
     pub(crate) source: Located,
     pub(crate) destination: Option<Located>,
     pub(crate) bytes: u64,
-    /// Why it is left. Before the batch runs, that is a forecast.
+    /// Why it is skipped: as predicted before the batch runs, and as it turned out afterwards.
     pub(crate) obstacle: Option<Failure>,
     /// The file of which this is a copy, and which must still be there when the copy goes.
     original: Option<Located>,
@@ -47,12 +47,12 @@ impl Reader {
     pub(crate) fn select(
         &self,
         top: &Located,
-        filters: SearchFiles,
+        filters: SearchFilters,
         monitor: &Monitor,
     ) -> Result<(Vec<Located>, Skipped, usize), Failure> {
         let scope = self.0.planning_scope()?;
-        let search = Search::for_files(SearchFiles { max_results: MAX_COMPARED_FILES, ..filters })?;
-        // Why it cannot be opened is told once the gate has spoken.
+        let search = Search::for_files(SearchFiles { filters, max_results: MAX_COMPARED_FILES })?;
+        // The error is reported later, once the gate has allowed the read.
         let Ok(top) = scope.open(top) else { return Ok(Default::default()) };
         let found = search.run(&scope, &top, monitor)?;
         if found.hits.len() > MAX_COMPARED_FILES {
@@ -62,8 +62,8 @@ impl Reader {
         Ok((sources.collect(), found.skipped, scope.hidden()))
     }
 
-    /// Works out what becomes of each source. With `only_copies`, the original of each group of
-    /// like files is not taken, nor is any file that has no like.
+    /// Works out what becomes of each source. With `only_copies`, only duplicates are taken, and
+    /// the original of each group stays.
     pub(crate) fn plan_batch(
         &self,
         action: BatchAction,
@@ -91,7 +91,7 @@ impl Reader {
             let bytes = existing(&source).and_then(|node| survey(&node, &|_| true));
             let (bytes, obstacle) =
                 bytes.map_or_else(|failure| (0, Some(failure)), |bytes| (bytes, None));
-            let mut entry = Entry { source, destination: None, bytes, obstacle, original };
+            let mut entry = BatchEntry { source, destination: None, bytes, obstacle, original };
             if let Some(template) = template.as_ref().filter(|_| entry.obstacle.is_none()) {
                 let (folder, name) = template.expand(&entry.source);
                 if !folders.contains_key(&folder) {
@@ -140,14 +140,14 @@ impl Reader {
 }
 
 impl Batch {
-    /// The entries that nothing stands in the way of. After the run, those that were done.
-    pub(crate) fn runnable(&self) -> impl Iterator<Item = &Entry> + Clone {
+    /// The entries without an obstacle. After the run, those that were done.
+    pub(crate) fn runnable(&self) -> impl Iterator<Item = &BatchEntry> + Clone {
         self.entries.iter().filter(|entry| entry.obstacle.is_none())
     }
 
     /// Three operations for each entry: reading it, and what it does at its source and destination.
     pub(crate) fn operations_of_entries(&self) -> Vec<Operation> {
-        let all = self.entries.iter().flat_map(|Entry { source, destination, .. }| {
+        let all = self.entries.iter().flat_map(|BatchEntry { source, destination, .. }| {
             let read = source.operation_of(Access::Read);
             let taken = self
                 .source_action()
@@ -174,7 +174,7 @@ impl Batch {
 
     /// Tells this set from any other, so that an approval covers no other.
     pub(crate) fn version(&self) -> String {
-        let entries = self.runnable().map(|Entry { source, destination, .. }| {
+        let entries = self.runnable().map(|BatchEntry { source, destination, .. }| {
             format!(
                 "{:?}{}{:?}",
                 source.path(),
@@ -226,7 +226,7 @@ impl Batch {
     }
 }
 
-impl Entry {
+impl BatchEntry {
     fn run(
         &self,
         action: BatchAction,

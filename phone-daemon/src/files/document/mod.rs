@@ -64,7 +64,7 @@ pub(crate) fn text_of(
             format!("{} is larger than {}. Use /download.", shown(path), size(MAX_DOCUMENT_BYTES));
         return Err(Failure::new(TOO_LARGE, detail));
     }
-    let _turn = ONE_AT_A_TIME.lock();
+    let _guard = ONE_AT_A_TIME.lock();
     let start = || {
         let (text, errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
         // This name holds even when an update has replaced the program's file.

@@ -13,14 +13,14 @@ use huahua_protocol::failure::CANCELLED;
 use huahua_protocol::{Failure, Text, say};
 use serde::Serialize;
 
-use super::cover::outermost;
-use super::history::{Action, Change};
+use super::common_folders::outermost;
+use super::history::{Change, ChangeKind};
 use super::resolve::stored_place;
 use super::{Access, Files, Monitor, Reader, Scope};
 use crate::gate::{Feature, Intent, Operation, Place};
 use crate::memory;
 use crate::text::from_root;
-use select::Chosen;
+use select::SelectedEntries;
 pub(crate) use select::{Selection, Undoable};
 
 /// With more places than this for one kind of access, the gate is asked about their folders.
@@ -30,15 +30,15 @@ const MAX_SHOWN_STEPS: usize = 20;
 /// What an undo will try.
 pub(crate) struct Undo {
     files: Arc<Files>,
-    chosen: Chosen,
+    selected: SelectedEntries,
     /// Newest first, each with the id of its row.
     changes: Vec<(i64, Change)>,
-    memory: memory::undo::Preview,
+    memory: memory::undo::UndoPreview,
 }
 
 /// What became of each change.
 #[derive(Default)]
-pub(crate) struct Report {
+pub(crate) struct UndoReport {
     pub(crate) undone: Vec<Text>,
     /// Each with its reason.
     pub(crate) left: Vec<Text>,
@@ -50,8 +50,8 @@ impl Reader {
     /// `None` if the selection has nothing left to undo.
     pub(crate) fn plan_undo(&self, selection: &Selection) -> Result<Option<Undo>, Failure> {
         self.0.store.read(|db| {
-            let Some(chosen) = selection.choose(db)? else { return Ok(None) };
-            let entries = json_list(&chosen.entries);
+            let Some(selected) = selection.choose(db)? else { return Ok(None) };
+            let entries = json_list(&selected.entries);
             let mut query = db.prepare(
                 "SELECT * FROM file_changes
                  WHERE entry_id IN (SELECT value FROM json_each(?)) AND undone = 0 ORDER BY id DESC",
@@ -59,7 +59,7 @@ impl Reader {
             let rows = query.query_map([&entries], |row| Ok((row.get("id")?, Change::from_row(row)?)))?;
             let changes = rows.collect::<Result<_, _>>()?;
             let memory = memory::undo::preview(db, &entries)?;
-            Ok(Some(Undo { files: self.0.clone(), chosen, changes, memory }))
+            Ok(Some(Undo { files: self.0.clone(), selected, changes, memory }))
         })
     }
 
@@ -70,10 +70,10 @@ impl Reader {
 
 impl Undo {
     pub(crate) fn summary(&self) -> Text {
-        say!("Undo {subject}", "撤销{subject}", subject = self.chosen.subject)
+        say!("Undo {subject}", "撤销{subject}", subject = self.selected.subject)
     }
 
-    pub(crate) fn outcome(&self, report: &Report) -> Text {
+    pub(crate) fn outcome(&self, report: &UndoReport) -> Text {
         say!(
             "{summary}: {counts}",
             "{summary}：{counts}",
@@ -98,23 +98,23 @@ impl Undo {
         }
         operations.extend(self.memory.remembers.then_some(Operation::from(Feature::Remember)));
         operations.extend(self.memory.forgets.then_some(Operation::from(Feature::Forget)));
-        let Report { undone: mut steps, .. } = self.preview();
+        let UndoReport { undone: mut steps, .. } = self.preview();
         if let Some(rest @ 1..) = steps.len().checked_sub(MAX_SHOWN_STEPS) {
             steps.truncate(MAX_SHOWN_STEPS);
             steps.push(say!("… and {rest} more", "……另有 {rest} 项"));
         }
         let rows: Vec<_> = self.changes.iter().map(|(id, _)| id).collect();
-        let version = format!("{:?} {rows:?}", self.chosen.entries);
+        let version = format!("{:?} {rows:?}", self.selected.entries);
         Intent::new(self.summary(), operations).with_detail(Text::lines(steps)).bound_to(version)
     }
 
-    /// The steps as they will be tried. Which of them meet later work shows only then.
-    pub(crate) fn preview(&self) -> Report {
-        let (mut report, root) = (Report::default(), self.files.first_root());
+    /// The steps as they will be tried. Whether a file has changed since is checked only then.
+    pub(crate) fn preview(&self) -> UndoReport {
+        let (mut report, root) = (UndoReport::default(), self.files.first_root());
         for (_, change) in &self.changes {
             let step = describe(change, root.as_deref());
             match change.action {
-                Action::Destroyed => report.leave(&step, &reverse::not_kept()),
+                ChangeKind::Destroyed => report.leave(&step, &reverse::not_kept()),
                 _ => report.undone.push(step),
             }
         }
@@ -128,17 +128,17 @@ impl Undo {
         mut scope: Scope,
         author: &str,
         monitor: &Monitor,
-    ) -> Result<Report, Failure> {
-        let (files, Chosen { entries, task, is_redo, .. }) = (&self.files, &self.chosen);
-        (scope.is_exact, scope.keeps_all) = (true, true);
-        let _turn = files.undoing.lock();
-        // A change that is on record but still under way holds this lock.
+    ) -> Result<UndoReport, Failure> {
+        let (files, SelectedEntries { entries, task, is_redo, .. }) = (&self.files, &self.selected);
+        (scope.requires_unchanged, scope.always_trashes) = (true, true);
+        let _guard = files.undoing.lock();
+        // Waits for any change that is recorded but still under way.
         drop(files.renaming.lock());
         let entry = scope.recorder.entry()?;
         let sql = "INSERT OR REPLACE INTO undos VALUES (?, ?, ?)";
         files.store.write_quickly(|db| db.execute(sql, (entry, task, is_redo)))?;
 
-        let (mut report, root) = (Report::default(), files.first_root());
+        let (mut report, root) = (UndoReport::default(), files.first_root());
         for (index, (id, change)) in self.changes.iter().enumerate() {
             monitor.step(index, self.changes.len())?;
             let step = describe(change, root.as_deref());
@@ -167,7 +167,7 @@ impl Undo {
     }
 }
 
-impl Report {
+impl UndoReport {
     fn counts(&self) -> Text {
         let (undone, left, already) = (self.undone.len(), self.left.len(), self.already_undone);
         let mut parts = vec![say!("{undone} undone", "已撤销 {undone} 项")];
@@ -186,9 +186,9 @@ impl Report {
 /// The places that reversing a change reads, writes or moves to the trash.
 fn places(change: &Change, access: Access) -> Vec<Place> {
     let is_needed = match (&change.action, access) {
-        (Action::Created { .. }, access) => access == Access::Delete,
-        (Action::Destroyed, access) => access == Access::Read,
-        (Action::MadeFolder | Action::RemovedFolder, access) => access == Access::Write,
+        (ChangeKind::Created { .. }, access) => access == Access::Delete,
+        (ChangeKind::Destroyed, access) => access == Access::Read,
+        (ChangeKind::MadeFolder | ChangeKind::RemovedFolder, access) => access == Access::Write,
         (_, access) => access != Access::Delete,
     };
     let source = change.source.as_ref().filter(|_| access == Access::Write);
@@ -200,18 +200,20 @@ fn places(change: &Change, access: Access) -> Vec<Place> {
 fn describe(change: &Change, root: Option<&Path>) -> Text {
     let path = from_root(&change.path, root);
     match change.action {
-        Action::Created { .. } => say!("Move {path} to the trash", "把 {path} 移到回收站"),
-        Action::Replaced { .. } | Action::Destroyed => {
+        ChangeKind::Created { .. } => say!("Move {path} to the trash", "把 {path} 移到回收站"),
+        ChangeKind::Replaced { .. } | ChangeKind::Destroyed => {
             say!("Put back the earlier {path}", "恢复 {path} 原来的内容")
         }
-        Action::Appended => say!("Remove what was appended to {path}", "去掉追加到 {path} 的内容"),
-        Action::Moved => {
+        ChangeKind::Appended => {
+            say!("Remove what was appended to {path}", "去掉追加到 {path} 的内容")
+        }
+        ChangeKind::Moved => {
             let source = from_root(change.source.as_ref().unwrap_or(&change.path), root);
             say!("Move {path} back to {source}", "把 {path} 移回 {source}")
         }
-        Action::Trashed { .. } => say!("Restore {path} from the trash", "从回收站恢复 {path}"),
-        Action::MadeFolder => say!("Remove the folder {path}", "删除新建的文件夹 {path}"),
-        Action::RemovedFolder => say!("Make the folder {path} again", "重建文件夹 {path}"),
+        ChangeKind::Trashed { .. } => say!("Restore {path} from the trash", "从回收站恢复 {path}"),
+        ChangeKind::MadeFolder => say!("Remove the folder {path}", "删除新建的文件夹 {path}"),
+        ChangeKind::RemovedFolder => say!("Make the folder {path} again", "重建文件夹 {path}"),
     }
 }
 

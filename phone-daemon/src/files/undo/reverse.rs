@@ -1,4 +1,4 @@
-//! Reverses one change to a file, unless that would cost later work.
+//! Reverses one change to a file, unless the file has changed since.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -9,7 +9,7 @@ use huahua_protocol::tools::files::{ALREADY_EXISTS, PATH_CHANGED};
 use huahua_protocol::{Failure, Text, say, secret};
 use rusqlite::OptionalExtension;
 
-use crate::files::history::{Action, Change, Stamp};
+use crate::files::history::{Change, ChangeKind, Stamp};
 use crate::files::resolve::stored_place;
 use crate::files::{Access, At, Destination, Files, Kind, Located, Monitor, Node, Scope};
 
@@ -52,32 +52,36 @@ impl Files {
         monitor: &Monitor,
     ) -> Result<bool, Failure> {
         let Change { action, path, before, after, .. } = change;
-        // Located first: whatever changes the file after this is noticed when it is moved.
+        // Located before the stamps are compared, so that a change in between is noticed too.
         let here = self.locate_stored(path);
         let is = |stamp| has_stamp(path, stamp);
         match action {
-            Action::Destroyed => return Err(Failure::new(NOT_FOUND, not_kept())),
-            Action::Created { .. } | Action::MadeFolder if is(&Stamp::Missing)? => {
+            ChangeKind::Destroyed => return Err(Failure::new(NOT_FOUND, not_kept())),
+            ChangeKind::Created { .. } | ChangeKind::MadeFolder if is(&Stamp::Missing)? => {
                 return Ok(false);
             }
-            Action::Created { restored } if is(after)? => {
+            ChangeKind::Created { restored } if is(after)? => {
                 self.delete_as(scope, &here, true, &restored.clone().unwrap_or_else(secret::id))?;
             }
-            Action::Replaced { item, restored } if is(after)? => {
-                let Ok(item) = self.trash_item(item) else { return gone_unless(is(before)?) };
+            ChangeKind::Replaced { item, restored } if is(after)? => {
+                let Ok(item) = self.trash_item(item) else {
+                    return fail_unless_restored(is(before)?);
+                };
                 let mut destination = Destination::new(&here, true);
                 destination.trash_id = restored.as_deref();
                 self.restore(scope, &item, &destination, monitor)?;
             }
-            Action::Trashed { item } => {
-                let Ok(item) = self.trash_item(item) else { return gone_unless(is(before)?) };
+            ChangeKind::Trashed { item } => {
+                let Ok(item) = self.trash_item(item) else {
+                    return fail_unless_restored(is(before)?);
+                };
                 self.restore(scope, &item, &Destination::new(&here, false), monitor)?;
             }
-            Action::Appended if *after != Stamp::Missing && is(after)? => {
-                self.cut_back(scope, &here, before, monitor)?;
+            ChangeKind::Appended if *after != Stamp::Missing && is(after)? => {
+                self.undo_append(scope, &here, before, monitor)?;
             }
-            Action::Replaced { .. } | Action::Appended if is(before)? => return Ok(false),
-            Action::Moved => {
+            ChangeKind::Replaced { .. } | ChangeKind::Appended if is(before)? => return Ok(false),
+            ChangeKind::Moved => {
                 let source = change.source.as_ref().unwrap_or(path);
                 if !is(after)? {
                     return if has_stamp(source, after)? {
@@ -89,15 +93,15 @@ impl Files {
                 let home = self.locate_stored(source);
                 self.relocate(scope, &here, &Destination::new(&home, false), monitor)?;
             }
-            Action::MadeFolder if is(after)? => self.remove_folder(scope, &here)?,
-            Action::RemovedFolder => return self.make_folder(scope, &here, true),
+            ChangeKind::MadeFolder if is(after)? => self.remove_folder(scope, &here)?,
+            ChangeKind::RemovedFolder => return self.make_folder(scope, &here, true),
             _ => return Err(changed_since(path)),
         }
         Ok(true)
     }
 
     /// Replaces the file with its first part, so that the longer one is kept in the trash.
-    fn cut_back(
+    fn undo_append(
         self: &Arc<Self>,
         scope: &Scope,
         located: &Located,
@@ -109,7 +113,7 @@ impl Files {
         let (file, _) = scope.open(located)?.open().at(path)?;
         let mut draft = self.create_in(scope, located, false)?;
         monitor.copy(&mut file.take(bytes), draft.content()).at(path)?;
-        // Earlier changes know the file by its time.
+        // The stamps of earlier changes hold this time, and must still match.
         let _ = draft.content().set_modified(modified);
         draft.commit().map(drop)
     }
@@ -123,7 +127,7 @@ impl Files {
         {
             return Err(Failure::new(PATH_CHANGED, say!("it is still in use", "里面还有别的内容")));
         }
-        let change = Change::new(Action::RemovedFolder, path, Stamp::FOLDER, Stamp::Missing);
+        let change = Change::new(ChangeKind::RemovedFolder, path, Stamp::FOLDER, Stamp::Missing);
         scope.recorder.record(&[change], || folder.remove_empty_folder().at(path))
     }
 
@@ -153,7 +157,7 @@ fn has_stamp(path: &Path, stamp: &Stamp) -> Result<bool, Failure> {
     }
 }
 
-fn gone_unless(is_back: bool) -> Result<bool, Failure> {
+fn fail_unless_restored(is_back: bool) -> Result<bool, Failure> {
     let gone = say!("it is no longer in the trash", "它已不在回收站中");
     if is_back { Ok(false) } else { Err(Failure::new(NOT_FOUND, gone)) }
 }

@@ -41,7 +41,7 @@ pub(crate) enum Selection {
     },
 }
 
-pub(super) struct Chosen {
+pub(super) struct SelectedEntries {
     pub(super) entries: Vec<i64>,
     pub(super) subject: Text,
     /// The task that first made the changes.
@@ -56,7 +56,7 @@ pub(crate) struct Undoable {
     tasks: Vec<i64>,
 }
 
-struct Entry {
+struct OpenEntry {
     id: i64,
     summary: Text,
     task: Option<i64>,
@@ -64,7 +64,7 @@ struct Entry {
 }
 
 impl Selection {
-    pub(super) fn choose(&self, db: &Connection) -> Result<Option<Chosen>> {
+    pub(super) fn choose(&self, db: &Connection) -> Result<Option<SelectedEntries>> {
         let (condition, number, client, limit) = match self {
             Self::Entry(id) => ("id = ?1 AND ?2 IS NULL", *id, None, 1),
             Self::Task { task, client } => (
@@ -85,7 +85,7 @@ impl Selection {
         let mut query = db.prepare(&sql)?;
         let entries = query.query_map((number, client, limit), |row| {
             let summary = Text { en: row.get("summary")?, zh: row.get("summary_zh")? };
-            Ok(Entry {
+            Ok(OpenEntry {
                 id: row.get("id")?,
                 summary,
                 task: row.get("task")?,
@@ -110,7 +110,12 @@ impl Selection {
             (_, count) => say!("the last {count} changes", "最近 {count} 次改动"),
         };
         let ids = entries.iter().map(|entry| entry.id).collect();
-        Ok(Some(Chosen { entries: ids, subject, task: newest.task, is_redo: !newest.is_forward }))
+        Ok(Some(SelectedEntries {
+            entries: ids,
+            subject,
+            task: newest.task,
+            is_redo: !newest.is_forward,
+        }))
     }
 }
 

@@ -1,43 +1,20 @@
 //! Reads chains, pipes, groups, loops and redirections.
 
-use super::words::Token;
-use super::{Kind, MAX_DEPTH, MAX_LINE_BYTES, Part, Word};
+use super::parser::{ParseError, Parser, Token};
+use super::{CommandPart, MAX_DEPTH, PartKind, Word};
 
 /// Words that only arrange other commands.
 pub(super) const KEYWORDS: [&str; 12] =
     ["!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done"];
-/// Words after which the shells' grammars differ, or are more than this reader follows.
+/// Words after which the shells' grammars differ, or are more than this parser handles.
 pub(super) const OTHER_KEYWORDS: [&str; 6] = ["case", "esac", "function", "select", "coproc", "[["];
 /// The longer before the shorter.
 const REDIRECTIONS: [&str; 12] =
     ["<<<", "<<-", "&>>", "<<", "<&", "<>", ">>", ">&", ">|", "&>", "<", ">"];
 
-/// What made it impossible to tell where the next word starts.
-pub(super) type Lost = &'static str;
-
-pub(super) struct Reader<'a> {
-    pub(super) rest: &'a str,
-    pub(super) parts: Vec<Part>,
-    pub(super) depth: usize,
-    /// Here-documents whose text starts after the next line end, each with its depth.
-    documents: Vec<(Token, bool, usize)>,
-}
-
-/// The parts of a line, with wrappers left as they are.
-pub(super) fn read(line: &str, depth: usize) -> Vec<Part> {
-    if line.len() > MAX_LINE_BYTES || line.contains('\0') {
-        return vec![Part::unreadable("a line that is too long or holds a NUL")];
-    }
-    let mut reader = Reader { rest: line, parts: Vec::new(), depth, documents: Vec::new() };
-    if let Err(what) = reader.list(false) {
-        reader.doubt(what);
-    }
-    reader.parts
-}
-
-impl Reader<'_> {
+impl Parser<'_> {
     /// Reads commands up to the end, or up to and including the `)` of a `(` that was just read.
-    pub(super) fn list(&mut self, in_parentheses: bool) -> Result<(), Lost> {
+    pub(super) fn list(&mut self, in_parentheses: bool) -> Result<(), ParseError> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             return Err("commands nested too deeply");
@@ -50,17 +27,17 @@ impl Reader<'_> {
             let ended = self.command(&mut words, in_parentheses);
             let had_words = !words.is_empty();
             if had_words {
-                self.parts.push(Part::new(Kind::Program, words));
+                self.parts.push(CommandPart::new(PartKind::Program, words));
             }
             ended?;
             match self.next() {
                 None if in_parentheses => return Err("an unclosed parenthesis"),
                 None => break,
                 Some(')') if in_parentheses => break,
-                Some(')') => self.doubt("a stray parenthesis"),
+                Some(')') => self.mark_unreadable("a stray parenthesis"),
                 Some('(') => {
                     if had_words {
-                        self.doubt("a function or a pattern");
+                        self.mark_unreadable("a function or a pattern");
                     }
                     self.list(true)?;
                 }
@@ -76,7 +53,7 @@ impl Reader<'_> {
     }
 
     /// Reads one simple command, and stops before the operator that ends it.
-    fn command(&mut self, words: &mut Vec<Word>, in_parentheses: bool) -> Result<(), Lost> {
+    fn command(&mut self, words: &mut Vec<Word>, in_parentheses: bool) -> Result<(), ParseError> {
         loop {
             self.skip_blanks();
             if self.redirection("")? {
@@ -86,7 +63,7 @@ impl Reader<'_> {
             let bare = token.bare().unwrap_or_default();
             if !bare.is_empty() && self.rest.starts_with(['<', '>']) && is_number(bare) {
                 if bare.len() > 1 {
-                    self.doubt("a file descriptor over 9");
+                    self.mark_unreadable("a file descriptor over 9");
                 }
                 self.redirection(bare)?;
             } else if !words.is_empty() {
@@ -98,13 +75,13 @@ impl Reader<'_> {
                 if in_parentheses {
                     return Err("`case`, `[[` or a function in parentheses");
                 }
-                self.doubt("`case`, `[[` or a function");
+                self.mark_unreadable("`case`, `[[` or a function");
                 words.push(token.word);
             } else if token.assigns() {
                 if self.rest.starts_with('(') {
-                    self.doubt("an array");
+                    self.mark_unreadable("an array");
                 }
-                self.parts.push(Part::new(Kind::Assignment, [token.word]));
+                self.parts.push(CommandPart::new(PartKind::Assignment, [token.word]));
             } else if !KEYWORDS.contains(&bare) {
                 words.push(token.word);
             }
@@ -112,7 +89,7 @@ impl Reader<'_> {
     }
 
     /// Reads `NAME in WORDS`. A loop sets its variable, which may be `PATH`.
-    fn loop_head(&mut self) -> Result<(), Lost> {
+    fn loop_head(&mut self) -> Result<(), ParseError> {
         self.skip_blanks();
         let name = self.word()?.ok_or("a loop without a variable")?.word.text;
         self.skip_blanks();
@@ -127,12 +104,12 @@ impl Reader<'_> {
             Some(_) => return Err("a loop of an unknown form"),
         }
         let word = Word { text: format!("{name}={}", super::joined(&values)), fixed: false };
-        self.parts.push(Part::new(Kind::Assignment, [word]));
+        self.parts.push(CommandPart::new(PartKind::Assignment, [word]));
         Ok(())
     }
 
     /// Reads a redirection, if one is next.
-    fn redirection(&mut self, descriptor: &str) -> Result<bool, Lost> {
+    fn redirection(&mut self, descriptor: &str) -> Result<bool, ParseError> {
         let Some(operator) = REDIRECTIONS.into_iter().find(|operator| self.eat(operator)) else {
             return Ok(false);
         };
@@ -140,12 +117,12 @@ impl Reader<'_> {
         let target = self.word()?.ok_or("a redirection without a file")?;
         let words = [Word::fixed(format!("{descriptor}{operator}")), target.word.clone()];
         // Merging or dropping error messages reaches nothing new.
-        let is_idle = matches!(
+        let is_harmless = matches!(
             (words[0].text.as_str(), words[1].text.as_str()),
             ("2>&", "1") | (">&" | "1>&", "2") | ("2>", "/dev/null")
         );
-        if !is_idle {
-            self.parts.push(Part::new(Kind::Redirection, words));
+        if !is_harmless {
+            self.parts.push(CommandPart::new(PartKind::Redirection, words));
         }
         if matches!(operator, "<<" | "<<-") {
             if !target.word.fixed || target.word.text.contains('\n') {
@@ -156,13 +133,13 @@ impl Reader<'_> {
             // To `dash` this `&` ends the command, and to `mksh` it does not.
             self.skip_blanks();
             if !self.rest.is_empty() && !self.rest.starts_with([';', '|', ')', '\n', '&']) {
-                self.doubt("words after `&>`");
+                self.mark_unreadable("words after `&>`");
             }
         }
         Ok(true)
     }
 
-    fn skip_documents(&mut self) -> Result<(), Lost> {
+    fn skip_documents(&mut self) -> Result<(), ParseError> {
         for (mark, strips_tabs, depth) in std::mem::take(&mut self.documents) {
             if depth != self.depth {
                 return Err("a here-document across parentheses");
@@ -195,21 +172,6 @@ impl Reader<'_> {
         if self.rest.starts_with('#') {
             self.rest = &self.rest[self.rest.find('\n').unwrap_or(self.rest.len())..];
         }
-    }
-
-    /// Notes something that cannot be judged, after which reading can go on.
-    pub(super) fn doubt(&mut self, what: &'static str) {
-        self.parts.push(Part::unreadable(what));
-    }
-
-    pub(super) fn eat(&mut self, text: &str) -> bool {
-        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
-    }
-
-    pub(super) fn next(&mut self) -> Option<char> {
-        let next = self.rest.chars().next()?;
-        self.rest = &self.rest[next.len_utf8()..];
-        Some(next)
     }
 }
 

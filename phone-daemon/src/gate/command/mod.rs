@@ -1,9 +1,10 @@
 //! Takes a command line apart into the steps that the gate judges one by one.
 //!
-//! The reader covers what `mksh`, `dash` and `bash` agree on. It never guesses: for anything else
-//! it adds a step that is [`Kind::Unreadable`], which could be any command at all.
+//! The parser covers what `mksh`, `dash` and `bash` agree on. It never guesses: for anything else
+//! it adds a step that is [`PartKind::Unreadable`], which could be any command at all.
 
 mod lists;
+mod parser;
 mod pattern;
 mod reach;
 mod remembered;
@@ -21,8 +22,8 @@ use serde::{Serialize, Serializer};
 use super::rule::{Match, Rule, Subject};
 use super::{Place, RunAs};
 use crate::text::{shortened, visible};
-pub(super) use pattern::Fit;
 pub(crate) use pattern::Pattern;
+pub(super) use pattern::Specificity;
 pub(super) use remembered::remembered;
 
 /// Linux takes no single argument over 128 KiB.
@@ -33,15 +34,15 @@ const MAX_DEPTH: usize = 16;
 
 /// One thing that a line does.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Part {
-    pub(crate) kind: Kind,
+pub(crate) struct CommandPart {
+    pub(crate) kind: PartKind,
     pub(crate) words: Vec<Word>,
     /// Whether it is behind `su` or the like, and so has another identity than its line.
-    raised: bool,
+    is_elevated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum PartKind {
     /// A program and its arguments.
     Program,
     /// One word, `NAME=value`.
@@ -62,7 +63,7 @@ pub(crate) struct Word {
 
 /// A line as it will be run.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Job {
+pub(crate) struct ShellJob {
     pub(crate) line: String,
     pub(crate) cwd: PathBuf,
     pub(crate) identity: RunAs,
@@ -71,27 +72,31 @@ pub(crate) struct Job {
 
 /// A part, with the job that it is in.
 #[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Step {
-    pub(crate) part: Part,
-    pub(crate) job: Arc<Job>,
-    pub(super) reach: reach::Reach,
+pub(crate) struct CommandStep {
+    pub(crate) part: CommandPart,
+    pub(crate) job: Arc<ShellJob>,
+    pub(super) reach: reach::ReachablePaths,
 }
 
 /// Every part of the line. What a wrapper such as `sh -c` runs comes after the wrapper.
-pub(crate) fn parts(line: &str) -> Vec<Part> {
+pub(crate) fn parts(line: &str) -> Vec<CommandPart> {
     let mut parts = Vec::new();
     wrappers::unwrap_line(line, false, 0, &mut parts);
     if parts.len() > MAX_PARTS {
         parts.truncate(MAX_PARTS);
-        parts.push(Part::unreadable("a line with too many parts"));
+        parts.push(CommandPart::unreadable("a line with too many parts"));
     }
     parts
 }
 
 /// `resolve` tells where an absolute path leads, and whether anything is there. Blocking.
-pub(crate) fn steps(job: &Arc<Job>, resolve: impl Fn(&Path) -> Option<(Place, bool)>) -> Vec<Step> {
-    let mut finder = reach::Finder::new(&job.cwd, &resolve);
-    let step = |part: Part| Step { reach: finder.reach_of(&part), part, job: job.clone() };
+pub(crate) fn steps(
+    job: &Arc<ShellJob>,
+    resolve: impl Fn(&Path) -> Option<(Place, bool)>,
+) -> Vec<CommandStep> {
+    let mut finder = reach::PathFinder::new(&job.cwd, &resolve);
+    let step =
+        |part: CommandPart| CommandStep { reach: finder.reach_of(&part), part, job: job.clone() };
     parts(&job.line).into_iter().map(step).collect()
 }
 
@@ -100,18 +105,18 @@ pub(crate) fn trimmed(line: &str) -> &str {
     line.trim_matches([' ', '\t', '\n'])
 }
 
-impl Part {
-    fn new(kind: Kind, words: impl Into<Vec<Word>>) -> Self {
-        Self { kind, words: words.into(), raised: false }
+impl CommandPart {
+    fn new(kind: PartKind, words: impl Into<Vec<Word>>) -> Self {
+        Self { kind, words: words.into(), is_elevated: false }
     }
 
     fn unreadable(what: &'static str) -> Self {
-        Self::new(Kind::Unreadable(what), [])
+        Self::new(PartKind::Unreadable(what), [])
     }
 
     /// The file that a redirection opens, and whether it writes to it.
     pub(crate) fn file(&self) -> Option<(&Word, bool)> {
-        let (Kind::Redirection, [operator, target]) = (self.kind, &self.words[..]) else {
+        let (PartKind::Redirection, [operator, target]) = (self.kind, &self.words[..]) else {
             return None;
         };
         let copies = operator.text.ends_with('&')
@@ -122,15 +127,15 @@ impl Part {
 
     /// Whether a shell may read its arguments again, as a line.
     pub(crate) fn takes_script(&self) -> bool {
-        self.kind == Kind::Program
-            && self.words.iter().any(|it| wrappers::takes_script(&it.program()))
+        self.kind == PartKind::Program
+            && self.words.iter().any(|word| wrappers::takes_script(&word.program()))
     }
 
     /// The bare name of its program, if that is certain.
     fn program(&self) -> Option<String> {
         self.words
             .first()
-            .filter(|word| word.fixed && self.kind == Kind::Program)
+            .filter(|word| word.fixed && self.kind == PartKind::Program)
             .map(Word::program)
     }
 
@@ -148,7 +153,7 @@ impl Word {
         self.fixed && self.text == text
     }
 
-    /// As a program's name: without its folder, and in lower case, since shared storage has none.
+    /// As a program's name: without its folder, and in lower case, since shared storage ignores case.
     fn program(&self) -> String {
         self.text.rsplit('/').next().unwrap_or_default().to_lowercase()
     }
@@ -158,18 +163,18 @@ fn joined(words: &[Word]) -> String {
     words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
 }
 
-impl Step {
+impl CommandStep {
     fn runs_as(&self) -> RunAs {
-        if self.part.raised { RunAs::Root } else { self.job.identity }
+        if self.part.is_elevated { RunAs::Root } else { self.job.identity }
     }
 
     fn line(&self) -> &str {
         trimmed(&self.job.line)
     }
 
-    /// Whether it runs as the step did for which a rule was remembered: in the same folder, and
-    /// with no variable or pattern after a remembered prefix.
-    pub(super) fn is_as_in(&self, rule: &Rule) -> bool {
+    /// Whether it meets the extra conditions of a remembered answer: the same working folder, and
+    /// no variable or pattern after a remembered prefix.
+    pub(super) fn meets_conditions_of(&self, rule: &Rule) -> bool {
         let Subject::Command { kind, cwd, .. } = &rule.subject else { return false };
         cwd.as_ref().is_none_or(|cwd| *cwd == self.job.cwd)
             && (!rule.is_approval() || *kind == Match::Exact || self.part.is_fixed())
@@ -185,10 +190,10 @@ impl Step {
     pub(super) fn text(&self) -> Text {
         let (text, who) = (visible(&shortened(&joined(&self.part.words), 200)), self.runs_as());
         let what = match self.part.kind {
-            Kind::Program => say!("run `{text}`", "运行 `{text}`"),
-            Kind::Assignment => say!("set `{text}`", "设置 `{text}`"),
-            Kind::Redirection => say!("redirect `{text}`", "重定向 `{text}`"),
-            Kind::Unreadable(what) => {
+            PartKind::Program => say!("run `{text}`", "运行 `{text}`"),
+            PartKind::Assignment => say!("set `{text}`", "设置 `{text}`"),
+            PartKind::Redirection => say!("redirect `{text}`", "重定向 `{text}`"),
+            PartKind::Unreadable(what) => {
                 say!("run what cannot be read ({what})", "运行无法解析的命令")
             }
         };
@@ -197,16 +202,16 @@ impl Step {
 }
 
 /// Leaves out the line, which every step would repeat.
-impl fmt::Debug for Step {
+impl fmt::Debug for CommandStep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?} as {}", self.part, self.job.identity)
     }
 }
 
 /// The journal keeps only the program, since an argument may be a secret.
-impl Serialize for Step {
+impl Serialize for CommandStep {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let program = self.part.words.first().filter(|_| self.part.kind == Kind::Program);
+        let program = self.part.words.first().filter(|_| self.part.kind == PartKind::Program);
         let program = program.map(|word| shortened(&word.program(), 40));
         serde_json::json!({ "program": program, "identity": self.runs_as() }).serialize(serializer)
     }

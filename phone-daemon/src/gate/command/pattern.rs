@@ -1,12 +1,12 @@
 //! Compares a command rule with a step.
 //!
-//! A rule that allows is read to the letter. One that asks or denies is read widely: it also takes
-//! in other spellings, and whatever might turn out to be its command.
+//! A rule that allows matches only the words as written. One that asks or denies also matches other
+//! spellings (`/system/bin/PM`, `cmd package`), and any command that might expand to its words.
 
 use huahua_protocol::{Failure, say};
 use regex::{Regex, RegexBuilder};
 
-use super::{Kind, MAX_LINE_BYTES, Part, Step, Word, joined, lists, trimmed};
+use super::{CommandPart, CommandStep, MAX_LINE_BYTES, PartKind, Word, joined, parser, trimmed};
 use crate::gate::RunAs;
 use crate::gate::rule::Match;
 
@@ -22,23 +22,23 @@ const SERVICES: [(&str, &str); 6] = [
 ];
 
 pub(crate) struct Pattern {
-    test: Test,
+    matcher: Matcher,
     /// The whole line that an exact rule names.
     line: Option<String>,
     identity: Option<RunAs>,
 }
 
-enum Test {
-    Words { part: Part, exact: bool },
+enum Matcher {
+    Words { part: CommandPart, exact: bool },
     Text(Regex),
     LineOnly,
 }
 
 /// How closely a rule fits, from the loosest to the closest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Fit {
+pub(crate) enum Specificity {
     AllowedText,
-    /// So many words, and whether they are all.
+    /// How many words matched, and whether they are all the words of the part.
     Words(usize, bool),
     RestrictedText,
     /// The owner named this very line, or this very script.
@@ -47,9 +47,9 @@ pub(crate) enum Fit {
     Denied,
 }
 
-impl Fit {
+impl Specificity {
     /// The same order, as a number.
-    pub(crate) fn closeness(self) -> usize {
+    pub(crate) fn rank(self) -> usize {
         match self {
             Self::AllowedText => 0,
             Self::Words(count, are_all) => 2 * count + usize::from(are_all),
@@ -74,7 +74,7 @@ impl Pattern {
                 .case_insensitive(true)
                 .size_limit(MAX_REGEX_BYTES)
                 .build();
-            regex.map(Test::Text).map_err(|error| {
+            regex.map(Matcher::Text).map_err(|error| {
                 Failure::invalid(say!(
                     "The pattern is not valid: {error}",
                     "正则表达式无效，请检查括号和转义。"
@@ -82,70 +82,72 @@ impl Pattern {
             })
         };
         let exact = kind == Match::Exact;
-        let test = match kind {
+        let matcher = match kind {
             Match::Regex => regex(text)?,
             Match::Contains => regex(&regex::escape(text))?,
-            Match::Prefix | Match::Exact => match <[Part; 1]>::try_from(lists::read(text, 0)) {
-                Ok([part]) if !part.words.is_empty() => Test::Words { part, exact },
-                _ if exact => Test::LineOnly,
-                _ => {
-                    return Err(Failure::invalid(say!(
-                        "A prefix is one plain command, such as `pm list`. Make a rule for each \
+            Match::Prefix | Match::Exact => {
+                match <[CommandPart; 1]>::try_from(parser::parse(text, 0)) {
+                    Ok([part]) if !part.words.is_empty() => Matcher::Words { part, exact },
+                    _ if exact => Matcher::LineOnly,
+                    _ => {
+                        return Err(Failure::invalid(say!(
+                            "A prefix is one plain command, such as `pm list`. Make a rule for each \
                          part of a chain, or match the whole line with `exact`.",
-                        "“以此开头”只能是一条简单命令，例如 `pm list`。请为每一部分各建一条规则，或改用“完全一致”。"
-                    )));
+                            "“以此开头”只能是一条简单命令，例如 `pm list`。请为每一部分各建一条规则，或改用“完全一致”。"
+                        )));
+                    }
                 }
-            },
+            }
         };
-        Ok(Self { test, line: exact.then(|| trimmed(text).to_owned()), identity })
+        Ok(Self { matcher, line: exact.then(|| trimmed(text).to_owned()), identity })
     }
 
     /// For a rule that allows.
-    pub(crate) fn allows(&self, step: &Step) -> Option<Fit> {
+    pub(crate) fn allows(&self, step: &CommandStep) -> Option<Specificity> {
         if self.names_line_of(step) {
-            return Some(Fit::Verbatim);
+            return Some(Specificity::Verbatim);
         }
         let theirs = &step.part;
-        let is_script = matches!(theirs.kind, Kind::Unreadable(_));
-        match &self.test {
+        let is_script = matches!(theirs.kind, PartKind::Unreadable(_));
+        match &self.matcher {
             _ if !self.covers(step.runs_as()) => None,
-            Test::Words { part, .. } if is_script => {
-                (theirs.is_fixed() && theirs.words == part.words).then_some(Fit::Verbatim)
+            Matcher::Words { part, .. } if is_script => {
+                (theirs.is_fixed() && theirs.words == part.words).then_some(Specificity::Verbatim)
             }
-            Test::Words { part, exact } => {
+            Matcher::Words { part, exact } => {
                 let rest = theirs.words.strip_prefix(&part.words[..])?;
                 (part.kind == theirs.kind && (!exact || rest.is_empty()))
-                    .then_some(Fit::Words(part.words.len(), *exact))
+                    .then_some(Specificity::Words(part.words.len(), *exact))
             }
-            Test::Text(regex) => {
+            Matcher::Text(regex) => {
                 (!is_script && theirs.is_fixed() && regex.is_match(&joined(&theirs.words)))
-                    .then_some(Fit::AllowedText)
+                    .then_some(Specificity::AllowedText)
             }
-            Test::LineOnly => None,
+            Matcher::LineOnly => None,
         }
     }
 
     /// For a rule that asks or denies: the fit, and whether it is certain.
-    pub(crate) fn restricts(&self, step: &Step) -> Option<(Fit, bool)> {
+    pub(crate) fn restricts(&self, step: &CommandStep) -> Option<(Specificity, bool)> {
         if self.names_line_of(step) {
-            return Some((Fit::Verbatim, true));
+            return Some((Specificity::Verbatim, true));
         }
         let theirs = &step.part;
-        let is_unreadable = matches!(theirs.kind, Kind::Unreadable(_));
-        match &self.test {
+        let is_unreadable = matches!(theirs.kind, PartKind::Unreadable(_));
+        match &self.matcher {
             // `su` can become any user.
-            _ if !self.covers(step.job.identity) && !theirs.raised => None,
-            Test::LineOnly => None,
-            Test::Text(regex) => {
+            _ if !self.covers(step.job.identity) && !theirs.is_elevated => None,
+            Matcher::LineOnly => None,
+            Matcher::Text(regex) => {
                 let found = regex.is_match(step.line())
                     || regex.is_match(&joined(&theirs.words))
                     || spellings(theirs).iter().any(|words| regex.is_match(&joined(words)));
                 (found || is_unreadable || !theirs.is_fixed())
-                    .then_some((Fit::RestrictedText, found))
+                    .then_some((Specificity::RestrictedText, found))
             }
-            Test::Words { part, exact } => {
-                let fit = Fit::Words(part.words.len(), *exact);
-                let is_unknown = theirs.kind == Kind::Program && !theirs.words.first()?.fixed;
+            Matcher::Words { part, exact } => {
+                let fit = Specificity::Words(part.words.len(), *exact);
+                let is_unknown = theirs.kind == PartKind::Program && !theirs.words.first()?.fixed;
                 let certain = compare(part, theirs, *exact)
                     .or((is_unreadable || is_unknown).then_some(false))?;
                 Some((fit, certain))
@@ -153,7 +155,7 @@ impl Pattern {
         }
     }
 
-    fn names_line_of(&self, step: &Step) -> bool {
+    fn names_line_of(&self, step: &CommandStep) -> bool {
         self.line.as_deref() == Some(step.line()) && self.covers(step.job.identity)
     }
 
@@ -163,12 +165,12 @@ impl Pattern {
 }
 
 /// `Some(true)` if the part is the rule's command, and `Some(false)` if it might be.
-fn compare(rule: &Part, part: &Part, exact: bool) -> Option<bool> {
+fn compare(rule: &CommandPart, part: &CommandPart, exact: bool) -> Option<bool> {
     if rule.kind != part.kind {
         return None;
     }
     let (wanted, given) = (rule.words.first()?, part.words.first()?);
-    if rule.kind == Kind::Assignment {
+    if rule.kind == PartKind::Assignment {
         // `PATH=` stands for any value.
         let (name, value) = wanted.text.split_once('=')?;
         let (given_name, given_value) = given.text.split_once('=')?;
@@ -197,7 +199,7 @@ fn compare(rule: &Part, part: &Part, exact: bool) -> Option<bool> {
 }
 
 /// The part with its program's bare name, and under the other name that the program has.
-fn spellings(part: &Part) -> Vec<Vec<Word>> {
+fn spellings(part: &CommandPart) -> Vec<Vec<Word>> {
     let [first, arguments @ ..] = &part.words[..] else { return Vec::new() };
     let named = |name: &str, arguments: &[Word]| [&[Word::fixed(name)], arguments].concat();
     let program = first.program();
@@ -214,7 +216,9 @@ fn spellings(part: &Part) -> Vec<Vec<Word>> {
 /// Whether the word is among the arguments, taking `-rf`, `-fr` and `-r -f` as the same.
 fn occurs(word: &Word, arguments: &[Word]) -> bool {
     fn letters(word: &Word) -> Option<&str> {
-        word.text.strip_prefix('-').filter(|it| !it.is_empty() && !it.starts_with('-'))
+        word.text
+            .strip_prefix('-')
+            .filter(|letters| !letters.is_empty() && !letters.starts_with('-'))
     }
     let has = |letter| arguments.iter().filter_map(letters).any(|given| given.contains(letter));
     arguments.iter().any(|given| given.text == word.text)

@@ -1,11 +1,11 @@
 //! The files that a part of a line may get at, as far as its words tell.
 //!
-//! A rule that allows a command does not hold where this meets a path that the owner denies.
+//! An allowed command asks after all if one of these is denied: see step 4 in `decide`.
 
 use std::path::Path;
 
 use super::remembered::harmless_prefix;
-use super::{Kind, Part, Word};
+use super::{CommandPart, PartKind, Word};
 use crate::gate::Place;
 
 /// How many words of one line are looked up. A part beyond that may reach anything.
@@ -14,31 +14,31 @@ const MAX_LOOKUPS: usize = 512;
 const WALKERS: [&str; 4] = ["du", "find", "rg", "tree"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(in crate::gate) struct Reach {
+pub(in crate::gate) struct ReachablePaths {
     /// What its words name.
     pub(in crate::gate) named: Vec<Place>,
     /// The folders in which it may get at anything.
     pub(in crate::gate) folders: Vec<Place>,
 }
 
-pub(super) struct Finder<'a> {
+pub(super) struct PathFinder<'a> {
     cwd: &'a Path,
     resolve: &'a dyn Fn(&Path) -> Option<(Place, bool)>,
     lookups: usize,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> PathFinder<'a> {
     pub(super) fn new(cwd: &'a Path, resolve: &'a dyn Fn(&Path) -> Option<(Place, bool)>) -> Self {
         Self { cwd, resolve, lookups: 0 }
     }
 
-    pub(super) fn reach_of(&mut self, part: &Part) -> Reach {
-        let mut reach = Reach::default();
+    pub(super) fn reach_of(&mut self, part: &CommandPart) -> ReachablePaths {
+        let mut reach = ReachablePaths::default();
         if part.is_fixed() && harmless_prefix(part).is_some() {
             return reach;
         }
         let arguments = match part.kind {
-            Kind::Program | Kind::Redirection => part.words.get(1..).unwrap_or_default(),
+            PartKind::Program | PartKind::Redirection => part.words.get(1..).unwrap_or_default(),
             _ => &part.words[..],
         };
         self.lookups += arguments.len();
@@ -60,7 +60,8 @@ impl<'a> Finder<'a> {
         reach.folders.extend(reach.named.iter().filter(|place| place.is_folder).cloned());
 
         let program = part.program().unwrap_or_default();
-        let is_open = is_too_long || !part.is_fixed() || matches!(part.kind, Kind::Unreadable(_));
+        let is_open =
+            is_too_long || !part.is_fixed() || matches!(part.kind, PartKind::Unreadable(_));
         let walks = WALKERS.contains(&program.as_str()) || arguments.iter().any(is_recursive);
         let folder = if is_open || program == "cd" {
             Some(Path::new("/"))

@@ -1,9 +1,9 @@
 //! What a remembered answer covers of a command.
 //!
 //! Arguments decide which files and apps a command touches. So further arguments are allowed only
-//! to the few commands that can touch none, and all else is remembered to the letter.
+//! to the few commands that can touch none, and all else is remembered with its exact words.
 
-use super::{Kind, Part, Step, Word, lists, parts};
+use super::{CommandPart, CommandStep, PartKind, Word, parser, parts};
 use crate::gate::rule::{Match, Subject};
 
 /// Commands that open no file and change nothing, whatever their arguments.
@@ -26,10 +26,11 @@ const HARMLESS: [&str; 13] = [
 const PLAIN: &str = "am cat cmd cp cut date df du dumpsys grep head input logcat ls md5sum mkdir mv \
                      pm rm rmdir settings sha256sum sort stat tail touch tr uniq wc which whoami wm";
 
-/// A harmless command with any arguments; failing that the very part; failing that the very line.
+/// The subject of the rule to store, and whether that is the whole line.
 ///
-/// `narrowest` goes straight to the line. The flag that is returned says that it is the line.
-pub(crate) fn remembered(step: &Step, narrowest: bool) -> (Subject, bool) {
+/// It is the first that applies of: a harmless command with any arguments, this exact part, and
+/// this exact line. `narrowest` skips to the line.
+pub(crate) fn remembered(step: &CommandStep, narrowest: bool) -> (Subject, bool) {
     let (part, cwd) = (&step.part, Some(step.job.cwd.clone()));
     let identity = Some(step.runs_as());
     if !narrowest && part.is_fixed() {
@@ -46,27 +47,27 @@ pub(crate) fn remembered(step: &Step, narrowest: bool) -> (Subject, bool) {
     (Subject::Command { command, kind: Match::Exact, identity, cwd }, true)
 }
 
-pub(super) fn harmless_prefix(part: &Part) -> Option<&'static str> {
+pub(super) fn harmless_prefix(part: &CommandPart) -> Option<&'static str> {
     HARMLESS.into_iter().find(|prefix| {
         let mut words = part.words.iter();
-        part.kind == Kind::Program
+        part.kind == PartKind::Program
             && prefix.split(' ').all(|wanted| words.next().is_some_and(|word| word.is(wanted)))
     })
 }
 
-fn is_plain(part: &Part) -> bool {
+fn is_plain(part: &CommandPart) -> bool {
     let is_listed = |program: String| PLAIN.split(' ').any(|name| name == program);
-    part.kind == Kind::Redirection || part.program().is_some_and(is_listed)
+    part.kind == PartKind::Redirection || part.program().is_some_and(is_listed)
 }
 
-fn changes_later_parts(part: &Part) -> bool {
-    part.kind == Kind::Assignment || part.program().is_some_and(|program| program == "cd")
+fn changes_later_parts(part: &CommandPart) -> bool {
+    part.kind == PartKind::Assignment || part.program().is_some_and(|program| program == "cd")
 }
 
 /// The words as a rule's text, if it reads back as the same words.
-fn written(kind: Kind, words: &[Word]) -> Option<String> {
+fn written(kind: PartKind, words: &[Word]) -> Option<String> {
     let quoted = words.iter().enumerate().map(|(index, Word { text, .. })| {
-        let is_operator = index == 0 && kind == Kind::Redirection;
+        let is_operator = index == 0 && kind == PartKind::Redirection;
         let is_plain = |c: char| c.is_alphanumeric() || "-_./:=,+@%".contains(c);
         if is_operator || (!text.is_empty() && text.chars().all(is_plain)) {
             text.clone()
@@ -75,5 +76,5 @@ fn written(kind: Kind, words: &[Word]) -> Option<String> {
         }
     });
     let text = quoted.collect::<Vec<_>>().join(" ");
-    (lists::read(&text, 0) == [Part::new(kind, words)]).then_some(text)
+    (parser::parse(&text, 0) == [CommandPart::new(kind, words)]).then_some(text)
 }

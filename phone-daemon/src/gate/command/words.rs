@@ -1,53 +1,14 @@
 //! Reads one word: its quotes, variables and substitutions.
 
 use super::Word;
-use super::lists::{self, Lost, Reader};
+use super::parser::{self, ParseError, Parser, Token, is_in_name};
 
 /// Stands for a substitution in a word. The commands in it are parts of their own.
 const SUBSTITUTION: &str = "$(…)";
 
-/// A word, and how it was written.
-pub(super) struct Token {
-    pub(super) word: Word,
-    /// Where in the text the first quote or backslash took effect.
-    quoted_from: Option<usize>,
-}
-
-impl Token {
-    /// The text, if none of it was quoted. Only such a word can be a keyword.
-    pub(super) fn bare(&self) -> Option<&str> {
-        self.quoted_from.is_none().then_some(&self.word.text)
-    }
-
-    pub(super) fn assigns(&self) -> bool {
-        let text = &self.word.text;
-        is_assignment(&text[..self.quoted_from.unwrap_or(text.len())])
-    }
-
-    fn quote(&mut self) {
-        self.quoted_from.get_or_insert(self.word.text.len());
-    }
-
-    fn expand(&mut self, source: &str) {
-        self.word.text.push_str(source);
-        self.word.fixed = false;
-    }
-}
-
-pub(super) fn is_assignment(text: &str) -> bool {
-    text.split_once('=').is_some_and(|(name, _)| {
-        let name = name.strip_suffix('+').unwrap_or(name);
-        name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(is_in_name)
-    })
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
-}
-
-impl Reader<'_> {
+impl Parser<'_> {
     /// The next word, or `None` before a blank, an operator or the end.
-    pub(super) fn word(&mut self) -> Result<Option<Token>, Lost> {
+    pub(super) fn word(&mut self) -> Result<Option<Token>, ParseError> {
         let mut token = Token { word: Word::fixed(""), quoted_from: None };
         let (before, mut bracket, mut brace) = (self.rest.len(), false, false);
         while !self.rest.starts_with([' ', '\t', '\n', ';', '&', '|', '(', ')', '<', '>']) {
@@ -88,7 +49,7 @@ impl Reader<'_> {
         Ok((self.rest.len() < before).then_some(token))
     }
 
-    fn double_quotes(&mut self, token: &mut Token) -> Result<(), Lost> {
+    fn double_quotes(&mut self, token: &mut Token) -> Result<(), ParseError> {
         token.quote();
         loop {
             match self.next().ok_or("an unclosed quote")? {
@@ -104,7 +65,7 @@ impl Reader<'_> {
         }
     }
 
-    fn backticks(&mut self, token: &mut Token, in_quotes: bool) -> Result<(), Lost> {
+    fn backticks(&mut self, token: &mut Token, in_quotes: bool) -> Result<(), ParseError> {
         let mut line = String::new();
         loop {
             match self.next().ok_or("an unclosed backtick")? {
@@ -115,13 +76,13 @@ impl Reader<'_> {
                 c => line.push(c),
             }
         }
-        self.parts.extend(lists::read(&line, self.depth));
+        self.parts.extend(parser::parse(&line, self.depth));
         token.expand(SUBSTITUTION);
         Ok(())
     }
 
     /// Reads what follows a `$`.
-    fn dollar(&mut self, token: &mut Token) -> Result<(), Lost> {
+    fn dollar(&mut self, token: &mut Token) -> Result<(), ParseError> {
         if self.rest.starts_with("\\\n") || self.rest.starts_with('[') {
             return Err("an odd use of `$`");
         }
@@ -129,7 +90,7 @@ impl Reader<'_> {
             // To `mksh` a variable's value is arithmetic too, and an index in it can run commands.
             let sum = self.enclosed("))")?;
             if sum.contains(|c: char| c.is_alphabetic() || matches!(c, '$' | '_')) {
-                self.doubt("arithmetic on variables");
+                self.mark_unreadable("arithmetic on variables");
             }
             token.expand(&format!("$(({sum}))"));
         } else if self.eat("(") {
@@ -138,7 +99,7 @@ impl Reader<'_> {
         } else if self.eat("{") {
             let name = self.enclosed("}")?;
             if !name.chars().all(is_in_name) {
-                self.doubt("an operator in `${…}`");
+                self.mark_unreadable("an operator in `${…}`");
             }
             token.expand(&format!("${{{name}}}"));
         } else {
@@ -156,7 +117,7 @@ impl Reader<'_> {
     }
 
     /// The text up to `end`, as long as nothing in it could hide or move that end.
-    fn enclosed(&mut self, end: &str) -> Result<String, Lost> {
+    fn enclosed(&mut self, end: &str) -> Result<String, ParseError> {
         let (inside, rest) = self.rest.split_once(end).ok_or("an unclosed expansion")?;
         if inside.contains(['\'', '"', '`', '\\', '(', ')', '{', ';', '&', '|', '\n']) {
             return Err("a nested expansion");

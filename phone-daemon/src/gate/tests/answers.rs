@@ -63,10 +63,10 @@ fn owners_rule() -> impl Strategy<Value = Rule> {
 
 /// What "always" stores for a call, under these rules.
 fn always(rules: &[Rule], call: &[Operation]) -> Vec<Rule> {
-    let judge = judge(&book(Ask, rules), &call[0]);
-    let rulings = call.iter().map(|operation| (operation, judge.decide(operation)));
+    let evaluator = evaluator(&book(Ask, rules), &call[0]);
+    let rulings = call.iter().map(|operation| (operation, evaluator.decide(operation)));
     let asks: Vec<_> = rulings.filter(|(_, ruling)| ruling.action == Ask).collect();
-    Offer::new(&judge, &asks, false).rules
+    Offer::new(&evaluator, &asks, false).rules
 }
 
 /// Whether the sentence that the owner read takes in the operation. It goes by that text alone.
@@ -109,12 +109,12 @@ proptest! {
         for_the_task: bool,
     ) {
         let answers: Vec<_> = answered.iter().flat_map(|call| always(&rules, call)).collect();
-        let before = judge(&book(Ask, rules.clone()), &later[0]);
+        let before = evaluator(&book(Ask, rules.clone()), &later[0]);
         let after = match for_the_task {
-            true => Judge { granted: Some(book(Ask, answers.clone())), ..before.clone() },
-            false => judge(&book(Ask, [rules, answers.clone()].concat()), &later[0]),
+            true => Evaluator { granted: Some(book(Ask, answers.clone())), ..before.clone() },
+            false => evaluator(&book(Ask, [rules, answers.clone()].concat()), &later[0]),
         };
-        let another = Judge { asker: Asker { client_id: "other".into(), ..asker() }, ..after.clone() };
+        let another = Evaluator { asker: Asker { client_id: "other".into(), ..asker() }, ..after.clone() };
         for operation in &later {
             let (was, is) = (before.decide(operation).action, after.decide(operation).action);
             prop_assert_eq!(another.decide(operation).action, was);
@@ -131,7 +131,7 @@ proptest! {
     fn what_is_offered_spares_the_same_prompt(rules in collection::vec(owners_rule(), 0..3), call in call()) {
         let answers = always(&rules, &call);
         let is_offered = !answers.is_empty();
-        let after = judge(&book(Ask, [rules, answers].concat()), &call[0]);
+        let after = evaluator(&book(Ask, [rules, answers].concat()), &call[0]);
         prop_assert!(!is_offered || call.iter().all(|operation| after.decide(operation).action != Ask));
     }
 }

@@ -183,7 +183,7 @@ fn always_remembers_the_narrowest_useful_thing_and_then_holds() {
     ] {
         let rulings = judged(&book(Ask, []), line);
         let asks: Vec<_> = rulings.iter().map(|(step, ruling)| (step, ruling.clone())).collect();
-        let rules = Offer::new(&judge(&book(Ask, []), asks[0].0), &asks, false).rules;
+        let rules = Offer::new(&evaluator(&book(Ask, []), asks[0].0), &asks, false).rules;
         let stored = rules.iter().map(|rule| match &rule.subject {
             Subject::Command { command, kind, .. } => format!("{kind:?} {command}"),
             other => format!("{other:?}"),

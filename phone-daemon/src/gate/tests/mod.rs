@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use proptest::test_runner::{Config, RngSeed};
 
-use super::command::{self, Job};
-use super::decide::{Asker, Judge};
+use super::command::{self, ShellJob};
+use super::decide::{Asker, Evaluator};
 use super::policy::{Action, Policy};
 use super::rule::{Match, Rule, Subject};
 use super::rulebook::Rulebook;
@@ -44,13 +44,13 @@ fn book(preset: Action, rules: impl Into<Vec<Rule>>) -> Rulebook {
     }))
 }
 
-fn judge(book: &Rulebook, main: &Operation) -> Judge {
+fn evaluator(book: &Rulebook, main: &Operation) -> Evaluator {
     let (book, tool_switch) = (book.clone(), main.switch());
-    Judge { book, granted: None, protected: Arc::default(), asker: asker(), tool_switch }
+    Evaluator { book, granted: None, protected: Arc::default(), asker: asker(), tool_switch }
 }
 
 fn decide(book: &Rulebook, operation: &Operation) -> Ruling {
-    judge(book, operation).decide(operation)
+    evaluator(book, operation).decide(operation)
 }
 
 /// A name without a dot is a folder.
@@ -61,7 +61,8 @@ fn place(path: impl AsRef<std::path::Path>) -> Place {
 
 /// Runs in `/root`, where the only folders are `/root/Bank` and `/root/Docs`.
 fn steps(line: &str, identity: RunAs) -> Vec<Operation> {
-    let job = Arc::new(Job { line: line.into(), cwd: "/root".into(), identity, time_limit: None });
+    let job =
+        Arc::new(ShellJob { line: line.into(), cwd: "/root".into(), identity, time_limit: None });
     let exists = |path: &std::path::Path| {
         ["/root", "/root/Bank", "/root/Docs"].iter().any(|known| path == *known)
     };

@@ -126,7 +126,8 @@ fn run(shell: &str, bin: &Path, line: &str) -> (String, usize) {
 fn a_line_that_is_allowed_runs_nothing_else() {
     let bin = tempfile::tempdir().unwrap();
     install(bin.path());
-    let shells: Vec<_> = ["sh", "mksh", "bash"].into_iter().filter(|it| is_on_path(it)).collect();
+    let shells: Vec<_> =
+        ["sh", "mksh", "bash"].into_iter().filter(|shell| is_on_path(shell)).collect();
     for shell in &shells {
         assert_eq!(run(shell, bin.path(), "good ok; evil 1 >x"), ("good ok\nevil 1\n".into(), 1));
     }

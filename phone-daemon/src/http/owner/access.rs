@@ -30,7 +30,7 @@ pub(super) fn routes() -> Router<Arc<Daemon>> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct CardOrder {
+pub(crate) struct CardRequest {
     #[serde(default)]
     pub(crate) packs: Vec<String>,
     pub(crate) lifetime_seconds: Option<u64>,
@@ -48,17 +48,17 @@ pub(crate) struct NewCard {
 
 async fn new_card(
     State(daemon): State<Arc<Daemon>>,
-    Json(order): Json<CardOrder>,
+    Json(request): Json<CardRequest>,
 ) -> Answer<Json<NewCard>> {
-    catalog::check_packs(&daemon, &order.packs)?;
+    catalog::check_packs(&daemon, &request.packs)?;
     let detail = say!(
         "A card needs a running daemon. Start it with `huahua-daemon serve`.",
         "生成连接卡需要 HuAHua 正在运行。请用 `huahua-daemon serve` 启动它。"
     );
     let ports = daemon.ports.get().ok_or_else(|| Failure::new(UNSUPPORTED, detail))?;
     let endpoint = format!("https://{}", ports.agent_address());
-    let lifetime = order.lifetime_seconds.map_or(CARD_LIFETIME, Duration::from_secs);
-    let card = daemon.pairings.new_card(daemon.name(), endpoint, order.packs, lifetime)?;
+    let lifetime = request.lifetime_seconds.map_or(CARD_LIFETIME, Duration::from_secs);
+    let card = daemon.pairings.new_card(daemon.name(), endpoint, request.packs, lifetime)?;
     daemon.journal.owner_did(
         "card",
         say!(
@@ -87,8 +87,7 @@ async fn card_state(
 pub(crate) struct ClientRow {
     pub(crate) id: String,
     pub(crate) name: String,
-    /// `host` or `token`.
-    pub(crate) kind: String,
+    pub(crate) kind: ClientKind,
     pub(crate) packs: Vec<String>,
     /// Whether a paired host has its event stream open.
     pub(crate) connected: bool,
@@ -97,11 +96,19 @@ pub(crate) struct ClientRow {
     pub(crate) created_at_ms: i64,
 }
 
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ClientKind {
+    /// A paired computer.
+    Host,
+    Token,
+}
+
 async fn clients(State(daemon): State<Arc<Daemon>>) -> Json<Vec<ClientRow>> {
     let rows = daemon.clients.all().into_iter().map(|client| ClientRow {
         id: client.id.clone(),
         name: client.name.clone(),
-        kind: if client.host.is_some() { "host" } else { "token" }.into(),
+        kind: if client.host.is_some() { ClientKind::Host } else { ClientKind::Token },
         packs: client.packs.clone(),
         connected: daemon.tasks.is_connected(&client.id),
         stopped: daemon.tasks.is_stopped(&client.id),
@@ -111,7 +118,7 @@ async fn clients(State(daemon): State<Arc<Daemon>>) -> Json<Vec<ClientRow>> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct ClientOrder {
+pub(crate) struct ClientRequest {
     pub(crate) name: String,
     pub(crate) packs: Option<Vec<String>>,
 }
@@ -127,12 +134,12 @@ pub(crate) struct NewClient {
 
 async fn add_client(
     State(daemon): State<Arc<Daemon>>,
-    Json(order): Json<ClientOrder>,
+    Json(request): Json<ClientRequest>,
 ) -> Answer<Json<NewClient>> {
-    let packs = order.packs.unwrap_or_else(|| packs::TOKEN_DEFAULT.map(String::from).into());
+    let packs = request.packs.unwrap_or_else(|| packs::TOKEN_DEFAULT.map(String::from).into());
     catalog::check_packs(&daemon, &packs)?;
-    let (id, token) = daemon.clients.add(&order.name, &packs)?;
-    let name = &order.name;
+    let (id, token) = daemon.clients.add(&request.name, &packs)?;
+    let name = &request.name;
     let summary = say!(
         "Added {name}, with: {packs}",
         "添加了 {name}，可使用：{packs}",
@@ -180,7 +187,7 @@ async fn approvals(
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Verdict {
+pub(crate) struct AnswerRequest {
     pub(crate) decision: Decision,
 }
 
@@ -196,8 +203,8 @@ async fn answer(
     State(daemon): State<Arc<Daemon>>,
     Lang(language): Lang,
     Path(id): Path<String>,
-    Json(verdict): Json<Verdict>,
+    Json(request): Json<AnswerRequest>,
 ) -> Answer<Json<Answered>> {
-    let (prompt, decision) = daemon.gate.answer(&id, verdict.decision)?;
+    let (prompt, decision) = daemon.gate.answer(&id, request.decision)?;
     Ok(Json(Answered { prompt: prompt.view(language), decision }))
 }

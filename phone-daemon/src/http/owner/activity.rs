@@ -57,16 +57,16 @@ async fn log(
 }
 
 #[derive(Deserialize)]
-struct Page {
+struct TasksQuery {
     limit: Option<u32>,
 }
 
 async fn tasks(
     State(daemon): State<Arc<Daemon>>,
     Lang(language): Lang,
-    Query(page): Query<Page>,
+    Query(query): Query<TasksQuery>,
 ) -> Answer<Json<Vec<Task>>> {
-    Ok(Json(daemon.journal.tasks(page.limit.unwrap_or(20), language)?))
+    Ok(Json(daemon.journal.tasks(query.limit.unwrap_or(20), language)?))
 }
 
 async fn task(
@@ -79,24 +79,24 @@ async fn task(
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
-pub(crate) enum Order {
+pub(crate) enum ControlRequest {
     Stop,
     Pause,
     Resume,
     Steer { text: String, task: Option<i64> },
 }
 
-/// Answers with a line that says what came of the order.
+/// Answers with a line that says what was done.
 async fn control(
     State(daemon): State<Arc<Daemon>>,
     Lang(language): Lang,
-    Json(order): Json<Order>,
+    Json(request): Json<ControlRequest>,
 ) -> Answer<Json<String>> {
-    let done = match order {
-        Order::Stop => daemon.tasks.stop(),
-        Order::Pause => daemon.tasks.set_paused(true),
-        Order::Resume => daemon.tasks.set_paused(false),
-        Order::Steer { text, task } => daemon.tasks.steer(task, &text)?,
+    let done = match request {
+        ControlRequest::Stop => daemon.tasks.stop(),
+        ControlRequest::Pause => daemon.tasks.set_paused(true),
+        ControlRequest::Resume => daemon.tasks.set_paused(false),
+        ControlRequest::Steer { text, task } => daemon.tasks.steer(task, &text)?,
     };
     Ok(Json(done.get(language).into()))
 }

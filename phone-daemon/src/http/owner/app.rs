@@ -49,7 +49,8 @@ pub(crate) fn serve(daemon: Arc<Daemon>) {
 }
 
 async fn answer(bridge: Arc<Bridge>, api: Router, params: Value) {
-    let response = call(api, &params).await.unwrap_or_else(|it| Refusal(it).into_response());
+    let response =
+        call(api, &params).await.unwrap_or_else(|failure| Refusal(failure).into_response());
     let (status, body) = to_json(response).await.unwrap_or_else(|| {
         (406, json!(Failure::invalid("That answer is not JSON, or too big for the app.")))
     });
@@ -59,14 +60,15 @@ async fn answer(bridge: Arc<Bridge>, api: Router, params: Value) {
 
 async fn call(api: Router, params: &Value) -> Result<Response, Failure> {
     #[derive(Deserialize)]
-    struct Call {
+    struct AppRequest {
         method: String,
         path: String,
         #[serde(default)]
         body: Value,
     }
 
-    let call = Call::deserialize(params).map_err(|error| Failure::invalid(error.to_string()))?;
+    let call =
+        AppRequest::deserialize(params).map_err(|error| Failure::invalid(error.to_string()))?;
     let request = Request::builder()
         .method(call.method.as_str())
         .uri(call.path)

@@ -10,7 +10,7 @@ use axum::routing::MethodRouter;
 use huahua_protocol::failure::UNAUTHORIZED;
 use huahua_protocol::{Failure, say, secret};
 
-use super::console::{Sessions, assets};
+use super::console::{ConsoleSessions, assets};
 use crate::http::respond::Answer;
 use crate::http::{guard, listener};
 
@@ -20,7 +20,7 @@ const MAX_SIGN_IN_BYTES: usize = 4096;
 pub(super) struct Credentials {
     /// The command line's token, which only the loopback port has.
     pub(super) token: Option<String>,
-    pub(super) sessions: Arc<Sessions>,
+    pub(super) sessions: Arc<ConsoleSessions>,
 }
 
 /// Puts `private` behind the credentials. Only the console's files and signing in need none.

@@ -7,25 +7,25 @@ use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::http::header;
 use axum::response::IntoResponse;
-use axum::routing::{get, post};
+use axum::routing::post;
 use huahua_protocol::tools::memory::Mode;
 use huahua_protocol::{Failure, say};
 use serde::Deserialize;
 
 use super::language::Lang;
-use crate::backup::{self, Options, Part, Report};
+use crate::backup::{self, Part, RestoreOptions, RestoreReport};
 use crate::daemon::Daemon;
 use crate::http::respond::{Answer, Json};
 use crate::platform::blocking;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     Router::new()
-        .route("/backup", get(export).post(restore).layer(DefaultBodyLimit::max(backup::MAX_BYTES)))
+        .route("/backup", post(restore).layer(DefaultBodyLimit::max(backup::MAX_BYTES)))
         .route("/backup-export", post(export))
 }
 
 #[derive(Deserialize)]
-struct Choice {
+struct BackupQuery {
     /// Comma-separated.
     parts: String,
     #[serde(default)]
@@ -37,7 +37,7 @@ struct Choice {
     passphrase_bytes: usize,
 }
 
-impl Choice {
+impl BackupQuery {
     fn parts(&self) -> Result<Vec<Part>, Failure> {
         let part = |name: &str| serde_json::from_value(name.to_lowercase().into());
         self.parts.split(',').map(part).collect::<Result<_, _>>().map_err(|_| {
@@ -57,11 +57,11 @@ impl Choice {
 
 async fn export(
     State(daemon): State<Arc<Daemon>>,
-    Query(choice): Query<Choice>,
+    Query(query): Query<BackupQuery>,
     body: Bytes,
 ) -> Answer<impl IntoResponse> {
     let zip = blocking(move || {
-        let zip = backup::export(&daemon, &choice.parts()?, &choice.split(body).0)?;
+        let zip = backup::export(&daemon, &query.parts()?, &query.split(body).0)?;
         daemon.journal.owner_did("export_backup", say!("Made a backup", "导出了备份"));
         Ok(zip)
     });
@@ -71,13 +71,13 @@ async fn export(
 async fn restore(
     State(daemon): State<Arc<Daemon>>,
     Lang(language): Lang,
-    Query(choice): Query<Choice>,
+    Query(query): Query<BackupQuery>,
     body: Bytes,
-) -> Answer<Json<Report>> {
+) -> Answer<Json<RestoreReport>> {
     let report = blocking(move || {
-        let ((passphrase, file), Choice { mode, dry_run, .. }) = (choice.split(body), &choice);
-        let options = Options {
-            parts: &choice.parts()?,
+        let ((passphrase, file), BackupQuery { mode, dry_run, .. }) = (query.split(body), &query);
+        let options = RestoreOptions {
+            parts: &query.parts()?,
             mode: *mode,
             passphrase: &passphrase,
             dry_run: *dry_run,

@@ -27,15 +27,15 @@ pub(super) fn routes() -> Router<Arc<Daemon>> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Overview {
+pub(crate) struct BrowserOverview {
     pub(crate) paused: bool,
     pub(crate) pages: Vec<PageRow>,
     pub(crate) settings: Settings,
     pub(crate) engines: Vec<Engine>,
 }
 
-async fn overview(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Overview>> {
-    Ok(Json(Overview {
+async fn overview(State(daemon): State<Arc<Daemon>>) -> Answer<Json<BrowserOverview>> {
+    Ok(Json(BrowserOverview {
         pages: daemon.browser.pages().await?,
         paused: daemon.store.setting::<Paused>()?.0,
         settings: Settings::clone(&*daemon.store.setting()?),

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::language::Lang;
 use crate::daemon::Daemon;
-use crate::files::trash::Item;
-use crate::files::undo::{Report, Selection, Undoable};
+use crate::files::trash::{TrashItem, TrashReason};
+use crate::files::undo::{Selection, UndoReport, Undoable};
 use crate::files::{Destination, Monitor, PrivateAccess, Scope, Settings};
 use crate::http::respond::{Answer, Json};
 use crate::platform::blocking;
@@ -31,22 +31,23 @@ pub(super) fn routes() -> Router<Arc<Daemon>> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Overview {
+pub(crate) struct FilesOverview {
     #[serde(flatten)]
     pub(crate) settings: Settings,
     /// With those of the command line, or the default.
     pub(crate) active_roots: Vec<String>,
 }
 
-async fn settings(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Overview>> {
-    let active_roots = daemon.files.roots().iter().map(|it| it.to_string_lossy().into()).collect();
-    Ok(Json(Overview { settings: Settings::clone(&*daemon.files.settings()?), active_roots }))
+async fn settings(State(daemon): State<Arc<Daemon>>) -> Answer<Json<FilesOverview>> {
+    let active_roots =
+        daemon.files.roots().iter().map(|root| root.to_string_lossy().into()).collect();
+    Ok(Json(FilesOverview { settings: Settings::clone(&*daemon.files.settings()?), active_roots }))
 }
 
 /// What is left out stays as it is.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Change {
+pub(crate) struct FileSettingsChange {
     pub(crate) roots: Option<Vec<PathBuf>>,
     pub(crate) private_access: Option<PrivateAccess>,
     pub(crate) trash: Option<bool>,
@@ -55,7 +56,7 @@ pub(crate) struct Change {
     pub(crate) upload_stall_seconds: Option<u64>,
 }
 
-impl Change {
+impl FileSettingsChange {
     fn text(&self) -> Text {
         let roots = self.roots.as_ref().map(|roots| {
             let list = Text::list(roots.iter().map(|root| Text::verbatim(shown(root))));
@@ -88,8 +89,8 @@ impl Change {
 
 async fn configure(
     State(daemon): State<Arc<Daemon>>,
-    Json(change): Json<Change>,
-) -> Answer<Json<Overview>> {
+    Json(change): Json<FileSettingsChange>,
+) -> Answer<Json<FilesOverview>> {
     let summary = say!(
         "Changed the settings for files: {parts}",
         "修改了文件设置：{parts}",
@@ -114,18 +115,17 @@ pub(crate) struct TrashRow {
     pub(crate) path: String,
     pub(crate) is_folder: bool,
     pub(crate) bytes: u64,
-    /// `deleted` or `replaced`.
-    pub(crate) reason: String,
+    pub(crate) reason: TrashReason,
     pub(crate) at_ms: i64,
     /// Until then it does not have to make room for another.
     pub(crate) kept_until_ms: i64,
 }
 
-impl From<Item> for TrashRow {
-    fn from(item: Item) -> Self {
+impl From<TrashItem> for TrashRow {
+    fn from(item: TrashItem) -> Self {
         let kept_until_ms = item.kept_until_ms();
-        let Item { id, path, is_folder, bytes, reason, at_ms, .. } = item;
-        let (path, reason) = (path.to_string_lossy().into(), reason.as_str().into());
+        let TrashItem { id, path, is_folder, bytes, reason, at_ms, .. } = item;
+        let path = path.to_string_lossy().into();
         Self { id, path, is_folder, bytes, reason, at_ms, kept_until_ms }
     }
 }
@@ -135,7 +135,7 @@ async fn trash(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Vec<TrashRow>>>
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Restoration {
+pub(crate) struct RestoreRequest {
     pub(crate) destination: Option<String>,
     #[serde(default)]
     pub(crate) overwrite: bool,
@@ -149,12 +149,12 @@ pub(crate) struct Restored {
 async fn restore(
     State(daemon): State<Arc<Daemon>>,
     Path(id): Path<String>,
-    Json(order): Json<Restoration>,
+    Json(request): Json<RestoreRequest>,
 ) -> Answer<Json<Restored>> {
     let work = move || {
         let (files, item) = (&daemon.files, daemon.files.trash_item(&id)?);
-        let located = files.restored_place(&item, order.destination.as_deref())?;
-        let destination = Destination::new(&located, order.overwrite);
+        let located = files.restored_place(&item, request.destination.as_deref())?;
+        let destination = Destination::new(&located, request.overwrite);
         let summary = say!("Restored {path}", "恢复了 {path}", path = located.label());
         recorded(&daemon, "restore", summary, |scope| {
             files.restore(&scope, &item, &destination, &Monitor::default())
@@ -182,7 +182,11 @@ async fn empty(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Purged>> {
         .await
 }
 
-async fn purge_all(daemon: Arc<Daemon>, summary: Text, items: Vec<Item>) -> Answer<Json<Purged>> {
+async fn purge_all(
+    daemon: Arc<Daemon>,
+    summary: Text,
+    items: Vec<TrashItem>,
+) -> Answer<Json<Purged>> {
     let work = move || {
         // One item that cannot go does not keep the others.
         let results: Vec<_> = items.iter().map(|item| daemon.files.purge(item)).collect();
@@ -200,7 +204,7 @@ async fn undoable(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Undoable>> {
 /// With neither a task nor an entry, it is the latest change of anyone.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct UndoOrder {
+pub(crate) struct UndoRequest {
     pub(crate) task: Option<i64>,
     pub(crate) entry: Option<i64>,
     #[serde(default)]
@@ -227,10 +231,10 @@ pub(crate) struct UndoLine {
 async fn undo(
     State(daemon): State<Arc<Daemon>>,
     Lang(language): Lang,
-    Json(order): Json<UndoOrder>,
+    Json(request): Json<UndoRequest>,
 ) -> Answer<Json<Undone>> {
     let work = move || {
-        let selection = match (order.task, order.entry) {
+        let selection = match (request.task, request.entry) {
             (None, None) => Selection::Latest { client: None },
             (Some(task), None) => Selection::Task { task, client: None },
             (None, Some(entry)) => Selection::Entry(entry),
@@ -250,7 +254,7 @@ async fn undo(
                 ),
             )
         })?;
-        if order.dry_run {
+        if request.dry_run {
             return Ok(Undone::new(&undo.summary(), &undo.preview(), None, language));
         }
         let (report, entry) = recorded(&daemon, "undo", undo.summary(), |scope| {
@@ -262,7 +266,7 @@ async fn undo(
 }
 
 impl Undone {
-    fn new(summary: &Text, report: &Report, entry: Option<i64>, language: Language) -> Self {
+    fn new(summary: &Text, report: &UndoReport, entry: Option<i64>, language: Language) -> Self {
         let lines = (report.left.iter().map(|text| (false, text)))
             .chain(report.undone.iter().map(|text| (true, text)));
         let lines =

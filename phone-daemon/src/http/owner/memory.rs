@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::daemon::Daemon;
 use crate::http::respond::{Answer, Json};
-use crate::memory::{self, Editor, limits, read, search};
+use crate::memory::{self, GraphEditor, limits, read, search};
 
 const PAGE: u32 = 50;
 /// Every page of a search ranks this many, so that the pages fit together.
@@ -28,20 +28,20 @@ pub(super) fn routes() -> Router<Arc<Daemon>> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Filter {
+struct MemoryQuery {
     query: String,
     folder: String,
     offset: u32,
 }
 
 #[derive(Deserialize)]
-struct Named {
+struct NameQuery {
     name: String,
 }
 
 async fn list(
     State(daemon): State<Arc<Daemon>>,
-    Query(filter): Query<Filter>,
+    Query(filter): Query<MemoryQuery>,
 ) -> Answer<Json<Value>> {
     let query =
         (!filter.query.trim().is_empty()).then(|| search::Query::new(&filter.query)).transpose()?;
@@ -68,7 +68,7 @@ async fn list(
 
 async fn entity(
     State(daemon): State<Arc<Daemon>>,
-    Query(Named { name }): Query<Named>,
+    Query(NameQuery { name }): Query<NameQuery>,
 ) -> Answer<Json<Value>> {
     let opened = daemon.store.read(|db| {
         // A relation may name an entity that does not exist, and the owner can walk there too.
@@ -84,7 +84,7 @@ async fn entity(
 async fn create(
     State(daemon): State<Arc<Daemon>>,
     Json(entity): Json<Entity>,
-) -> Answer<Json<Edited>> {
+) -> Answer<Json<EditReceipt>> {
     limits::check_entity(&entity)?;
     edit(&daemon, &entity.name, |editor| match read::id_of(editor.db, &entity.name)? {
         Some(_) => Ok(Err(name_is_taken(&entity.name))),
@@ -95,7 +95,7 @@ async fn create(
 /// Only what the owner changed, so that what an agent did meanwhile stays.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Change {
+struct EntityChange {
     name: Option<String>,
     #[serde(rename = "entityType")]
     kind: Option<String>,
@@ -107,9 +107,9 @@ struct Change {
 
 async fn change(
     State(daemon): State<Arc<Daemon>>,
-    Query(Named { name }): Query<Named>,
-    Json(change): Json<Change>,
-) -> Answer<Json<Edited>> {
+    Query(NameQuery { name }): Query<NameQuery>,
+    Json(change): Json<EntityChange>,
+) -> Answer<Json<EditReceipt>> {
     edit(&daemon, &name, |editor| {
         let (Some(id), Some(now)) =
             (read::id_of(editor.db, &name)?, read::named(editor.db, &name)?)
@@ -127,18 +127,26 @@ async fn change(
         }
         // Where one observation comes or goes, only that is noted, so only that is undone.
         match change {
-            Change { name: None, kind: None, folder: None, add: Some(text), remove: None } => {
-                editor.add_observations(&name, &[text]).map(|_| Ok(()))
-            }
-            Change { name: None, kind: None, folder: None, add: None, remove: Some(text) } => {
-                editor.delete_observations(&name, &[text]).map(|_| Ok(()))
-            }
+            EntityChange {
+                name: None,
+                kind: None,
+                folder: None,
+                add: Some(text),
+                remove: None,
+            } => editor.add_observations(&name, &[text]).map(|_| Ok(())),
+            EntityChange {
+                name: None,
+                kind: None,
+                folder: None,
+                add: None,
+                remove: Some(text),
+            } => editor.delete_observations(&name, &[text]).map(|_| Ok(())),
             _ => editor.rewrite_entity(id, &entity).map(Ok),
         }
     })
 }
 
-impl Change {
+impl EntityChange {
     fn applied_to(&self, mut entity: Entity) -> Result<Entity, Failure> {
         entity.name = self.name.clone().unwrap_or(entity.name);
         entity.kind = self.kind.clone().unwrap_or(entity.kind);
@@ -169,15 +177,15 @@ fn name_is_taken(name: &str) -> Failure {
 
 async fn forget(
     State(daemon): State<Arc<Daemon>>,
-    Query(Named { name }): Query<Named>,
-) -> Answer<Json<Edited>> {
+    Query(NameQuery { name }): Query<NameQuery>,
+) -> Answer<Json<EditReceipt>> {
     edit(&daemon, &name, |editor| editor.delete_entity(&name).map(|_| Ok(())))
 }
 
 async fn link(
     State(daemon): State<Arc<Daemon>>,
     Json(relation): Json<Relation>,
-) -> Answer<Json<Edited>> {
+) -> Answer<Json<EditReceipt>> {
     limits::check_relation(&relation)?;
     edit(&daemon, &relation.from, |editor| editor.add_relation(&relation).map(|_| Ok(())))
 }
@@ -185,12 +193,12 @@ async fn link(
 async fn unlink(
     State(daemon): State<Arc<Daemon>>,
     Query(relation): Query<Relation>,
-) -> Answer<Json<Edited>> {
+) -> Answer<Json<EditReceipt>> {
     edit(&daemon, &relation.from, |editor| editor.delete_relation(&relation).map(|_| Ok(())))
 }
 
 #[derive(Serialize)]
-struct Edited {
+struct EditReceipt {
     /// The journal's entry, by which the edit can be undone.
     entry: i64,
 }
@@ -199,12 +207,12 @@ struct Edited {
 fn edit(
     daemon: &Daemon,
     name: &str,
-    change: impl FnOnce(Editor) -> rusqlite::Result<Result<(), Failure>>,
-) -> Answer<Json<Edited>> {
+    change: impl FnOnce(GraphEditor) -> rusqlite::Result<Result<(), Failure>>,
+) -> Answer<Json<EditReceipt>> {
     let summary = say!("Edited the memory of {name}", "编辑了记忆：{name}");
     let record = daemon.journal.begin_for_owner("edit_memory", summary);
     let entry = record.enter()?;
     let outcome = memory::edit(&daemon.store, &record, "owner", change).flatten();
     record.finish(outcome.as_ref().err().map(|failure| &failure.code));
-    Ok(Json(outcome.map(|()| Edited { entry })?))
+    Ok(Json(outcome.map(|()| EditReceipt { entry })?))
 }

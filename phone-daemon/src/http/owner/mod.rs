@@ -8,6 +8,7 @@ pub(crate) mod backup;
 pub(crate) mod browser;
 pub(crate) mod console;
 pub(crate) mod files;
+pub(crate) mod lan;
 mod language;
 pub(crate) mod memory;
 pub(crate) mod packs;
@@ -25,8 +26,8 @@ use axum::middleware::{self, Next};
 use axum::response::Response;
 
 use self::auth::Credentials;
-use self::console::Sessions;
-use self::console::lan::Lan;
+use self::console::ConsoleSessions;
+use self::lan::Lan;
 use super::guard::ExtraHosts;
 use crate::daemon::Daemon;
 use crate::tools::catalog;
@@ -34,7 +35,7 @@ use crate::tools::catalog;
 /// The routes as the port serves them. `token` is the command line's credential for this run.
 /// Also opens the console's port for the network, if the owner has turned that on.
 pub(crate) async fn routes(daemon: Arc<Daemon>, token: String, hosts: ExtraHosts) -> Router {
-    let sessions = Sessions::on_loopback(&daemon);
+    let sessions = ConsoleSessions::on_loopback(&daemon);
     let private = api(daemon.clone()).merge(console::browser_routes(daemon.clone()));
     let loopback_only = Lan::start(daemon, private.clone(), hosts).await;
     let sign_in = console::link::sign_in_route(sessions.clone());

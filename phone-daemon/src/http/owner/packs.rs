@@ -16,6 +16,7 @@ use crate::daemon::Daemon;
 use crate::gate::policy::ROUTES_AS_TOOLS;
 use crate::http::respond::{Answer, Json};
 use crate::packs::{CustomPacks, Pack, PackSettings, ProfileName, Profiles};
+use crate::text::on_or_off;
 use crate::tools::catalog;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
@@ -68,7 +69,11 @@ async fn list_packs(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Vec<PackRo
     let rows = catalog::packs_of(&daemon, &tools)?.into_iter().map(|pack| {
         let stored = custom.get(&pack.id);
         PackRow {
-            tokens: tools.iter().filter(|it| pack.holds(&it.name)).map(catalog::token_cost).sum(),
+            tokens: tools
+                .iter()
+                .filter(|tool| pack.holds(&tool.name))
+                .map(catalog::token_cost)
+                .sum(),
             built_in: stored.is_none(),
             by_default: packs::TOKEN_DEFAULT.contains(&pack.id.as_str()),
             author: pack.author.map(|id| client_name(&daemon, id)),
@@ -82,7 +87,7 @@ async fn list_packs(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Vec<PackRo
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct PackOrder {
+pub(crate) struct PackRequest {
     pub(crate) title: Option<String>,
     pub(crate) description: Option<String>,
     pub(crate) tools: Vec<String>,
@@ -99,16 +104,16 @@ pub(crate) struct SavedPack {
 async fn save_pack(
     State(daemon): State<Arc<Daemon>>,
     Path(id): Path<String>,
-    Json(order): Json<PackOrder>,
+    Json(request): Json<PackRequest>,
 ) -> Answer<Json<SavedPack>> {
     let Pack { id, mut tools, .. } = daemon.packs.change(|custom: &mut CustomPacks| {
         let former = custom.get(&id).cloned();
         let former = former.unwrap_or(Pack { title: id.clone(), id, ..Pack::default() });
         let pack = Pack {
             id: former.id,
-            title: order.title.unwrap_or(former.title),
-            description: order.description.unwrap_or(former.description),
-            tools: order.tools,
+            title: request.title.unwrap_or(former.title),
+            description: request.description.unwrap_or(former.description),
+            tools: request.tools,
             author: None,
         };
         let pack = pack.checked()?;
@@ -136,7 +141,7 @@ async fn delete_pack(
         .into());
     }
     daemon.packs.delete(&id, |_| Ok(()))?;
-    // Or a later pack of that name would be granted without anyone choosing so.
+    // Otherwise a later pack of that name would be granted without anyone choosing so.
     for client in daemon.clients.all().into_iter().filter(|client| client.packs.contains(&id)) {
         let rest: Vec<_> = client.packs.iter().filter(|other| **other != id).cloned().collect();
         daemon.clients.set_packs(&client.id, &rest)?;
@@ -160,17 +165,18 @@ async fn change_settings(
     State(daemon): State<Arc<Daemon>>,
     Json(change): Json<SettingsChange>,
 ) -> Answer<Json<PackSettings>> {
-    let now = daemon.packs.change(|it: &mut PackSettings| {
-        it.agent_control = change.agent_control.unwrap_or(it.agent_control);
-        it.idle_reset_minutes = change.idle_reset_minutes.unwrap_or(it.idle_reset_minutes);
-        Ok(it.clone())
+    let now = daemon.packs.change(|settings: &mut PackSettings| {
+        settings.agent_control = change.agent_control.unwrap_or(settings.agent_control);
+        settings.idle_reset_minutes =
+            change.idle_reset_minutes.unwrap_or(settings.idle_reset_minutes);
+        Ok(settings.clone())
     })?;
     let summary = {
         let minutes = now.idle_reset_minutes;
         say!(
             "Agent control is {state}, and the idle reset is {minutes} minutes",
             "智能体管理工具包：{state}；闲置 {minutes} 分钟后重置",
-            state = if now.agent_control { say!("on", "开启") } else { say!("off", "关闭") }
+            state = on_or_off(now.agent_control)
         )
     };
     daemon.journal.owner_did("pack_settings", summary);
@@ -197,7 +203,7 @@ pub(crate) struct AdjustmentRow {
 async fn profiles(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Vec<ProfileRow>>> {
     let (chosen, adjustments) = (daemon.store.setting::<Profiles>()?, daemon.packs.adjustments()?);
     let default = ProfileName::default();
-    let names = chosen.0.keys().chain(adjustments.iter().map(|it| &it.profile));
+    let names = chosen.0.keys().chain(adjustments.iter().map(|adjustment| &adjustment.profile));
     let others: BTreeSet<_> = names.filter(|name| **name != default).collect();
     let rows = [&default].into_iter().chain(others).map(|name| ProfileRow {
         name: name.clone(),
@@ -206,11 +212,11 @@ async fn profiles(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Vec<ProfileR
             true => "/mcp".into(),
             false => format!("/mcp/p/{}", utf8_percent_encode(&name.to_string(), IN_PATH)),
         },
-        adjustments: (adjustments.iter().filter(|it| it.profile == *name))
-            .map(|it| AdjustmentRow {
-                client: client_name(&daemon, it.client_id.clone()),
-                shown: it.shown.clone(),
-                hidden: it.hidden.clone(),
+        adjustments: (adjustments.iter().filter(|adjustment| adjustment.profile == *name))
+            .map(|adjustment| AdjustmentRow {
+                client: client_name(&daemon, adjustment.client_id.clone()),
+                shown: adjustment.shown.clone(),
+                hidden: adjustment.hidden.clone(),
             })
             .collect(),
     });
@@ -233,7 +239,7 @@ async fn save_profile(
         packs = packs::titles(&packs)
     );
     daemon.packs.change(|profiles: &mut Profiles| profiles.put(name.clone(), packs))?;
-    daemon.packs.reset(|it| it.profile == name)?;
+    daemon.packs.reset(|adjustment| adjustment.profile == name)?;
     daemon.journal.owner_did("save_profile", summary);
     Ok(Json(()))
 }
@@ -245,7 +251,7 @@ async fn delete_profile(
 ) -> Answer<Json<()>> {
     let name = existing_profile(&daemon, name)?;
     daemon.packs.change(|profiles: &mut Profiles| Ok(profiles.0.remove(&name)))?;
-    daemon.packs.reset(|it| it.profile == name)?;
+    daemon.packs.reset(|adjustment| adjustment.profile == name)?;
     daemon
         .journal
         .owner_did("delete_profile", say!("Deleted the profile {name}", "删除了配置档 {name}"));
@@ -257,7 +263,7 @@ async fn reset_profile(
     Path(name): Path<String>,
 ) -> Answer<Json<()>> {
     let name = existing_profile(&daemon, name)?;
-    daemon.packs.reset(|it| it.profile == name)?;
+    daemon.packs.reset(|adjustment| adjustment.profile == name)?;
     daemon
         .journal
         .owner_did("reset_profile", say!("Reset the profile {name}", "重置了配置档 {name}"));
@@ -268,7 +274,7 @@ fn existing_profile(daemon: &Daemon, name: String) -> Result<ProfileName, Failur
     let name = ProfileName::try_from(name)?;
     let exists = name == ProfileName::default()
         || daemon.store.setting::<Profiles>()?.0.contains_key(&name)
-        || daemon.packs.adjustments()?.iter().any(|it| it.profile == name);
+        || daemon.packs.adjustments()?.iter().any(|adjustment| adjustment.profile == name);
     let detail = say!(
         "There is no profile \"{name}\". `profiles` lists them.",
         "没有配置档“{name}”，它可能已被删除。"

@@ -50,7 +50,7 @@ fn shown(routine: &Routine, language: Language) -> Value {
 }
 
 #[derive(Deserialize)]
-struct FromTask {
+struct SaveRequest {
     task: i64,
     name: String,
     #[serde(default)]
@@ -62,10 +62,11 @@ struct FromTask {
 async fn save_task(
     State(daemon): State<Arc<Daemon>>,
     Lang(language): Lang,
-    Json(order): Json<FromTask>,
+    Json(request): Json<SaveRequest>,
 ) -> Answer<Json<Value>> {
-    let task = daemon.journal.task(order.task, language)?;
-    let routine = Routine::from_task(&task, &order.name, &order.description, order.parameters)?;
+    let task = daemon.journal.task(request.task, language)?;
+    let routine =
+        Routine::from_task(&task, &request.name, &request.description, request.parameters)?;
     daemon.store.update(|stored: &mut Routines| {
         stored.routines.push(routine.clone());
         Ok(())
@@ -112,15 +113,18 @@ async fn delete(
 }
 
 #[derive(Deserialize)]
-struct Choice {
+struct ExchangeQuery {
     name: Option<String>,
     #[serde(default)]
     replace: bool,
 }
 
-async fn export(State(daemon): State<Arc<Daemon>>, Query(choice): Query<Choice>) -> Answer<String> {
+async fn export(
+    State(daemon): State<Arc<Daemon>>,
+    Query(query): Query<ExchangeQuery>,
+) -> Answer<String> {
     let stored = daemon.store.setting::<Routines>()?;
-    let routines = match choice.name {
+    let routines = match query.name {
         Some(name) => vec![stored.find(&name)?.clone()],
         None => stored.routines.clone(),
     };
@@ -129,17 +133,17 @@ async fn export(State(daemon): State<Arc<Daemon>>, Query(choice): Query<Choice>)
 
 async fn import(
     State(daemon): State<Arc<Daemon>>,
-    Query(choice): Query<Choice>,
+    Query(query): Query<ExchangeQuery>,
     file: Bytes,
 ) -> Answer<Json<Value>> {
     let imported = Routines::import(&file)?;
     let (added, clashes) = daemon.store.update(|stored: &mut Routines| {
         let before = stored.routines.len();
-        let clashes = stored.merge(imported, choice.replace);
+        let clashes = stored.merge(imported, query.replace);
         Ok((stored.routines.len() - before, clashes))
     })?;
     let (replaced, kept) =
-        if choice.replace { (clashes, Vec::new()) } else { (Vec::new(), clashes) };
+        if query.replace { (clashes, Vec::new()) } else { (Vec::new(), clashes) };
     let count = replaced.len();
     let summary = say!(
         "Imported routines: {added} new, {count} replaced",
@@ -150,7 +154,7 @@ async fn import(
 }
 
 #[derive(Deserialize)]
-struct RunOrder {
+struct RunRequest {
     #[serde(default)]
     arguments: Vec<Argument>,
     from_step: Option<i32>,
@@ -161,12 +165,15 @@ async fn run(
     State(daemon): State<Arc<Daemon>>,
     Lang(language): Lang,
     Path(name): Path<String>,
-    Json(order): Json<RunOrder>,
+    Json(request): Json<RunRequest>,
 ) -> Answer<Json<Value>> {
     let arguments: Vec<_> =
-        order.arguments.into_iter().map(|given| (given.name, given.value)).collect();
-    let errand =
-        Errand::new(daemon.store.setting::<Routines>()?.find(&name)?, &arguments, order.from_step)?;
+        request.arguments.into_iter().map(|given| (given.name, given.value)).collect();
+    let errand = Errand::new(
+        daemon.store.setting::<Routines>()?.find(&name)?,
+        &arguments,
+        request.from_step,
+    )?;
     // On the phone itself the routine takes the console's place, and Android may close the page.
     let running = tokio::spawn(async move { run_as_owner(&daemon, &errand, language).await });
     Ok(Json(running.await.map_err(Failure::internal)??))

@@ -27,13 +27,13 @@ pub(super) fn routes() -> Router<Arc<Daemon>> {
 }
 
 #[derive(Serialize)]
-struct Usage {
+struct ScreenUsers {
     paused: bool,
     tasks: Vec<Running>,
 }
 
-async fn usage(State(daemon): State<Arc<Daemon>>) -> Json<Usage> {
-    Json(Usage { paused: daemon.tasks.is_paused(), tasks: daemon.tasks.on_screen() })
+async fn usage(State(daemon): State<Arc<Daemon>>) -> Json<ScreenUsers> {
+    Json(ScreenUsers { paused: daemon.tasks.is_paused(), tasks: daemon.tasks.on_screen() })
 }
 
 async fn picture(State(daemon): State<Arc<Daemon>>) -> Answer<impl IntoResponse> {
@@ -55,17 +55,16 @@ async fn protected(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Arc<Protect
 
 /// `packages` has no default here, so that a misspelt body cannot lift every protection.
 #[derive(Deserialize)]
-struct Choice {
+struct ProtectRequest {
     packages: Vec<String>,
 }
 
 async fn protect(
     State(daemon): State<Arc<Daemon>>,
-    Json(choice): Json<Choice>,
+    Json(request): Json<ProtectRequest>,
 ) -> Answer<Json<Protected>> {
-    let packages = choice.packages.iter().map(|name| name.trim().to_owned()).collect();
+    let packages = request.packages.iter().map(|name| name.trim().to_owned()).collect();
     let chosen = Protected { packages };
-    chosen.check()?;
     daemon.store.update(|stored: &mut Protected| {
         stored.clone_from(&chosen);
         Ok(())

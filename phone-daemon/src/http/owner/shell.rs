@@ -14,7 +14,7 @@ use crate::daemon::Daemon;
 use crate::files::Access;
 use crate::gate::RunAs;
 use crate::http::respond::{Answer, Json};
-use crate::shell::custom::{CustomTool, CustomTools, Imported, MAX_EXPORT_BYTES};
+use crate::shell::custom::{CustomTool, CustomTools, ImportedTools, MAX_EXPORT_BYTES};
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
     // An export that is sent as text grows by its escapes.
@@ -97,7 +97,7 @@ async fn export(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Value>> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct ImportOrder {
+pub(crate) struct ImportRequest {
     /// The export, or its text.
     pub(crate) export: Value,
     #[serde(default)]
@@ -110,15 +110,15 @@ pub(crate) struct ImportOrder {
 async fn import(
     State(daemon): State<Arc<Daemon>>,
     Lang(language): Lang,
-    Json(order): Json<ImportOrder>,
-) -> Answer<Json<Imported>> {
-    let import = |tools: &mut CustomTools| tools.import(&order.export, order.replace);
-    let mut report = match order.dry_run {
+    Json(request): Json<ImportRequest>,
+) -> Answer<Json<ImportedTools>> {
+    let import = |tools: &mut CustomTools| tools.import(&request.export, request.replace);
+    let mut report = match request.dry_run {
         true => import(&mut CustomTools::clone(&*daemon.shell.custom_tools()?))?,
         false => daemon.shell.change_tools_from_file(import)?,
     };
     report.skipped = report.reasons.iter().map(|reason| reason.get(language).into()).collect();
-    if order.dry_run {
+    if request.dry_run {
         return Ok(Json(report));
     }
     let [added, updated, removed] = [&report.added, &report.updated, &report.removed].map(Vec::len);

@@ -11,11 +11,11 @@ use crate::text::shortened;
 
 pub(crate) const MAX_EXPORT_BYTES: u64 = 8 * 1024 * 1024;
 const EXPORT_TYPE: &str = "mcpbox.custom-tools";
-/// So that a report on a file full of rubbish still fits a reply.
+/// So that a report on a file of many invalid tools still fits a reply.
 const MAX_SKIPS_NAMED: usize = 50;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Imported {
+pub(crate) struct ImportedTools {
     pub(crate) added: Vec<String>,
     pub(crate) updated: Vec<String>,
     pub(crate) removed: Vec<String>,
@@ -36,7 +36,11 @@ impl CustomTools {
 
     /// Takes an export, any object with `tools`, a bare list, or the text of one of these. A tool
     /// of the same name is updated. With `replace`, the tools that it does not name are removed.
-    pub(crate) fn import(&mut self, export: &Value, replace: bool) -> Result<Imported, Failure> {
+    pub(crate) fn import(
+        &mut self,
+        export: &Value,
+        replace: bool,
+    ) -> Result<ImportedTools, Failure> {
         let unfit = |why: Text| {
             Failure::invalid(say!(
                 "That is no export of custom tools: {why}.",
@@ -57,7 +61,7 @@ impl CustomTools {
         let entries = entries.filter(|entries| is_export || !entries.is_empty());
         let entries =
             entries.ok_or_else(|| unfit(say!("it has no list of `tools`", "其中没有任何工具")))?;
-        let (mut report, mut skips) = (Imported::default(), 0);
+        let (mut report, mut skips) = (ImportedTools::default(), 0);
         let name_of = |entry: &Value| entry["name"].as_str().unwrap_or_default().to_owned();
         let mut tools = self.clone();
         if replace {

@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 use crate::gate::policy::ROUTES_AS_TOOLS;
 use crate::store::Setting;
 use crate::text::shortened;
-pub(crate) use exchange::{Imported, MAX_EXPORT_BYTES};
+pub(crate) use exchange::{ImportedTools, MAX_EXPORT_BYTES};
 
 /// The least and the most that a command can be given, short of no limit.
 pub(crate) const TIMEOUT_RANGE_MS: (u64, u64) = (1_000, 1_800_000);
@@ -43,7 +43,7 @@ pub(crate) struct CustomTool {
     pub(crate) title: String,
     pub(crate) description: String,
     pub(crate) params: Vec<Parameter>,
-    kind: Kind,
+    kind: ToolKind,
     pub(crate) command: String,
     /// Empty for the first root.
     pub(crate) cwd: String,
@@ -57,7 +57,7 @@ pub(crate) struct CustomTool {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Kind {
+enum ToolKind {
     Shell,
 }
 
@@ -69,7 +69,7 @@ impl Default for CustomTool {
             title: String::new(),
             description: String::new(),
             params: Vec::new(),
-            kind: Kind::Shell,
+            kind: ToolKind::Shell,
             command: String::new(),
             cwd: String::new(),
             backend: Backend::Auto,
@@ -113,7 +113,7 @@ impl CustomTools {
     }
 
     /// The names of the tools that are new, or that would run something else than they did.
-    pub(crate) fn acting_unlike<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn changed_since<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = &'a str> {
         let acts_alike = |new: &CustomTool, old: &CustomTool| {
             (&new.name, &new.command, &new.params, &new.cwd, new.backend, new.enabled)
                 == (&old.name, &old.command, &old.params, &old.cwd, old.backend, old.enabled)
@@ -220,11 +220,9 @@ impl CustomTool {
             ));
         }
         let mut declared = HashSet::new();
-        if let Some(bad) = self
-            .params
-            .iter()
-            .find(|it| !template::is_name(&it.name) || !declared.insert(&*it.name))
-        {
+        if let Some(bad) = self.params.iter().find(|parameter| {
+            !template::is_name(&parameter.name) || !declared.insert(&*parameter.name)
+        }) {
             let name = &bad.name;
             return Err(say!(
                 "The parameter {name:?} needs a name of its own, of letters, digits and _.",
@@ -237,8 +235,9 @@ impl CustomTool {
     /// The command line for these arguments.
     pub(crate) fn render(&self, arguments: &Map<String, Value>) -> Result<String, Failure> {
         let values = self.params.iter().map(|Parameter { name, required, default, .. }| {
-            let given =
-                arguments.get(name).map(|it| it.as_str().map_or(it.to_string(), str::to_owned));
+            let given = arguments
+                .get(name)
+                .map(|value| value.as_str().map_or(value.to_string(), str::to_owned));
             let value = given.unwrap_or_else(|| default.clone());
             if *required && value.trim().is_empty() {
                 return Err(Failure::invalid(format!(

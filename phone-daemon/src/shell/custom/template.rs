@@ -1,14 +1,14 @@
 //! Puts values into a command, so that each stays the text that it is.
 //!
 //! How a value has to be escaped depends on what is around its placeholder: quotes, backticks, an
-//! inner `sh -c`. So each way of escaping is tried, and the gate's own reader says which leaves
+//! inner `sh -c`. So each way of escaping is tried, and the gate's parser says which leaves
 //! the command's parts as they were, with the value in its word.
 
 use std::collections::{HashMap, HashSet};
 
 use huahua_protocol::{Text, say, secret};
 
-use crate::gate::command::{self, Kind, MAX_LINE_BYTES, Part};
+use crate::gate::command::{self, CommandPart, MAX_LINE_BYTES, PartKind};
 
 const MAX_PLACEHOLDERS: usize = 200;
 /// How many shells, or backticks, may read a value on its way.
@@ -94,25 +94,26 @@ fn filled(line: &str, mark: &str, value: &str) -> Option<String> {
         line.replace(mark, &escapes.fold(value.to_owned(), |text, escape| escape(&text)))
     });
     let is_plain = value.chars().all(|c| c.is_alphanumeric() || "-_./:,@%+".contains(c));
-    let last = before.iter().rposition(|part| part.words.iter().any(|it| it.text.contains(mark)));
-    // A script that the reader gave up on may hold the mark anywhere.
+    let last =
+        before.iter().rposition(|part| part.words.iter().any(|word| word.text.contains(mark)));
+    // A script that the parser gave up on may hold the mark anywhere.
     let can_tell = last.is_some_and(|last| {
         !before[last].takes_script()
-            || !before[last..].iter().any(|it| matches!(it.kind, Kind::Unreadable(_)))
+            || !before[last..].iter().any(|part| matches!(part.kind, PartKind::Unreadable(_)))
     });
-    let checked =
-        can_tell.then(|| lines.find(|it| only_fills(&before, &command::parts(it), mark, value)));
+    let checked = can_tell
+        .then(|| lines.find(|line| only_fills(&before, &command::parts(line), mark, value)));
     checked.flatten().or_else(|| is_plain.then(|| line.replace(mark, value)))
 }
 
 /// Whether nothing has changed but that the mark has become the value. Where a wrapper hands a
 /// word on, the last to get it counts.
-fn only_fills(before: &[Part], after: &[Part], mark: &str, value: &str) -> bool {
-    let shape = |part: &Part| (part.kind, part.words.len());
+fn only_fills(before: &[CommandPart], after: &[CommandPart], mark: &str, value: &str) -> bool {
+    let shape = |part: &CommandPart| (part.kind, part.words.len());
     if !before.iter().map(shape).eq(after.iter().map(shape)) {
         return false;
     }
-    let words = |parts| <[Part]>::iter(parts).flat_map(|part| &part.words);
+    let words = |parts| <[CommandPart]>::iter(parts).flat_map(|part| &part.words);
     let (marked, others): (Vec<_>, Vec<_>) =
         words(before).zip(words(after)).partition(|(old, _)| old.text.contains(mark));
     others.iter().all(|(old, new)| old == new)
@@ -125,8 +126,9 @@ fn pieces(mut template: &str) -> Vec<Piece<'_>> {
     let mut pieces = Vec::new();
     while let Some(start) = template.find("{{") {
         let found = template[start + 2..].split_once("}}").and_then(|(inside, rest)| {
-            let (name, mode) =
-                inside.split_once(':').map_or((inside, None), |it| (it.0, Some(it.1.trim())));
+            let (name, mode) = inside
+                .split_once(':')
+                .map_or((inside, None), |(name, mode)| (name, Some(mode.trim())));
             (is_name(name.trim()) && matches!(mode, None | Some("raw")))
                 .then(|| (Piece::Placeholder { name: name.trim(), raw: mode.is_some() }, rest))
         });

@@ -6,14 +6,15 @@ use huahua_protocol::tools::files::{PackZip, UnpackZip};
 use huahua_protocol::{Failure, say};
 
 use super::Job;
-use super::arrange::arriving;
+use super::arrange::with_destination;
 use crate::files::{Access, At, Reader, already_exists, archive};
 use crate::gate::Intent;
 use crate::text::size;
 
 pub(super) fn pack_zip(files: &Reader, asked: PackZip) -> Result<Job, Failure> {
     let source = files.locate(&asked.path, Access::Read)?;
-    let zip = files.landing(&asked.destination, &source.path().with_added_extension("zip"))?;
+    let zip =
+        files.destination_for(&asked.destination, &source.path().with_added_extension("zip"))?;
     if zip.is_folder() {
         return Err(Failure::invalid(format!("{zip} is a folder. Name the zip file.")));
     }
@@ -24,7 +25,7 @@ pub(super) fn pack_zip(files: &Reader, asked: PackZip) -> Result<Job, Failure> {
         zip = zip.label()
     );
     let intent = Intent::new(summary, [source.operation()]);
-    Job::new(arriving(intent, &zip, asked.overwrite, false), move |job| {
+    Job::new(with_destination(intent, &zip, asked.overwrite, false), move |job| {
         let top = job.scope.open(&source)?;
         if !asked.overwrite && zip.path().exists() {
             return Err(already_exists(zip.path()));

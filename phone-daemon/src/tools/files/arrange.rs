@@ -27,7 +27,8 @@ pub(super) fn make_dir(files: &Reader, asked: MakeDir) -> Result<Job, Failure> {
 
 pub(super) fn copy_path(files: &Reader, asked: CopyPath) -> Result<Job, Failure> {
     let source = files.locate(&asked.source, Access::Read)?;
-    let to = files.landing(&asked.destination, source.path())?.for_folder(source.is_folder());
+    let to =
+        files.destination_for(&asked.destination, source.path())?.for_folder(source.is_folder());
     let intent = Intent::new(
         say!(
             "Copy {source} to {to}",
@@ -37,7 +38,7 @@ pub(super) fn copy_path(files: &Reader, asked: CopyPath) -> Result<Job, Failure>
         ),
         [source.operation()],
     );
-    Job::new(arriving(intent, &to, asked.overwrite, !files.settings()?.trash), move |job| {
+    Job::new(with_destination(intent, &to, asked.overwrite, !files.settings()?.trash), move |job| {
         let target = Destination::new(&to, asked.overwrite);
         let replaced = job.files.copy(&job.scope, &source, &target, &job.monitor)?;
         let mut page = job.page(format!("Copied {source} to {to}"));
@@ -49,7 +50,8 @@ pub(super) fn copy_path(files: &Reader, asked: CopyPath) -> Result<Job, Failure>
 
 pub(super) fn move_path(files: &Reader, asked: MovePath) -> Result<Job, Failure> {
     let source = files.locate(&asked.source, Access::Delete)?;
-    let to = files.landing(&asked.destination, source.path())?.for_folder(source.is_folder());
+    let to =
+        files.destination_for(&asked.destination, source.path())?.for_folder(source.is_folder());
     let operations = [source.operation_of(Access::Read), source.operation_of(Access::Write)];
     let intent = Intent::new(
         say!(
@@ -61,7 +63,7 @@ pub(super) fn move_path(files: &Reader, asked: MovePath) -> Result<Job, Failure>
         operations,
     );
     let intent = intent.bound_to(source.version());
-    Job::new(arriving(intent, &to, asked.overwrite, !files.settings()?.trash), move |job| {
+    Job::new(with_destination(intent, &to, asked.overwrite, !files.settings()?.trash), move |job| {
         let target = Destination::new(&to, asked.overwrite);
         let replaced = job.files.relocate(&job.scope, &source, &target, &job.monitor)?;
         let mut page = job.page(format!("Moved {source} to {to}"));
@@ -98,7 +100,12 @@ pub(super) fn delete_path(files: &Reader, asked: DeletePath) -> Result<Job, Fail
 
 /// Adds the destination to an intent. Replacing a file is a write; replacing a folder deletes it.
 /// With `purges`, what is replaced is not kept.
-pub(super) fn arriving(mut intent: Intent, to: &Located, overwrite: bool, purges: bool) -> Intent {
+pub(super) fn with_destination(
+    mut intent: Intent,
+    to: &Located,
+    overwrite: bool,
+    purges: bool,
+) -> Intent {
     intent.version += &to.version();
     intent.operations.push(to.operation());
     if overwrite && to.path().is_dir() {

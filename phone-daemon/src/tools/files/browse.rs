@@ -1,4 +1,4 @@
-//! Finding one's way: listings and facts.
+//! `list_dir`, `directory_tree` and `file_info`.
 
 use std::cmp::Reverse;
 
@@ -11,7 +11,7 @@ use crate::files::{Access, At, Kind, Node, Reader};
 use crate::gate::Intent;
 use crate::text::{local_time, shown, size};
 
-/// A page holds all entries before it in memory, so those that start further in take turns.
+/// A page holds all entries before it in memory, so pages past this offset run one at a time.
 const DEEP_OFFSET: usize = 5_000;
 
 pub(super) fn list_dir(files: &Reader, asked: ListDir) -> Result<Job, Failure> {
@@ -24,7 +24,7 @@ pub(super) fn list_dir(files: &Reader, asked: ListDir) -> Result<Job, Failure> {
         move |job| {
             static DEEP_PAGE: Mutex<()> = Mutex::new(());
             let offset = asked.offset.unwrap_or(0);
-            let _turn = (offset > DEEP_OFFSET).then(|| DEEP_PAGE.lock());
+            let _guard = (offset > DEEP_OFFSET).then(|| DEEP_PAGE.lock());
             let (scope, top) = (&job.scope, &job.scope.open(&folder)?);
             let (hidden, most) = (asked.show_hidden, offset.saturating_add(asked.limit + 1));
             let facts = |node: &Node| node.facts().ok();
@@ -42,8 +42,8 @@ pub(super) fn list_dir(files: &Reader, asked: ListDir) -> Result<Job, Failure> {
                 }),
             }?;
             let row = |node: &Node| match facts(node).filter(|_| node.kind == Kind::File) {
-                Some(it) => {
-                    format!("{}\t{}\t{}", name(node), size(it.bytes), local_time(it.modified))
+                Some(facts) => {
+                    format!("{}\t{}\t{}", name(node), size(facts.bytes), local_time(facts.modified))
                 }
                 None => name(node),
             };

@@ -3,7 +3,7 @@
 use huahua_protocol::Reply;
 
 use crate::files::Scope;
-use crate::files::trash::Item;
+use crate::files::trash::TrashItem;
 
 /// Kept free for the notes at the end.
 const NOTES_BYTES: usize = 1000;
@@ -53,8 +53,8 @@ impl Page {
         self.note_if(count > 0, format!("{count} left out: protected, or not readable"));
     }
 
-    pub(super) fn note_replaced(&mut self, replaced: Option<Item>) {
-        if let Some(Item { id, .. }) = replaced {
+    pub(super) fn note_replaced(&mut self, replaced: Option<TrashItem>) {
+        if let Some(TrashItem { id, .. }) = replaced {
             self.note_if(true, format!("What it replaced is in the trash, as {id}"));
         }
     }

@@ -82,7 +82,7 @@ fn encoding_of(
 ) -> Result<TextEncoding, Failure> {
     let detected = TextEncoding::of_file(file, ENCODING_REACH_BYTES).at(located.path())?;
     let start = read_at(file, 0, 4).at(located.path())?;
-    match edit::chosen(label, &start, || detected.or(Some(TextEncoding::UTF_8)))? {
+    match edit::named_or_detected(label, &start, || detected.or(Some(TextEncoding::UTF_8)))? {
         encoding if detected.is_some() || !encoding.encoding.is_ascii_compatible() => Ok(encoding),
         _ => Err(Failure::new(
             WRONG_FORMAT,

@@ -1,6 +1,6 @@
 //! `search_files`, and the notes on what a search did not look into.
 
-use huahua_protocol::tools::files::SearchFiles;
+use huahua_protocol::tools::files::{SearchFiles, SearchFilters};
 use huahua_protocol::{Failure, say};
 
 use super::Job;
@@ -11,9 +11,10 @@ use crate::gate::Intent;
 use crate::text::shortened;
 
 pub(super) fn search_files(files: &Reader, asked: SearchFiles) -> Result<Job, Failure> {
-    let top = files.locate(asked.path.as_deref().unwrap_or_default(), Access::Read)?;
+    let SearchFilters { path, name, content, .. } = &asked.filters;
+    let top = files.locate(path.as_deref().unwrap_or_default(), Access::Read)?;
     let patterns: Vec<_> =
-        asked.name.iter().chain(&asked.content).map(|pattern| shortened(pattern, 100)).collect();
+        name.iter().chain(content).map(|pattern| shortened(pattern, 100)).collect();
     let summary = match patterns.join(", ") {
         patterns if patterns.is_empty() => {
             say!("Search {top} by size or date", "在 {top} 中按大小或日期搜索", top = top.label())

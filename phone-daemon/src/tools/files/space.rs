@@ -7,7 +7,7 @@ use huahua_protocol::{Failure, say};
 
 use super::Job;
 use crate::files::duplicates::{self, Candidate, wasted_bytes};
-use crate::files::usage::{self, Share};
+use crate::files::usage::{self, SpaceUsed};
 use crate::files::{Access, Reader};
 use crate::gate::{Feature, Intent};
 use crate::text::{from_root, shown, size};
@@ -48,13 +48,12 @@ pub(super) fn disk_usage(files: &Reader, asked: DiskUsage) -> Result<Job, Failur
     Job::new(Intent::new(summary, [top.operation()]), move |job| {
         let usage = usage::measure(&job.scope, &job.scope.open(&top)?, asked.limit, &job.monitor)?;
         let root = job.files.first_root();
-        let name = |share: &Share| from_root(&share.path, root.as_deref());
+        let name = |used: &SpaceUsed| from_root(&used.path, root.as_deref());
         let folders = usage
             .folders
             .iter()
-            .map(|share| format!("{}\t{}/\t{} files", size(share.bytes), name(share), share.files));
-        let files =
-            usage.files.iter().map(|share| format!("{}\t{}", size(share.bytes), name(share)));
+            .map(|used| format!("{}\t{}/\t{} files", size(used.bytes), name(used), used.files));
+        let files = usage.files.iter().map(|used| format!("{}\t{}", size(used.bytes), name(used)));
         let mut page =
             job.page(format!("{top}: {} in {} files", size(usage.total.bytes), usage.total.files));
         for (title, rows) in

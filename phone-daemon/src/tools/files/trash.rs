@@ -7,8 +7,8 @@ use huahua_protocol::tools::files::{EmptyTrash, ListTrash, RestoreTrash};
 use huahua_protocol::{Failure, say};
 
 use super::Job;
-use super::arrange::arriving;
-use crate::files::trash::Item;
+use super::arrange::with_destination;
+use crate::files::trash::TrashItem;
 use crate::files::{Access, Destination, Reader};
 use crate::gate::{Feature, Intent};
 use crate::text::{from_root, local_time, shown, size};
@@ -38,8 +38,9 @@ pub(super) fn list_trash(_: &Reader, asked: ListTrash) -> Result<Job, Failure> {
 
 pub(super) fn restore_trash(files: &Reader, asked: RestoreTrash) -> Result<Job, Failure> {
     let candidates = candidates(files, &asked)?;
-    // Versions of one file are no choice to make: the newest is meant.
-    let only = candidates.first().filter(|first| candidates.iter().all(|it| it.path == first.path));
+    // If all candidates are versions of one file, the newest is restored.
+    let only =
+        candidates.first().filter(|first| candidates.iter().all(|item| item.path == first.path));
     let Some(item) = only.cloned() else { return ask_to_choose(candidates) };
     // Refused without its path, which the client may have no right to know.
     let unseen = |_| Failure::new(NOT_FOUND, "No such item is within the roots. Use list_trash.");
@@ -49,7 +50,7 @@ pub(super) fn restore_trash(files: &Reader, asked: RestoreTrash) -> Result<Job, 
         say!("Restore {to} from the trash", "从回收站恢复 {to}", to = to.label()),
         [Access::Read.at(item.origin())],
     );
-    Job::new(arriving(intent, &to, asked.overwrite, false), move |job| {
+    Job::new(with_destination(intent, &to, asked.overwrite, false), move |job| {
         let target = Destination::new(&to, asked.overwrite);
         let replaced = job.files.restore(&job.scope, &item, &target, &job.monitor)?;
         let mut page = job.page(format!("Restored {to}"));
@@ -58,8 +59,8 @@ pub(super) fn restore_trash(files: &Reader, asked: RestoreTrash) -> Result<Job, 
     })
 }
 
-fn candidates(files: &Reader, asked: &RestoreTrash) -> Result<Vec<Item>, Failure> {
-    let given = |text: &Option<String>| text.clone().filter(|it| !it.is_empty());
+fn candidates(files: &Reader, asked: &RestoreTrash) -> Result<Vec<TrashItem>, Failure> {
+    let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
     match (given(&asked.id), given(&asked.name)) {
         (Some(_), Some(_)) => Err(Failure::invalid("Give `id` or `name`, not both.")),
         (Some(id), None) => Ok(vec![files.trash_item(id.trim())?]),
@@ -77,7 +78,7 @@ fn candidates(files: &Reader, asked: &RestoreTrash) -> Result<Vec<Item>, Failure
 }
 
 /// Naming the candidates is a listing, and takes its permit.
-fn ask_to_choose(candidates: Vec<Item>) -> Result<Job, Failure> {
+fn ask_to_choose(candidates: Vec<TrashItem>) -> Result<Job, Failure> {
     Job::new(
         Intent::new(
             say!("Look for an item in the trash", "在回收站中查找"),
@@ -98,7 +99,7 @@ pub(super) fn empty_trash(files: &Reader, asked: EmptyTrash) -> Result<Job, Fail
     if !asked.confirm {
         return Err(Failure::invalid("This cannot be undone. Set confirm to true to go on."));
     }
-    // What arrives while the owner is asked is not theirs to have approved.
+    // Listed now, so that items which arrive while the owner is asked are kept.
     let items = files.trash()?;
     let bytes = size(items.iter().map(|item| item.bytes).sum());
     let (count, root) = (items.len(), files.first_root());
@@ -122,7 +123,7 @@ pub(super) fn empty_trash(files: &Reader, asked: EmptyTrash) -> Result<Job, Fail
     })
 }
 
-fn row(item: &Item) -> String {
+fn row(item: &TrashItem) -> String {
     let when = local_time(UNIX_EPOCH + Duration::from_millis(item.at_ms.unsigned_abs()));
     let path = shown(&item.path) + if item.is_folder { "/" } else { "" };
     format!("{}\t{when}\t{}\t{}\t{path}", item.id, item.reason.as_str(), size(item.bytes))

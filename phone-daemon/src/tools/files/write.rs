@@ -39,7 +39,7 @@ pub(super) fn write_file(files: &Reader, asked: WriteFile) -> Result<Job, Failur
             (None, _) => (bytes, TextEncoding::UTF_8),
             (Some(text), Some(file)) => edit::addition(&file, &text, charset).at(path)?,
             (Some(text), None) => {
-                let encoding = edit::chosen(charset, &[], || Some(TextEncoding::UTF_8))?;
+                let encoding = edit::named_or_detected(charset, &[], || Some(TextEncoding::UTF_8))?;
                 (edit::encode(encoding, &text)?.into_owned(), encoding)
             }
         };
@@ -126,7 +126,7 @@ pub(super) fn edit_file(files: &Reader, asked: EditFile) -> Result<Job, Failure>
                 Intent::new(summary, [read, located.operation()]).with_detail(shown.for_prompt());
             Job::new(intent, move |job| run_edit(job, &located, &asked, &shown).map(Into::into))
         }
-        // Why it fails tells what is in the file, so that takes a permit to read it.
+        // The error reveals something of the content, so it needs a permit to read the file.
         Err(failure) => Job::new(Intent::new(summary, [read]), |_| Err(failure)),
     }
 }
@@ -139,7 +139,7 @@ fn run_edit(
     asked: &EditFile,
     shown: &Diff,
 ) -> Result<Page, Failure> {
-    let _turn = job.files.editing.lock();
+    let _guard = job.files.editing.lock();
     for _ in 0..MAX_EDIT_TRIES {
         let (bytes, original) = job.files.read_version(&job.scope, located, MAX_EDITED_BYTES)?;
         let edited = edit::apply(&bytes, asked)?;

@@ -62,7 +62,7 @@ impl<'a> Excerpt<'a> {
                     size(&json!(text)) + other_author(*index).map_or(0, |name| name.len() + 24);
                 bytes <= room
             });
-            // The first entity always makes headway, so that paging ends.
+            // The first entity always gives at least one observation, so that paging ends.
             let count = fitting.count().max(usize::from(first)).min(rest.len());
             if !first && bytes > room {
                 break;

@@ -30,14 +30,14 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
 
 async fn read_graph(call: Call, args: ReadGraph) -> Result<Plan, Failure> {
     read(call, say!("List the memory", "列出记忆"), move |db, mut excerpt| {
-        let [folder, kind] =
-            [&args.folder, &args.kind].map(|filter| filter.as_deref().filter(|it| !it.is_empty()));
+        let [folder, kind] = [&args.folder, &args.kind]
+            .map(|filter| filter.as_deref().filter(|text| !text.is_empty()));
         let offset = args.offset.unwrap_or(0);
         let (mut entities, total) = read::page(db, (folder, kind), offset, args.limit)?;
         entities.truncate(excerpt.add_entities("entities", &entities, 0)?);
         let names = names(&entities);
         let mut relations = read::relations_of(db, &entities)?;
-        relations.retain(|it| names.contains(&it.from) && names.contains(&it.to));
+        relations.retain(|relation| names.contains(&relation.from) && names.contains(&relation.to));
         let mut result = excerpt.with_relations(&relations);
         result["total"] = json!(total);
         let next = offset.saturating_add(entities.len() as u32);
@@ -56,8 +56,10 @@ async fn search_nodes(call: Call, args: SearchNodes) -> Result<Plan, Failure> {
         let mut hits = query.run(db, None, args.limit as usize)?;
         hits.truncate(excerpt.add_entities("entities", &hits, 0)?);
         let (relations, mut known) = (read::relations_of(db, &hits)?, names(&hits));
-        let others =
-            relations.iter().flat_map(|it| [&it.from, &it.to]).filter(|&name| known.insert(name));
+        let others = relations
+            .iter()
+            .flat_map(|relation| [&relation.from, &relation.to])
+            .filter(|&name| known.insert(name));
         let neighbours =
             others.filter_map(|name| read::named(db, name).transpose()).take(MAX_NEIGHBOURS);
         excerpt.add_entities("neighbours", &neighbours.collect::<Result<Vec<_>, _>>()?, 0)?;

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::gate::{Feature, Intent};
 use crate::memory::change::Merged;
-use crate::memory::{self, Editor, limits, read};
+use crate::memory::{self, GraphEditor, limits, read};
 use crate::platform::blocking;
 use crate::text::shortened;
 use crate::tools::{Call, Plan, Tool};
@@ -35,13 +35,16 @@ async fn create_entities(
     CreateEntities { entities }: CreateEntities,
 ) -> Result<Plan, Failure> {
     entities.iter().try_for_each(limits::check_entity)?;
-    let items = entities.iter().map(|it| (it.name.clone(), it.observations.join("; "))).collect();
+    let items = entities
+        .iter()
+        .map(|entity| (entity.name.clone(), entity.observations.join("; ")))
+        .collect();
     write(call, (Feature::Remember, say!("Remember", "记住")), items, move |editor| {
         let merged = entities
             .iter()
-            .map(|it| editor.merge_entity(it, &[]))
+            .map(|entity| editor.merge_entity(entity, &[]))
             .collect::<Result<Vec<_>, _>>()?;
-        let count = |kind| merged.iter().filter(|&&it| it == kind).count();
+        let count = |kind| merged.iter().filter(|&&outcome| outcome == kind).count();
         Ok(
             json!({ "created": count(Merged::Created), "extended": count(Merged::Extended), "unchanged": count(Merged::Unchanged) }),
         )
@@ -61,7 +64,7 @@ async fn create_relations(
             let add = |relation| editor.add_relation(relation).map(|id| usize::from(id.is_some()));
             let created: usize = relations.iter().map(add).sum::<Result<_, _>>()?;
             let mut unknown = Vec::new();
-            for name in relations.iter().flat_map(|it| [&it.from, &it.to]) {
+            for name in relations.iter().flat_map(|relation| [&relation.from, &relation.to]) {
                 if unknown.len() < MAX_NAMED
                     && !unknown.contains(&name)
                     && read::id_of(editor.db, name)?.is_none()
@@ -135,7 +138,11 @@ async fn delete_observations(
         (Feature::Forget, say!("Forget facts about", "删除部分记忆：")),
         fact_items(&deletions),
         move |editor| {
-            deleted(deletions.iter().map(|it| editor.delete_observations(&it.entity, &it.contents)))
+            deleted(
+                deletions
+                    .iter()
+                    .map(|facts| editor.delete_observations(&facts.entity, &facts.contents)),
+            )
         },
     )
 }
@@ -145,7 +152,7 @@ fn write(
     call: Call,
     (feature, verb): (Feature, Text),
     items: Vec<(String, String)>,
-    change: impl FnOnce(Editor) -> rusqlite::Result<Value> + Send + 'static,
+    change: impl FnOnce(GraphEditor) -> rusqlite::Result<Value> + Send + 'static,
 ) -> Result<Plan, Failure> {
     let names: Vec<_> = items.iter().map(|(name, _)| name.as_str()).collect();
     let names = shortened(&names.join(", "), 200);
@@ -161,11 +168,14 @@ fn write(
 }
 
 fn relation_items(relations: &[Relation]) -> Vec<(String, String)> {
-    relations.iter().map(|it| (format!("{} → {}", it.from, it.to), it.kind.clone())).collect()
+    relations
+        .iter()
+        .map(|relation| (format!("{} → {}", relation.from, relation.to), relation.kind.clone()))
+        .collect()
 }
 
 fn fact_items(facts: &[Facts]) -> Vec<(String, String)> {
-    facts.iter().map(|it| (it.entity.clone(), it.contents.join("; "))).collect()
+    facts.iter().map(|facts| (facts.entity.clone(), facts.contents.join("; "))).collect()
 }
 
 fn deleted(counts: impl Iterator<Item = rusqlite::Result<usize>>) -> rusqlite::Result<Value> {

@@ -16,8 +16,8 @@ use crate::packs::{Pack, no_such_pack};
 pub(super) fn tools() -> Vec<Arc<Tool>> {
     vec![
         Tool::new(list),
-        Tool::new(async |call, it: ActivatePack| show(call, &it.pack, true)),
-        Tool::new(async |call, it: DeactivatePack| show(call, &it.pack, false)),
+        Tool::new(async |call, args: ActivatePack| show(call, &args.pack, true)),
+        Tool::new(async |call, args: DeactivatePack| show(call, &args.pack, false)),
         Tool::new(reset),
         Tool::new(manage::plan),
     ]
@@ -68,7 +68,7 @@ async fn reset(call: Call, _: ResetPacks) -> Result<Plan, Failure> {
         async move |permit| {
             call.daemon(&permit)
                 .packs
-                .reset(|it| it.is_of(&call.caller.client.id, &call.profile))?;
+                .reset(|adjustment| adjustment.is_of(&call.caller.client.id, &call.profile))?;
             receipt(&call, &permit)
         },
     )

@@ -39,7 +39,7 @@ fn tool(custom: Arc<CustomTool>) -> Arc<Tool> {
                 timeout_ms: Some(custom.timeout_ms),
                 backend: Some(custom.backend),
             };
-            run::plan(call, arguments, run::Limit::Stored)
+            run::plan(call, arguments, run::TimeoutSource::Stored)
         })
     })
 }

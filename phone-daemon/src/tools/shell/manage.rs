@@ -1,17 +1,18 @@
 //! The tools that define, list, export and import custom tools.
 
 use huahua_protocol::tools::shell::{
-    Backend, CreateCustomTool, DeleteCustomTool, ExportCustomTools, ImportCustomTools,
-    ListCustomTools, Parameter, ParameterType, UpdateCustomTool,
+    CreateCustomTool, DeleteCustomTool, ExportCustomTools, ImportCustomTools, ListCustomTools,
+    Parameter, ParameterType, UpdateCustomTool,
 };
 use huahua_protocol::{Failure, Reply, Text, packs, say};
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::files::Access;
+use crate::files::{Access, Located};
 use crate::gate::policy::time_text;
 use crate::gate::{Feature, Intent, Operation, RunAs};
 use crate::platform::blocking;
-use crate::shell::custom::{CustomTool, CustomTools, MAX_EXPORT_BYTES};
+use crate::shell::custom::{CustomTool, CustomTools, ImportedTools, MAX_EXPORT_BYTES};
 use crate::text::{decode_text, shortened, visible, visible_lines};
 use crate::tools::{Call, Plan};
 
@@ -20,31 +21,14 @@ const DEFAULT_EXPORT: &str = "xtt/mcp-tools.json";
 const MANAGE: Operation = Operation::Use { feature: Feature::DefineTools };
 
 pub(super) async fn create(call: Call, arguments: CreateCustomTool) -> Result<Plan, Failure> {
-    let fields = fields(json!({
-        "name": arguments.name,
-        "command": arguments.command,
-        "title": arguments.title,
-        "description": arguments.description,
-        "params": arguments.params,
-        "cwd": arguments.cwd,
-        "backend": arguments.backend,
-        "timeoutMs": arguments.timeout_ms,
-        "note": arguments.note,
-    }));
+    let fields = fields(&arguments);
     change(call, say!("Create", "创建"), move |tools| tools.create(&fields))
 }
 
 pub(super) async fn update(call: Call, arguments: UpdateCustomTool) -> Result<Plan, Failure> {
-    let fields = fields(json!({
-        "command": arguments.command,
-        "title": arguments.title,
-        "description": arguments.description,
-        "params": arguments.params,
-        "cwd": arguments.cwd,
-        "backend": arguments.backend,
-        "timeoutMs": arguments.timeout_ms,
-        "enabled": arguments.enabled,
-    }));
+    let mut fields = fields(&arguments);
+    // It picks the tool, by name or by id, and is no new name.
+    fields.remove("name");
     change(call, say!("Update", "修改"), move |tools| tools.update(&arguments.name, &fields))
 }
 
@@ -52,8 +36,9 @@ pub(super) async fn delete(call: Call, arguments: DeleteCustomTool) -> Result<Pl
     change(call, say!("Delete", "删除"), move |tools| tools.delete(&arguments.name))
 }
 
-fn fields(mut object: Value) -> Map<String, Value> {
-    object.as_object_mut().map(std::mem::take).unwrap_or_default()
+/// The arguments are named as a custom tool's fields are.
+fn fields(arguments: &impl Serialize) -> Map<String, Value> {
+    json!(arguments).as_object_mut().map(std::mem::take).unwrap_or_default()
 }
 
 /// Tries the change on a copy, so that the owner is asked only about one that can be made.
@@ -76,19 +61,13 @@ fn change(
 /// For the owner's prompt. It has no id and no time, so a repeated call gives the same text.
 fn described(tool: &CustomTool) -> Text {
     let data = |text: &str| Text::verbatim(visible(text));
-    let identity = match tool.backend {
-        Backend::Auto => RunAs::own(),
-        Backend::Root => RunAs::Root,
-        Backend::Shizuku => RunAs::Shizuku,
-        Backend::App => RunAs::App,
-    };
     let facts = [
         (say!("Name", "名称"), data(&tool.name)),
         (say!("Title", "标题"), data(&tool.title)),
         (say!("Description", "说明"), data(&tool.description)),
         (say!("Parameters", "参数"), Text::list(tool.params.iter().map(described_parameter))),
         (say!("Working folder", "工作目录"), data(&tool.cwd)),
-        (say!("Run as", "运行身份"), identity.title()),
+        (say!("Run as", "运行身份"), RunAs::from(tool.backend).title()),
         (say!("Timeout", "超时"), time_text(tool.timeout_ms)),
         (
             say!("State", "状态"),
@@ -164,30 +143,21 @@ pub(super) async fn export(call: Call, arguments: ExportCustomTools) -> Result<P
 pub(super) async fn import(call: Call, arguments: ImportCustomTools) -> Result<Plan, Failure> {
     blocking(move || {
         let file = call.files().locate(&arguments.path, Access::Read)?;
-        // What is wrong with the file is told only once the gate has let the agent read it.
+        // What is wrong with the file is reported only once the gate has let the agent read it.
         let shown = call.files().preview(&file, MAX_EXPORT_BYTES).unwrap_or_default();
         let export = Value::from(decode_text(&shown));
         let mut after = CustomTools::clone(&*call.setting()?);
         let report = after.import(&export, arguments.replace).unwrap_or_default();
-        let taken = report.added.iter().chain(&report.updated).filter_map(|name| after.find(name).ok());
-        let removed = report.removed.iter().map(|name| say!("{name} is deleted", "{name} 将被删除"));
-        let detail = Text::join(removed.chain(taken.map(described)), &Text::verbatim("\n\n"));
-        let [en, zh] = [detail.en, detail.zh].map(|text| shortened(&text, 200_000));
-        let [added, updated, removed] = [&report.added, &report.updated, &report.removed].map(Vec::len);
-        let summary = say!(
-            "Import custom tools from {file}: {added} new, {updated} updated, {removed} deleted",
-            "从 {file} 导入自定义工具：新增 {added} 个，更新 {updated} 个，删除 {removed} 个",
-            file = file.label()
-        );
-        let intent = Intent::new(summary, [MANAGE, file.operation()]).with_detail(Text { en, zh });
-        Plan::new(intent, move |permit| {
+        Plan::new(import_intent(&file, &report, &after), move |permit| {
             blocking(move || {
-                if call.daemon(&permit).files.read(&permit, &file, MAX_EXPORT_BYTES)? != shown {
-                    let detail = format!("{file} has changed since this call began. Nothing was imported. Call again.");
-                    return Err(Failure::invalid(detail));
+                let daemon = call.daemon(&permit);
+                if daemon.files.read(&permit, &file, MAX_EXPORT_BYTES)? != shown {
+                    return Err(Failure::invalid(format!(
+                        "{file} has changed since this call began. Nothing was imported. Call again."
+                    )));
                 }
                 let import = |tools: &mut CustomTools| tools.import(&export, arguments.replace);
-                let report = call.daemon(&permit).shell.change_tools_for_agent(&permit, import)?;
+                let report = daemon.shell.change_tools_for_agent(&permit, import)?;
                 Ok(Reply::json(&json!({
                     "added": report.added.len(), "updated": report.updated.len(),
                     "removed": report.removed.len(), "skipped": report.skipped,
@@ -196,4 +166,19 @@ pub(super) async fn import(call: Call, arguments: ImportCustomTools) -> Result<P
         })
     })
     .await
+}
+
+/// `after` is the custom tools as the import would leave them.
+fn import_intent(file: &Located, report: &ImportedTools, after: &CustomTools) -> Intent {
+    let taken = report.added.iter().chain(&report.updated).filter_map(|name| after.find(name).ok());
+    let removed = report.removed.iter().map(|name| say!("{name} is deleted", "{name} 将被删除"));
+    let detail = Text::join(removed.chain(taken.map(described)), &Text::verbatim("\n\n"));
+    let [en, zh] = [detail.en, detail.zh].map(|text| shortened(&text, 200_000));
+    let [added, updated, removed] = [&report.added, &report.updated, &report.removed].map(Vec::len);
+    let summary = say!(
+        "Import custom tools from {file}: {added} new, {updated} updated, {removed} deleted",
+        "从 {file} 导入自定义工具：新增 {added} 个，更新 {updated} 个，删除 {removed} 个",
+        file = file.label()
+    );
+    Intent::new(summary, [MANAGE, file.operation()]).with_detail(Text { en, zh })
 }

@@ -11,17 +11,16 @@ use huahua_protocol::{Failure, Reply, say};
 use serde_json::json;
 
 use crate::files::{Access, Files, Located};
-use crate::gate::command::{self, Job, MAX_LINE_BYTES, Step};
+use crate::gate::command::{self, CommandStep, MAX_LINE_BYTES, ShellJob};
 use crate::gate::policy::{Policy, time_limit};
 use crate::gate::rule::Subject;
 use crate::gate::{Feature, FileAction, Intent, Operation, RunAs, Switch, masked};
 use crate::platform::{self, blocking};
+use crate::shell::custom::TIMEOUT_RANGE_MS;
 use crate::shell::{ENVIRONMENT, End, Finished, MAX_PRINTED_BYTES};
 use crate::text::{from_root, shortened, visible, visible_lines};
 use crate::tools::{Call, Plan};
 
-/// What a call may ask for, unless it asks for no limit.
-const TIMEOUT_RANGE_MS: (u64, u64) = (1_000, 1_800_000);
 /// When most clients give up on a call, and so lose what its command has printed.
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long before that a command is ended, so that the answer arrives.
@@ -34,21 +33,22 @@ const MAX_RULES_SHOWN: usize = 50;
 
 /// Where a command's time limit comes from.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Limit {
+pub(super) enum TimeoutSource {
     /// The call names it, and it holds as named.
     Named,
-    /// The policy or a custom tool has it. Unless it is longer than clients wait, which is then on
-    /// purpose, it is shortened so that the answer comes in time.
+    /// The policy or a custom tool has it. It is shortened so that the reply arrives before the
+    /// client gives up. One that is longer than clients wait is taken to be intended, and stays.
     Stored,
 }
 
 pub(super) async fn run_shell(call: Call, arguments: RunShell) -> Result<Plan, Failure> {
-    let limit = if arguments.timeout_ms.is_some() { Limit::Named } else { Limit::Stored };
+    let limit =
+        if arguments.timeout_ms.is_some() { TimeoutSource::Named } else { TimeoutSource::Stored };
     blocking(move || plan(call, arguments, limit)).await
 }
 
 /// Blocking.
-pub(super) fn plan(call: Call, arguments: RunShell, limit: Limit) -> Result<Plan, Failure> {
+pub(super) fn plan(call: Call, arguments: RunShell, limit: TimeoutSource) -> Result<Plan, Failure> {
     let arrived = Instant::now();
     let RunShell { command: line, cwd, timeout_ms, backend } = arguments;
     let (files, (least, most)) = (call.files(), TIMEOUT_RANGE_MS);
@@ -63,7 +63,7 @@ pub(super) fn plan(call: Call, arguments: RunShell, limit: Limit) -> Result<Plan
     let named = named.map(|cwd| files.locate(&cwd, Access::Read)).transpose()?;
     let root = files.first_root().filter(|root| root.is_dir());
     let cwd = named.as_ref().map(Located::path).or(root.as_deref()).unwrap_or(Path::new("/"));
-    let job = Arc::new(Job {
+    let job = Arc::new(ShellJob {
         cwd: cwd.to_owned(),
         time_limit: time_limit(match timeout_ms {
             None => call.setting::<Policy>()?.command_timeout_ms,
@@ -94,7 +94,7 @@ pub(super) fn plan(call: Call, arguments: RunShell, limit: Limit) -> Result<Plan
     })
 }
 
-impl Limit {
+impl TimeoutSource {
     /// `waited` has passed since the call came, most of it at a prompt.
     fn fitted(self, time: Duration, waited: Duration) -> Duration {
         if self == Self::Named || time > CLIENT_TIMEOUT || waited > CLIENT_TIMEOUT {
@@ -104,7 +104,12 @@ impl Limit {
     }
 }
 
-fn intent(job: &Job, steps: Vec<Step>, named_cwd: Option<&Located>, root: Option<&Path>) -> Intent {
+fn intent(
+    job: &ShellJob,
+    steps: Vec<CommandStep>,
+    named_cwd: Option<&Located>,
+    root: Option<&Path>,
+) -> Intent {
     let opened = steps.iter().filter_map(|step| step.part.file()).filter(|(file, _)| file.fixed);
     let opened = opened.filter_map(|(file, writes)| {
         let action = if writes { FileAction::Write } else { FileAction::Read };
@@ -139,7 +144,7 @@ fn require_same_folder(cwd: &Located) -> Result<(), Failure> {
     Err(Failure::new(NOT_FOUND, format!("{cwd} is not a folder, so nothing ran. Check `cwd`.")))
 }
 
-fn reply(job: &Job, finished: &Finished, started: Instant, max_text_bytes: usize) -> Reply {
+fn reply(job: &ShellJob, finished: &Finished, started: Instant, max_text_bytes: usize) -> Reply {
     let killed = "It was killed with its process group.";
     let (exit_code, failure) = match finished.end {
         End::Exited(0) | End::LeftJobs(0) => (Some(0), None),
@@ -156,7 +161,7 @@ fn reply(job: &Job, finished: &Finished, started: Instant, max_text_bytes: usize
             );
             (None, Some((TIMEOUT, detail)))
         }
-        End::Flooded => {
+        End::TooMuchOutput => {
             let detail =
                 format!("The command printed over {} MB. {killed}", MAX_PRINTED_BYTES >> 20);
             (None, Some((LIMIT_EXCEEDED, detail)))
@@ -234,13 +239,13 @@ mod tests {
 
     #[test]
     fn a_stored_limit_leaves_time_for_the_answer_and_a_named_one_holds() {
-        let seconds = |limit: Limit, time, waited| {
+        let seconds = |limit: TimeoutSource, time, waited| {
             limit.fitted(Duration::from_secs(time), Duration::from_secs(waited)).as_secs()
         };
-        assert_eq!(seconds(Limit::Stored, 60, 0), 55);
-        assert_eq!(seconds(Limit::Stored, 50, 30), 25);
-        assert_eq!(seconds(Limit::Stored, 2, 45), 2);
-        assert_eq!(seconds(Limit::Stored, 300, 30), 300);
-        assert_eq!(seconds(Limit::Named, 60, 30), 60);
+        assert_eq!(seconds(TimeoutSource::Stored, 60, 0), 55);
+        assert_eq!(seconds(TimeoutSource::Stored, 50, 30), 25);
+        assert_eq!(seconds(TimeoutSource::Stored, 2, 45), 2);
+        assert_eq!(seconds(TimeoutSource::Stored, 300, 30), 300);
+        assert_eq!(seconds(TimeoutSource::Named, 60, 30), 60);
     }
 }

@@ -9,10 +9,10 @@ use crate::bridge::AppMethod;
 use crate::daemon::Daemon;
 use crate::platform::{self, process};
 
-type Facts = Map<String, Value>;
+type DeviceFacts = Map<String, Value>;
 
 /// A fact that cannot be had is left out.
-pub(super) async fn gather(daemon: &Daemon) -> Facts {
+pub(super) async fn gather(daemon: &Daemon) -> DeviceFacts {
     let mut facts = match daemon.bridge.call(&AppMethod::DeviceInfo, APP_TIMEOUT).await {
         Ok((facts, _)) => facts,
         Err(_) if platform::is_on_path("getprop") => {
@@ -35,7 +35,7 @@ async fn output(words: &[&str]) -> String {
     process::run(words, APP_TIMEOUT).await.map(|output| output.text()).unwrap_or_default()
 }
 
-fn of_android(properties: &str, battery: &str) -> Facts {
+fn of_android(properties: &str, battery: &str) -> DeviceFacts {
     let property =
         |name| after(properties, &format!("[{name}]: [")).and_then(|rest| rest.strip_suffix(']'));
     let figure =
@@ -53,7 +53,7 @@ fn of_android(properties: &str, battery: &str) -> Facts {
     }))
 }
 
-fn of_desktop() -> Facts {
+fn of_desktop() -> DeviceFacts {
     let read = |path| std::fs::read_to_string(path).ok().map(|text| text.trim().to_owned());
     let release = read("/etc/os-release").unwrap_or_default();
     let percent = read("/sys/class/power_supply/BAT0/capacity");
@@ -80,7 +80,7 @@ fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     text.lines().find_map(|line| line.trim().strip_prefix(prefix)).map(str::trim)
 }
 
-fn object(value: Value) -> Facts {
+fn object(value: Value) -> DeviceFacts {
     serde_json::from_value(value).unwrap_or_default()
 }
 

@@ -12,7 +12,7 @@ use huahua_protocol::{Failure, now_ms, say, secret};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::Sessions;
+use super::ConsoleSessions;
 use crate::daemon::{Daemon, Ports};
 use crate::http::respond::{Answer, Json};
 
@@ -20,7 +20,7 @@ const LIFETIME: Duration = Duration::from_secs(15 * 60);
 /// A newer link pushes the oldest out.
 const MAX_LINKS: usize = 16;
 
-/// The hash and expiry of each unused code. They are the process's, not a router's: the app orders
+/// The hash and expiry of each unused code. They are the process's, not a router's: the app asks for
 /// a link over the bridge and opens it on the port.
 static UNUSED: Mutex<VecDeque<(String, i64)>> = Mutex::new(VecDeque::new());
 
@@ -48,20 +48,20 @@ pub(super) async fn create(State(daemon): State<Arc<Daemon>>) -> Answer<Json<Lin
     Ok(Json(Link { url: sign_in_url(*ports) }))
 }
 
-pub(in crate::http::owner) fn sign_in_route(sessions: Arc<Sessions>) -> MethodRouter {
+pub(in crate::http::owner) fn sign_in_route(sessions: Arc<ConsoleSessions>) -> MethodRouter {
     post(sign_in).with_state(sessions)
 }
 
 #[derive(Deserialize)]
-struct Proof {
+struct LinkSignIn {
     code: String,
 }
 
 async fn sign_in(
-    State(sessions): State<Arc<Sessions>>,
-    Json(proof): Json<Proof>,
+    State(sessions): State<Arc<ConsoleSessions>>,
+    Json(request): Json<LinkSignIn>,
 ) -> Answer<Response> {
-    let hash = secret::hash(proof.code);
+    let hash = secret::hash(request.code);
     let mut unused = UNUSED.lock();
     unused.retain(|(_, expires_at_ms)| *expires_at_ms > now_ms());
     let spent =

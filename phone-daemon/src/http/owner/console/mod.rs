@@ -2,9 +2,7 @@
 
 pub(super) mod assets;
 mod events;
-pub(crate) mod lan;
 pub(crate) mod link;
-mod password;
 mod qr;
 mod sessions;
 mod terminal;
@@ -17,7 +15,7 @@ use axum::routing::{get, post, put};
 use huahua_protocol::{Failure, say};
 
 pub(crate) use link::sign_in_url;
-pub(super) use sessions::Sessions;
+pub(super) use sessions::ConsoleSessions;
 
 use crate::daemon::{Daemon, DeviceName};
 use crate::http::respond::{Answer, Json};

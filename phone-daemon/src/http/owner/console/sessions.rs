@@ -31,22 +31,22 @@ const MAX_MESSAGE_BYTES: usize = 1024 * 1024;
 const MAX_SESSIONS: usize = 32;
 
 /// The sessions of one port. They end with the daemon.
-pub(in crate::http::owner) struct Sessions {
+pub(in crate::http::owner) struct ConsoleSessions {
     cookie_name: String,
     cookie_flags: &'static str,
     lifetime: Duration,
-    open: Mutex<VecDeque<Session>>,
+    open: Mutex<VecDeque<ConsoleSession>>,
 }
 
 #[derive(Clone)]
-pub(in crate::http::owner) struct Session {
+pub(in crate::http::owner) struct ConsoleSession {
     /// Of both secrets together.
     hash: String,
     expires_at_ms: i64,
     ended: CancellationToken,
 }
 
-impl Sessions {
+impl ConsoleSessions {
     pub(in crate::http::owner) fn on_loopback(daemon: &Daemon) -> Arc<Self> {
         Arc::new(Self {
             // Two phones that are forwarded to one computer share its cookies.
@@ -57,7 +57,7 @@ impl Sessions {
         })
     }
 
-    pub(super) fn on_network(daemon: &Daemon) -> Arc<Self> {
+    pub(in crate::http::owner) fn on_network(daemon: &Daemon) -> Arc<Self> {
         Arc::new(Self {
             cookie_name: format!("__Host-huahua-{}", daemon.identity.device_id),
             cookie_flags: "Path=/; HttpOnly; SameSite=Strict; Secure",
@@ -66,15 +66,15 @@ impl Sessions {
         })
     }
 
-    pub(super) fn end_all(&self) {
+    pub(in crate::http::owner) fn end_all(&self) {
         self.open.lock().drain(..).for_each(|session| session.ended.cancel());
     }
 
     /// Starts a session. The response sets its cookie and holds its key.
-    pub(super) fn open(&self) -> Response {
+    pub(in crate::http::owner) fn open(&self) -> Response {
         let (cookie, key) = (secret::token(), secret::token());
         let mut open = self.open.lock();
-        open.push_front(Session {
+        open.push_front(ConsoleSession {
             hash: hash(&cookie, &key),
             expires_at_ms: now_ms() + self.lifetime.as_millis() as i64,
             ended: CancellationToken::new(),
@@ -88,7 +88,7 @@ impl Sessions {
         ([(header::SET_COOKIE, cookie)], Json(json!({ "key": key }))).into_response()
     }
 
-    pub(in crate::http::owner) fn find(&self, headers: &HeaderMap) -> Option<Session> {
+    pub(in crate::http::owner) fn find(&self, headers: &HeaderMap) -> Option<ConsoleSession> {
         let offered = || guard::text(headers, header::SEC_WEBSOCKET_PROTOCOL)?.split(',').nth(1);
         let key = guard::text(headers, KEY_HEADER).or_else(offered)?.trim();
         let mut open = self.open.lock();
@@ -103,7 +103,7 @@ impl Sessions {
     }
 }
 
-impl Session {
+impl ConsoleSession {
     /// Accepts a WebSocket, and closes it when the session ends.
     pub(super) fn accept<Talk: Future<Output = ()> + Send>(
         self,
@@ -122,7 +122,7 @@ impl Session {
     }
 }
 
-impl<S: Sync> FromRequestParts<S> for Session {
+impl<S: Sync> FromRequestParts<S> for ConsoleSession {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Answer<Self> {
@@ -131,7 +131,7 @@ impl<S: Sync> FromRequestParts<S> for Session {
     }
 }
 
-pub(super) async fn sign_out(session: Session) -> Json<()> {
+pub(super) async fn sign_out(session: ConsoleSession) -> Json<()> {
     session.ended.cancel();
     Json(())
 }

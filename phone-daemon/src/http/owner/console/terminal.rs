@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::Notify;
 
-use super::sessions::Session;
+use super::sessions::ConsoleSession;
 use crate::http::owner::language::Lang;
 use crate::http::respond::Json;
 use crate::journal::Journal;
@@ -24,13 +24,13 @@ use crate::terminal::{Size, Terminal};
 const MIN_FRAME_GAP: Duration = Duration::from_millis(15);
 
 /// There is one terminal, which every signed-in page shares.
-struct Shared {
+struct SharedTerminal {
     journal: Journal,
     terminal: Mutex<Option<Arc<Terminal>>>,
 }
 
 pub(super) fn routes(journal: Journal) -> Router {
-    let shared = Arc::new(Shared { journal, terminal: Mutex::default() });
+    let shared = Arc::new(SharedTerminal { journal, terminal: Mutex::default() });
     Router::new().route("/api/console/terminal", get(join).delete(close)).with_state(shared)
 }
 
@@ -45,10 +45,10 @@ enum FromPage {
 
 /// The page gets frames, and at last that the shell has `ended`, with a `detail` if it never started.
 async fn join(
-    State(shared): State<Arc<Shared>>,
+    State(shared): State<Arc<SharedTerminal>>,
     Query(size): Query<Size>,
     Lang(language): Lang,
-    session: Session,
+    session: ConsoleSession,
     upgrade: WebSocketUpgrade,
 ) -> Response {
     session.accept(upgrade, async move |mut socket| {
@@ -66,12 +66,12 @@ async fn join(
     })
 }
 
-async fn close(State(shared): State<Arc<Shared>>) -> Json<()> {
+async fn close(State(shared): State<Arc<SharedTerminal>>) -> Json<()> {
     shared.terminal.lock().take().inspect(|terminal| terminal.close());
     Json(())
 }
 
-impl Shared {
+impl SharedTerminal {
     fn running(&self, size: Size) -> std::io::Result<Arc<Terminal>> {
         let mut slot = self.terminal.lock();
         if let Some(terminal) = slot.as_ref().filter(|terminal| !terminal.has_ended()) {
@@ -95,7 +95,7 @@ async fn relay(terminal: &Terminal, socket: &mut WebSocket) {
             tokio::join!(tokio::time::sleep(MIN_FRAME_GAP), drawn.notified());
         }
     };
-    let obey = async {
+    let forward_input = async {
         while let Some(Ok(message)) = from_page.next().await {
             let done = match message {
                 Message::Binary(keys) => terminal.write(&keys).await,
@@ -114,6 +114,6 @@ async fn relay(terminal: &Terminal, socket: &mut WebSocket) {
     };
     tokio::select! {
         () = show => {}
-        () = obey => {}
+        () = forward_input => {}
     }
 }

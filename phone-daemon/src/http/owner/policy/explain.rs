@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use huahua_protocol::failure::{INVALID_ARGUMENTS, NOT_FOUND, UNKNOWN_TOOL};
+use huahua_protocol::tools::shell::Backend;
 use huahua_protocol::{Failure, Language, Text, packs, say};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -20,13 +21,13 @@ use crate::tools::{Call, catalog, dispatch};
 /// One call to judge. `policy explain --help` explains each field.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Case {
+pub(super) struct ExplainRequest {
     tool: Option<String>,
     arguments: Option<Map<String, Value>>,
     path: Option<String>,
     switch: Option<Switch>,
     command: Option<String>,
-    backend: Option<String>,
+    backend: Option<Backend>,
     app: Option<String>,
     site: Option<String>,
     client: Option<String>,
@@ -37,11 +38,11 @@ pub(crate) struct Explanation {
     /// That of the strictest operation.
     pub(crate) action: Action,
     pub(crate) reason: String,
-    pub(crate) effects: Vec<Judged>,
+    pub(crate) effects: Vec<ExplainedOperation>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Judged {
+pub(crate) struct ExplainedOperation {
     pub(crate) effect: String,
     pub(crate) action: Action,
     pub(crate) reason: String,
@@ -52,27 +53,27 @@ pub(crate) struct Judged {
 pub(super) async fn explain(
     State(daemon): State<Arc<Daemon>>,
     Lang(language): Lang,
-    Json(case): Json<Case>,
+    Json(request): Json<ExplainRequest>,
 ) -> Answer<Json<Explanation>> {
-    let call = Call::new(daemon.clone(), caller(&daemon, case.client.as_deref())?);
+    let call = Call::new(daemon.clone(), caller(&daemon, request.client.as_deref())?);
     let _ends = call.ended.clone().drop_guard();
-    let trial = Trial { daemon, call, language };
-    let effects = match (case.tool, case.path, case.command, case.app, case.site) {
+    let dry_run = DryRun { daemon, call, language };
+    let effects = match (request.tool, request.path, request.command, request.app, request.site) {
         (Some(tool), None, None, None, None) => {
-            trial.of_tool(&tool, case.arguments.unwrap_or_default().into(), []).await?
+            dry_run.of_tool(&tool, request.arguments.unwrap_or_default().into(), []).await?
         }
-        (None, Some(path), None, None, None) => trial.of_path(&path, case.switch).await?,
+        (None, Some(path), None, None, None) => dry_run.of_path(&path, request.switch).await?,
         (None, None, Some(command), None, None) => {
-            trial
-                .of_tool("run_shell", json!({ "command": command, "backend": case.backend }), [])
+            dry_run
+                .of_tool("run_shell", json!({ "command": command, "backend": request.backend }), [])
                 .await?
         }
         (None, None, None, Some(package), None) => {
-            let app = app_operation(&trial.daemon, package.trim()).await;
-            trial.of_tool("device_observe", json!({}), [app]).await?
+            let app = app_operation(&dry_run.daemon, package.trim()).await;
+            dry_run.of_tool("device_observe", json!({}), [app]).await?
         }
         (None, None, None, None, Some(site)) => {
-            trial.of_tool("browser_open", json!({ "url": site }), []).await?
+            dry_run.of_tool("browser_open", json!({ "url": site }), []).await?
         }
         _ => {
             let detail = say!(
@@ -88,20 +89,20 @@ pub(super) async fn explain(
 }
 
 /// Plans a real call and has the gate judge it, as if that client had made it now.
-struct Trial {
+struct DryRun {
     daemon: Arc<Daemon>,
     call: Call,
     language: Language,
 }
 
-impl Trial {
+impl DryRun {
     /// `later` are operations that would turn up while the call runs.
     async fn of_tool(
         &self,
         name: &str,
         arguments: Value,
         later: impl IntoIterator<Item = Operation>,
-    ) -> Result<Vec<Judged>, Failure> {
+    ) -> Result<Vec<ExplainedOperation>, Failure> {
         let planned = async {
             let tool = catalog::by_name(&self.daemon, name)?;
             self.call.require_grant(name, &tool.listing.pack)?;
@@ -114,7 +115,11 @@ impl Trial {
     }
 
     /// Each switch is tried with the tool that an agent would use for it.
-    async fn of_path(&self, path: &str, only: Option<Switch>) -> Result<Vec<Judged>, Failure> {
+    async fn of_path(
+        &self,
+        path: &str,
+        only: Option<Switch>,
+    ) -> Result<Vec<ExplainedOperation>, Failure> {
         if only.is_some_and(|switch| !switch.guards_files()) {
             let detail = say!(
                 "A path is judged for fs.read, fs.write or fs.delete.",
@@ -141,7 +146,7 @@ impl Trial {
         tool: &str,
         planned: Result<Intent, Failure>,
         what: Text,
-    ) -> Result<Vec<Judged>, Failure> {
+    ) -> Result<Vec<ExplainedOperation>, Failure> {
         let read = |text: Text| text.get(self.language).to_owned();
         let mut intent = match planned {
             Ok(intent) => intent,
@@ -155,7 +160,7 @@ impl Trial {
                 let reason =
                     say!("a hard limit: {why} ({code})", "硬性限制：{why}", why = failure.text());
                 let (effect, reason) = (read(what), read(reason));
-                return Ok(vec![Judged {
+                return Ok(vec![ExplainedOperation {
                     effect,
                     action: Action::Deny,
                     reason,
@@ -172,7 +177,7 @@ impl Trial {
         let rulings = self.daemon.gate.explain(asker, &intent).await?;
         let judged =
             intent.operations.iter().zip(&rulings).map(|(operation, ruling): (_, &Ruling)| {
-                Judged {
+                ExplainedOperation {
                     effect: read(operation.text(root.as_deref())),
                     action: ruling.action,
                     reason: read(ruling.text(root.as_deref())),

@@ -18,6 +18,7 @@ use crate::daemon::Daemon;
 use crate::gate::policy::{Action, Policy, ROUTES_AS_TOOLS, time_text};
 use crate::gate::{RunAs, Switch};
 use crate::http::respond::{Answer, Json};
+use crate::text::on_or_off;
 use crate::tools::catalog;
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
@@ -31,7 +32,7 @@ pub(super) fn routes() -> Router<Arc<Daemon>> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct View {
+pub(crate) struct PolicyView {
     pub(crate) preset: Preset,
     /// Each, as they decide now.
     pub(crate) switches: BTreeMap<Switch, Action>,
@@ -66,9 +67,9 @@ pub(crate) enum ToolState {
     Follow,
 }
 
-async fn show(State(daemon): State<Arc<Daemon>>, Lang(language): Lang) -> Answer<Json<View>> {
+async fn show(State(daemon): State<Arc<Daemon>>, Lang(language): Lang) -> Answer<Json<PolicyView>> {
     let (policy, root) = (daemon.store.setting::<Policy>()?, daemon.files.first_root());
-    Ok(Json(View {
+    Ok(Json(PolicyView {
         preset: match policy.preset {
             Some(Action::Allow) => Preset::Allow,
             Some(Action::Ask) => Preset::Ask,
@@ -93,7 +94,7 @@ async fn show(State(daemon): State<Arc<Daemon>>, Lang(language): Lang) -> Answer
 /// What is left out stays as it is.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Change {
+pub(crate) struct PolicyChange {
     pub(crate) preset: Option<Preset>,
     pub(crate) switches: BTreeMap<Switch, Action>,
     pub(crate) tools: BTreeMap<String, ToolState>,
@@ -106,8 +107,8 @@ pub(crate) struct Change {
 async fn change(
     State(daemon): State<Arc<Daemon>>,
     language: Lang,
-    Json(change): Json<Change>,
-) -> Answer<Json<View>> {
+    Json(change): Json<PolicyChange>,
+) -> Answer<Json<PolicyView>> {
     for (name, state) in &change.tools {
         // A state may outlive its custom tool, and has to stay removable.
         if !matches!(state, ToolState::Follow) && !ROUTES_AS_TOOLS.contains(&name.as_str()) {
@@ -119,7 +120,7 @@ async fn change(
     show(State(daemon), language).await
 }
 
-impl Change {
+impl PolicyChange {
     fn apply(&self, policy: &mut Policy) -> Result<(), Failure> {
         if let Some(preset) = self.preset {
             policy.set_preset(preset.action());
@@ -159,12 +160,8 @@ impl Change {
                 state.action().map_or(say!("follow", "跟随开关"), Action::title),
             )
         });
-        let read_only = self.read_only.map(|on| {
-            set(
-                say!("Read-only mode", "只读模式"),
-                if on { say!("on", "开启") } else { say!("off", "关闭") },
-            )
-        });
+        let read_only =
+            self.read_only.map(|on| set(say!("Read-only mode", "只读模式"), on_or_off(on)));
         let given = [self.approval_timeout_ms, self.command_timeout_ms, self.pending_after_ms];
         let times = Policy::default().times().into_iter().zip(given);
         let times = times.filter_map(|((what, _), ms)| Some(set(what, time_text(ms?))));

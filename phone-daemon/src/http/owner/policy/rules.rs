@@ -22,7 +22,7 @@ const MAX_NOTE_CHARS: usize = 500;
 /// One subject, and what to do about it. `policy rule add --help` explains each field.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct RuleOrder {
+pub(super) struct RuleRequest {
     path: Option<String>,
     command: Option<String>,
     app: Option<String>,
@@ -34,13 +34,13 @@ pub(super) struct RuleOrder {
     switch: Option<Switch>,
     #[serde(rename = "match")]
     kind: Option<Match>,
-    identity: Option<Covers>,
+    identity: Option<RuleIdentity>,
     note: Option<String>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Covers {
+pub(crate) enum RuleIdentity {
     Root,
     Shizuku,
     App,
@@ -67,9 +67,9 @@ impl RuleView {
 pub(super) async fn add(
     daemon: State<Arc<Daemon>>,
     language: Lang,
-    Json(order): Json<RuleOrder>,
+    Json(request): Json<RuleRequest>,
 ) -> Answer<Json<RuleView>> {
-    let Json(mut added) = add_all(daemon, language, Json(vec![order])).await?;
+    let Json(mut added) = add_all(daemon, language, Json(vec![request])).await?;
     Ok(Json(added.pop().ok_or_else(|| Failure::internal("no rule was added"))?))
 }
 
@@ -77,14 +77,14 @@ pub(super) async fn add(
 pub(super) async fn add_all(
     State(daemon): State<Arc<Daemon>>,
     Lang(language): Lang,
-    Json(orders): Json<Vec<RuleOrder>>,
+    Json(requests): Json<Vec<RuleRequest>>,
 ) -> Answer<Json<Vec<RuleView>>> {
-    let apps = match orders.iter().any(|order| order.app.is_some()) {
+    let apps = match requests.iter().any(|request| request.app.is_some()) {
         true => daemon.screen.apps_for_owner().await.ok(),
         false => None,
     };
     let added = crate::platform::blocking(move || {
-        let rules = orders.into_iter().map(|order| order.into_rule(&daemon));
+        let rules = requests.into_iter().map(|request| request.into_rule(&daemon));
         let rules: Vec<_> = rules.collect::<Result<_, _>>()?;
         daemon.store.update(|policy: &mut Policy| {
             rules.iter().try_for_each(|rule| policy.add_rule(rule.clone()))
@@ -200,7 +200,7 @@ fn host(written: &str) -> Result<String, Failure> {
     })
 }
 
-impl RuleOrder {
+impl RuleRequest {
     fn into_rule(self, daemon: &Daemon) -> Result<Rule, Failure> {
         let on = |subject| Rule::new(subject, self.action);
         let mut rule = match (&self.path, &self.command, &self.app, &self.site, self.screen) {
@@ -241,7 +241,8 @@ impl RuleOrder {
             )));
         }
         let path = daemon.files.resolve_for_rule(written)?;
-        let written_as = Some(PathBuf::from(written)).filter(|it| it.is_absolute() && *it != path);
+        let written_as = Some(PathBuf::from(written))
+            .filter(|written| written.is_absolute() && *written != path);
         Ok(Rule {
             written_as,
             ..Rule::new(Subject::Path { path, switch: self.switch }, self.action)
@@ -250,10 +251,10 @@ impl RuleOrder {
 
     fn for_command(&self, command: &str) -> Result<Rule, Failure> {
         let identity = match self.identity {
-            Some(Covers::Root) => Some(RunAs::Root),
-            Some(Covers::Shizuku) => Some(RunAs::Shizuku),
-            Some(Covers::App) => Some(RunAs::App),
-            Some(Covers::Any) => None,
+            Some(RuleIdentity::Root) => Some(RunAs::Root),
+            Some(RuleIdentity::Shizuku) => Some(RunAs::Shizuku),
+            Some(RuleIdentity::App) => Some(RunAs::App),
+            Some(RuleIdentity::Any) => None,
             None => (self.action == Action::Allow).then(RunAs::own),
         };
         let kind = self.kind.unwrap_or_default();

@@ -3,6 +3,8 @@
 //! It has a port of its own, open only while a password is set. So the bridge, the command line's
 //! token, the sign-in links and this very setting stay on loopback by construction.
 
+mod password;
+
 use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -22,8 +24,8 @@ use tokio::net::TcpListener;
 use tokio::sync::Mutex;
 use tokio::task::{JoinHandle, spawn_blocking};
 
-use super::Sessions;
-use super::password::{PasswordHash, Tries};
+use self::password::{PasswordHash, Tries};
+use super::console::ConsoleSessions;
 use crate::daemon::Daemon;
 use crate::http::guard::{self, ExtraHosts};
 use crate::http::listener::{self, Also, Arrival};
@@ -49,18 +51,18 @@ impl Setting for LanAccess {
     const KEY: &'static str = "console_lan";
 }
 
-pub(in crate::http::owner) struct Lan {
+pub(super) struct Lan {
     daemon: Arc<Daemon>,
     /// What a signed-in browser may use.
     private: Router,
     hosts: ExtraHosts,
     /// These two outlast a change of password or port, as a browser's open connections do.
-    sessions: Arc<Sessions>,
+    sessions: Arc<ConsoleSessions>,
     login: RwLock<Option<Arc<Login>>>,
-    port: Mutex<Port>,
+    port: Mutex<LanPort>,
 }
 
-enum Port {
+enum LanPort {
     Off,
     Open {
         address: SocketAddr,
@@ -78,12 +80,8 @@ struct Login {
 
 impl Lan {
     /// Opens the port if the owner left it on. Returns the routes that turn it on and off.
-    pub(in crate::http::owner) async fn start(
-        daemon: Arc<Daemon>,
-        private: Router,
-        hosts: ExtraHosts,
-    ) -> Router {
-        let (sessions, port) = (Sessions::on_network(&daemon), Mutex::new(Port::Off));
+    pub(super) async fn start(daemon: Arc<Daemon>, private: Router, hosts: ExtraHosts) -> Router {
+        let (sessions, port) = (ConsoleSessions::on_network(&daemon), Mutex::new(LanPort::Off));
         let lan =
             Arc::new(Self { daemon, private, hosts, sessions, login: RwLock::default(), port });
         let reopen = async {
@@ -92,7 +90,7 @@ impl Lan {
         };
         if let Err(failure) = reopen.await {
             tracing::warn!("the console is not on the network: {failure}");
-            *lan.port.lock().await = Port::Failed(failure);
+            *lan.port.lock().await = LanPort::Failed(failure);
         }
         Router::new()
             .route("/api/console/lan", get(status).put(turn_on).delete(turn_off))
@@ -103,7 +101,7 @@ impl Lan {
     async fn change(self: &Arc<Self>, access: LanAccess) -> Result<(), Failure> {
         let mut port = self.port.lock().await;
         let stays_open = access.password.is_some()
-            && matches!(&*port, Port::Open { address, .. } if [0, address.port()].contains(&access.port));
+            && matches!(&*port, LanPort::Open { address, .. } if [0, address.port()].contains(&access.port));
         let socket = match access.password.is_some() && !stays_open {
             true => Some(self.bind(access.port).await?),
             false => None,
@@ -117,11 +115,11 @@ impl Lan {
         if stays_open {
             return Ok(());
         }
-        let next = socket.map_or(Port::Off, |(socket, address)| {
+        let next = socket.map_or(LanPort::Off, |(socket, address)| {
             let serve = listener::serve(socket, self.routes(), tls, self.hosts.clone());
-            Port::Open { address, listening: tokio::spawn(serve) }
+            LanPort::Open { address, listening: tokio::spawn(serve) }
         });
-        if let Port::Open { listening, .. } = std::mem::replace(&mut *port, next) {
+        if let LanPort::Open { listening, .. } = std::mem::replace(&mut *port, next) {
             listening.abort();
             // Only then is the port free again. The error is that it was aborted.
             let _ = listening.await;
@@ -165,18 +163,18 @@ pub(crate) struct LanStatus {
 
 async fn status(State(lan): State<Arc<Lan>>, Lang(language): Lang) -> Json<LanStatus> {
     let (urls, problem) = match &*lan.port.lock().await {
-        Port::Off => (Vec::new(), None),
-        Port::Open { address, .. } => {
+        LanPort::Off => (Vec::new(), None),
+        LanPort::Open { address, .. } => {
             let url = |ip| format!("https://{}/", SocketAddr::new(ip, address.port()));
             (platform::reachable_addresses(address.ip()).into_iter().map(url).collect(), None)
         }
-        Port::Failed(failure) => (Vec::new(), Some(failure.text().get(language).into())),
+        LanPort::Failed(failure) => (Vec::new(), Some(failure.text().get(language).into())),
     };
     Json(LanStatus { urls, problem })
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct LanOrder {
+pub(crate) struct LanRequest {
     pub(crate) password: String,
     pub(crate) port: Option<u16>,
 }
@@ -184,11 +182,11 @@ pub(crate) struct LanOrder {
 async fn turn_on(
     State(lan): State<Arc<Lan>>,
     language: Lang,
-    Json(order): Json<LanOrder>,
+    Json(request): Json<LanRequest>,
 ) -> Answer<Json<LanStatus>> {
-    let hashed = spawn_blocking(move || PasswordHash::of(&order.password));
+    let hashed = spawn_blocking(move || PasswordHash::of(&request.password));
     let password = Some(hashed.await.map_err(Failure::internal)??);
-    lan.change(LanAccess { password, port: order.port.unwrap_or(DEFAULT_PORT) }).await?;
+    lan.change(LanAccess { password, port: request.port.unwrap_or(DEFAULT_PORT) }).await?;
     lan.daemon.journal.owner_did(
         "console_lan",
         say!("Opened the console to the network", "向局域网开放了控制台"),
@@ -206,14 +204,14 @@ async fn turn_off(State(lan): State<Arc<Lan>>, language: Lang) -> Answer<Json<La
 }
 
 #[derive(Deserialize)]
-struct Proof {
+struct PasswordSignIn {
     password: String,
 }
 
 async fn sign_in(
     State(lan): State<Arc<Lan>>,
     Extension(arrival): Extension<Arrival>,
-    Json(proof): Json<Proof>,
+    Json(request): Json<PasswordSignIn>,
 ) -> Answer<Response> {
     let changed = || {
         let detail =
@@ -225,7 +223,7 @@ async fn sign_in(
     let record = lan.daemon.journal.begin(Kind::Access, ("", ""), "console_sign_in");
     let record = record.about(say!("With a password, from {peer}", "从 {peer} 用密码登录"));
     let password = login.password.clone();
-    let right = spawn_blocking(move || password.matches(&proof.password));
+    let right = spawn_blocking(move || password.matches(&request.password));
     let is_right = right.await.map_err(Failure::internal)?;
     // The lock is held while the session opens, so that a change of password cannot miss it.
     let outcome = match &*lan.login.read() {

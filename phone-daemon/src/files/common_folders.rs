@@ -1,4 +1,4 @@
-//! States thousands of places as a few folders, so that one prompt, and at most a few remembered
+//! Sums up thousands of paths as a few folders, so that one prompt, and at most a few remembered
 //! rules, cover a batch or an undo. The work still judges each place by itself.
 
 use std::collections::BTreeMap;

@@ -1,9 +1,13 @@
 //! The words by which the command line names the variants of the daemon's enums.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::de::DeserializeOwned;
+
 use crate::backup::Part;
+use crate::files::PrivateAccess;
 use crate::gate::policy::Action;
 use crate::gate::rule::Match;
-use crate::http::owner::policy::rules::Covers;
+use crate::http::owner::policy::rules::RuleIdentity;
 use crate::http::owner::policy::{Preset, ToolState};
 
 /// Implements `clap::ValueEnum` from a list of variants, each with its word and maybe its help.
@@ -50,7 +54,7 @@ value_enum!(Match {
     Regex "regex" "The part matches this regular expression, in any letter case",
 });
 
-value_enum!(Covers {
+value_enum!(RuleIdentity {
     Root "root",
     Shizuku "shizuku",
     App "app",
@@ -64,3 +68,17 @@ value_enum!(Part {
     Stats "stats",
     Secrets "secrets" "The device key and the clients",
 });
+
+value_enum!(PrivateAccess {
+    Off "off",
+    Read "read",
+    Full "full",
+});
+
+/// Parses one of these words. It is for the enums of the protocol, which cannot implement clap's
+/// trait from here.
+pub(super) fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    words: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(words).try_map(|word| serde_json::from_value::<T>(word.into()))
+}

@@ -145,3 +145,15 @@ fn an_export_comes_back_and_a_bad_file_replaces_nothing() {
         "DENIED_BY_POLICY"
     );
 }
+
+#[test]
+fn an_imported_timeout_may_be_text_or_have_a_fraction() {
+    let daemon = huahua_e2e::harness::Daemon::start();
+    let file = daemon.root().join("tools.json");
+    for (written, stored) in [(json!("5000"), 5000), (json!(7000.0), 7000), (json!("0"), 0)] {
+        let tools = json!([{ "name": "hello", "command": "id", "timeoutMs": written }]);
+        std::fs::write(&file, tools.to_string()).unwrap();
+        daemon.owner(&["custom-tools", "import", file.to_str().unwrap()]);
+        assert_eq!(daemon.owner(&["custom-tools"])[0]["timeoutMs"], stored);
+    }
+}

@@ -110,12 +110,13 @@ impl CustomTools {
     fn take(&mut self, entry: &Value) -> Result<bool, Failure> {
         let not_a_tool = || Failure::invalid(say!("It is not an object.", "格式不对。"));
         let mut fields = entry.as_object().cloned().ok_or_else(not_a_tool)?;
-        // An export may hold any time, and a call has always brought it into range.
-        if let Some(ms) = entry["timeoutMs"].as_u64().filter(|ms| *ms > 0) {
-            fields.insert(
-                "timeoutMs".into(),
-                ms.clamp(TIMEOUT_RANGE_MS.0, TIMEOUT_RANGE_MS.1).into(),
-            );
+        // As in a call, the time may be text or have a fraction, and is brought into range.
+        let time = &entry["timeoutMs"];
+        let ms = time.as_f64().or_else(|| time.as_str()?.trim().parse().ok());
+        if let Some(ms) = ms.filter(|ms| *ms >= 0.0) {
+            let (least, most) = TIMEOUT_RANGE_MS;
+            let ms = if ms == 0.0 { 0 } else { (ms as u64).clamp(least, most) };
+            fields.insert("timeoutMs".into(), ms.into());
         }
         let mut tool = CustomTool::default().with(&fields)?;
         match self.tools.iter_mut().find(|old| old.name == tool.name) {

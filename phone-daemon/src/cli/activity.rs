@@ -5,7 +5,7 @@ use huahua_protocol::say;
 
 use super::output::{Output, local_time};
 use super::owner::{Owner, encoded};
-use crate::http::owner::activity::{ControlRequest, Status};
+use crate::http::owner::activity::{ControlRequest, DaemonStatus};
 use crate::journal::log::Entry;
 use crate::journal::tasks::{Step, Task};
 
@@ -97,7 +97,7 @@ fn query(filter: &LogArguments) -> anyhow::Result<String> {
     Ok(pairs.collect::<Vec<_>>().join("&"))
 }
 
-fn status_lines(status: &Status) -> Vec<String> {
+fn status_lines(status: &DaemonStatus) -> Vec<String> {
     let mut lines = vec![format!("{}, device id {}", status.name, status.device_id)];
     lines.extend(status.mcp_urls.iter().map(|url| format!("MCP at {url}")));
     lines.push(match (&status.health.driver, &status.health.detail) {

@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::output::Output;
 use super::owner::Owner;
 use crate::gate::RunAs;
-use crate::http::owner::activity::Status;
+use crate::http::owner::activity::DaemonStatus;
 use crate::platform::android::{is_android, sigsys};
 use crate::platform::{self, process};
 
@@ -160,7 +160,7 @@ fn mount_namespace() -> anyhow::Result<String> {
 }
 
 async fn daemon(state_dir: &Path) -> anyhow::Result<String> {
-    let status: Status = Owner::of(state_dir, Language::En)?.get("/status").await?;
+    let status: DaemonStatus = Owner::of(state_dir, Language::En)?.get("/status").await?;
     if status.mcp_urls.is_empty() {
         return Ok("not running; its store is sound".into());
     }
@@ -174,7 +174,7 @@ async fn daemon(state_dir: &Path) -> anyhow::Result<String> {
 /// Each ability with its source. A missing one is no failure, since each mode lacks some.
 async fn screen_abilities(state_dir: &Path) -> anyhow::Result<String> {
     let owner = Owner::of(state_dir, Language::En)?;
-    if owner.get::<Status>("/status").await?.mcp_urls.is_empty() {
+    if owner.get::<DaemonStatus>("/status").await?.mcp_urls.is_empty() {
         return Ok("known only while the daemon runs".into());
     }
     let sources: BTreeMap<String, Option<String>> = owner.get("/screen/abilities").await?;

@@ -28,11 +28,11 @@ const CHECK_INTERVAL: Duration = Duration::from_secs(2);
 const CHECK_TIMEOUT: Duration = Duration::from_secs(12);
 
 pub(super) struct Owner {
-    daemon: Connection,
+    daemon: DaemonHandle,
     language: Language,
 }
 
-enum Connection {
+enum DaemonHandle {
     Running(Address, reqwest::Client),
     Stopped(Arc<Daemon>),
 }
@@ -79,19 +79,19 @@ pub(super) fn store_or_daemon(state_dir: &Path) -> Result<Result<Store, Address>
 impl Owner {
     pub(super) fn of(state_dir: &Path, language: Language) -> anyhow::Result<Self> {
         let daemon = match store_or_daemon(state_dir)? {
-            Ok(store) => Connection::Stopped(Daemon::new(store, Options::default())?),
+            Ok(store) => DaemonHandle::Stopped(Daemon::new(store, Options::default())?),
             Err(address) => {
                 let _ = huahua_protocol::keys::tls_provider().install_default();
                 let client =
                     reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(TIMEOUT);
-                Connection::Running(address, client.build()?)
+                DaemonHandle::Running(address, client.build()?)
             }
         };
         Ok(Self { daemon, language })
     }
 
     pub(super) fn is_running(&self) -> bool {
-        matches!(self.daemon, Connection::Running(..))
+        matches!(self.daemon, DaemonHandle::Running(..))
     }
 
     pub(super) async fn get<T: DeserializeOwned>(&self, path: &str) -> anyhow::Result<T> {
@@ -128,7 +128,7 @@ impl Owner {
         };
         let request = request.header(header::ACCEPT_LANGUAGE, tag);
         let (status, answer) = match &self.daemon {
-            Connection::Running(Address { socket, token }, client) => {
+            DaemonHandle::Running(Address { socket, token }, client) => {
                 let request = request.uri(format!("http://{socket}/api{path}"));
                 let request = request.header(header::AUTHORIZATION, format!("Bearer {token}"));
                 let request: reqwest::Request = request.body(body)?.try_into()?;
@@ -148,7 +148,7 @@ impl Owner {
                     () = self.frozen(client, *socket) => return Err(anyhow!(silent())),
                 }
             }
-            Connection::Stopped(daemon) => {
+            DaemonHandle::Stopped(daemon) => {
                 let request = request.uri(format!("/api{path}")).body(Body::from(body))?;
                 let response = http::owner::api(daemon.clone()).oneshot(request).await?;
                 daemon.store.flush(TIMEOUT);

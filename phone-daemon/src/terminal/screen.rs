@@ -46,7 +46,7 @@ struct TextRun {
     #[serde(skip_serializing_if = "Option::is_none")]
     background: Option<CellColor>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    marks: Vec<Attribute>,
+    marks: Vec<CellStyle>,
 }
 
 #[derive(Serialize)]
@@ -58,7 +58,7 @@ enum CellColor {
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Attribute {
+enum CellStyle {
     Bold,
     Faint,
     Italic,
@@ -166,13 +166,13 @@ impl TextRun {
     fn of(cell: &Cell, is_cursor: bool) -> Self {
         let pen = cell.pen();
         let marks = [
-            (Attribute::Bold, pen.is_bold()),
-            (Attribute::Faint, pen.is_faint()),
-            (Attribute::Italic, pen.is_italic()),
-            (Attribute::Underline, pen.is_underline()),
-            (Attribute::Inverse, pen.is_inverse()),
-            (Attribute::Wide, cell.width() == 2),
-            (Attribute::Cursor, is_cursor),
+            (CellStyle::Bold, pen.is_bold()),
+            (CellStyle::Faint, pen.is_faint()),
+            (CellStyle::Italic, pen.is_italic()),
+            (CellStyle::Underline, pen.is_underline()),
+            (CellStyle::Inverse, pen.is_inverse()),
+            (CellStyle::Wide, cell.width() == 2),
+            (CellStyle::Cursor, is_cursor),
         ];
         let paint = |color| match color {
             Color::Indexed(index) => CellColor::Indexed(index),

@@ -16,12 +16,12 @@ use crate::text::shortened;
 const MAX_EXIF_BYTES: u64 = 32_000_000;
 
 pub(super) struct Template {
-    parts: Vec<Part>,
+    parts: Vec<TemplatePart>,
     /// Whether its last name is the file's. If not, it is a folder that receives files by name.
     names_file: bool,
 }
 
-enum Part {
+enum TemplatePart {
     Text(String),
     Year,
     Month,
@@ -35,16 +35,16 @@ impl Template {
         let (mut parts, mut rest) = (Vec::new(), text);
         // Otherwise `{ext}/a` would be the absolute path `/a` for a file without an extension.
         if text.starts_with('{') {
-            parts.push(Part::Text("./".into()));
+            parts.push(TemplatePart::Text("./".into()));
         }
         while let Some((before, after)) = rest.split_once('{') {
             let (field, after) = after.split_once('}').unwrap_or(("", after));
             let field = match field.trim().to_ascii_lowercase().as_str() {
-                "year" => Part::Year,
-                "month" => Part::Month,
-                "day" => Part::Day,
-                "name" => Part::Name,
-                "ext" => Part::Extension,
+                "year" => TemplatePart::Year,
+                "month" => TemplatePart::Month,
+                "day" => TemplatePart::Day,
+                "name" => TemplatePart::Name,
+                "ext" => TemplatePart::Extension,
                 other => {
                     return Err(Failure::invalid(format!(
                         "`destination` has {{{}}}. It may hold {{year}}, {{month}}, {{day}}, {{name}} and {{ext}}.",
@@ -52,15 +52,16 @@ impl Template {
                     )));
                 }
             };
-            parts.extend([Part::Text(before.into()), field]);
+            parts.extend([TemplatePart::Text(before.into()), field]);
             rest = after;
         }
-        parts.push(Part::Text(rest.into()));
+        parts.push(TemplatePart::Text(rest.into()));
         // `Sorted/{ext}` is a folder for each type, and `{year}.{ext}` is a file.
-        let has_slash = |part: &Part| matches!(part, Part::Text(text) if text.contains('/'));
+        let has_slash =
+            |part: &TemplatePart| matches!(part, TemplatePart::Text(text) if text.contains('/'));
         let last = &parts[parts.iter().rposition(has_slash).unwrap_or(0)..];
-        let names_file = last.iter().any(|part| matches!(part, Part::Name))
-            || matches!(last, [.., Part::Text(before), Part::Extension, Part::Text(after)]
+        let names_file = last.iter().any(|part| matches!(part, TemplatePart::Name))
+            || matches!(last, [.., TemplatePart::Text(before), TemplatePart::Extension, TemplatePart::Text(after)]
                 if before.ends_with('.') && after.is_empty());
         Ok(Self { parts, names_file })
     }
@@ -76,13 +77,15 @@ impl Template {
         let mut path = Vec::new();
         for part in &self.parts {
             match part {
-                Part::Text(text) => path.extend(text.bytes()),
-                Part::Year => path.extend(format!("{:04}", date.year()).bytes()),
-                Part::Month => path.extend(format!("{:02}", date.month()).bytes()),
-                Part::Day => path.extend(format!("{:02}", date.day()).bytes()),
-                Part::Name => path.extend(stem.as_encoded_bytes()),
-                Part::Extension if extension.is_empty() => drop(path.pop_if(|last| *last == b'.')),
-                Part::Extension => path.extend(extension.as_encoded_bytes()),
+                TemplatePart::Text(text) => path.extend(text.bytes()),
+                TemplatePart::Year => path.extend(format!("{:04}", date.year()).bytes()),
+                TemplatePart::Month => path.extend(format!("{:02}", date.month()).bytes()),
+                TemplatePart::Day => path.extend(format!("{:02}", date.day()).bytes()),
+                TemplatePart::Name => path.extend(stem.as_encoded_bytes()),
+                TemplatePart::Extension if extension.is_empty() => {
+                    path.pop_if(|last| *last == b'.');
+                }
+                TemplatePart::Extension => path.extend(extension.as_encoded_bytes()),
             }
         }
         let name = if self.names_file {

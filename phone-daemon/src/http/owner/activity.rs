@@ -24,7 +24,7 @@ pub(super) fn routes() -> Router<Arc<Daemon>> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Status {
+pub(crate) struct DaemonStatus {
     pub(crate) name: String,
     pub(crate) device_id: String,
     pub(crate) version: String,
@@ -34,11 +34,11 @@ pub(crate) struct Status {
     pub(crate) app_attached: bool,
 }
 
-async fn status(State(daemon): State<Arc<Daemon>>, Lang(language): Lang) -> Json<Status> {
+async fn status(State(daemon): State<Arc<Daemon>>, Lang(language): Lang) -> Json<DaemonStatus> {
     let obstacle = daemon.screen.drivers.obstacle();
     let detail = obstacle.map(|failure| failure.text().get(language).into());
     let addresses = daemon.ports.get().map(Ports::agent_addresses).unwrap_or_default();
-    Json(Status {
+    Json(DaemonStatus {
         name: daemon.name(),
         device_id: daemon.identity.device_id.clone(),
         version: env!("CARGO_PKG_VERSION").into(),

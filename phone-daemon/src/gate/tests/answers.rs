@@ -37,8 +37,8 @@ const LINES: [(&str, bool); 14] = [
 ];
 
 fn call() -> impl Strategy<Value = Vec<Operation>> {
-    use FileAction::{Purge, Read, Trash, Write};
-    let file = (select(&[Read, Write, Trash, Purge][..]), select(&PATHS[..]))
+    use FileAction::{Purge, Read, Trash, TrashInside, Write};
+    let file = (select(&[Read, Write, Trash, TrashInside, Purge][..]), select(&PATHS[..]))
         .prop_map(|(action, path)| vec![Operation::File { action, place: place(path) }]);
     let command = select(&LINES[..]).prop_map(|(line, _)| steps(line, RunAs::App));
     let actions = select(&[SiteAction::Visit, SiteAction::Script, SiteAction::Cookies][..]);
@@ -63,10 +63,10 @@ fn owners_rule() -> impl Strategy<Value = Rule> {
 
 /// What "always" stores for a call, under these rules.
 fn always(rules: &[Rule], call: &[Operation]) -> Vec<Rule> {
-    let judge = judge(&book(Ask, rules), &call[0]);
-    let rulings = call.iter().map(|operation| (operation, judge.decide(operation)));
+    let evaluator = evaluator(&book(Ask, rules), &call[0]);
+    let rulings = call.iter().map(|operation| (operation, evaluator.decide(operation)));
     let asks: Vec<_> = rulings.filter(|(_, ruling)| ruling.action == Ask).collect();
-    Offer::new(&judge, &asks, false).rules
+    Offer::new(&evaluator, &asks, false).rules
 }
 
 /// Whether the sentence that the owner read takes in the operation. It goes by that text alone.
@@ -79,6 +79,7 @@ fn says(sentence: &str, operation: &Operation) -> bool {
             FileAction::Write => within("write files in ", ""),
             FileAction::Trash => within("move files in ", " to the trash")
                 .filter(|folder| !place.is_folder || place.path != **folder),
+            FileAction::TrashInside => within("move files in ", " to the trash"),
             FileAction::Purge => None,
         }
         .is_some_and(|folder| place.path.starts_with(folder)),
@@ -108,12 +109,12 @@ proptest! {
         for_the_task: bool,
     ) {
         let answers: Vec<_> = answered.iter().flat_map(|call| always(&rules, call)).collect();
-        let before = judge(&book(Ask, rules.clone()), &later[0]);
+        let before = evaluator(&book(Ask, rules.clone()), &later[0]);
         let after = match for_the_task {
-            true => Judge { granted: Some(book(Ask, answers.clone())), ..before.clone() },
-            false => judge(&book(Ask, [rules, answers.clone()].concat()), &later[0]),
+            true => Evaluator { granted: Some(book(Ask, answers.clone())), ..before.clone() },
+            false => evaluator(&book(Ask, [rules, answers.clone()].concat()), &later[0]),
         };
-        let another = Judge { asker: Asker { client_id: "other".into(), ..asker() }, ..after.clone() };
+        let another = Evaluator { asker: Asker { client_id: "other".into(), ..asker() }, ..after.clone() };
         for operation in &later {
             let (was, is) = (before.decide(operation).action, after.decide(operation).action);
             prop_assert_eq!(another.decide(operation).action, was);
@@ -130,7 +131,7 @@ proptest! {
     fn what_is_offered_spares_the_same_prompt(rules in collection::vec(owners_rule(), 0..3), call in call()) {
         let answers = always(&rules, &call);
         let is_offered = !answers.is_empty();
-        let after = judge(&book(Ask, [rules, answers].concat()), &call[0]);
+        let after = evaluator(&book(Ask, [rules, answers].concat()), &call[0]);
         prop_assert!(!is_offered || call.iter().all(|operation| after.decide(operation).action != Ask));
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn routes() -> Router<Arc<Daemon>> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Status {
+pub(crate) struct DaemonStatus {
     pub(crate) name: String,
     pub(crate) device_id: String,
     pub(crate) version: String,
@@ -34,11 +34,11 @@ pub(crate) struct Status {
     pub(crate) app_attached: bool,
 }
 
-async fn status(State(daemon): State<Arc<Daemon>>, Lang(language): Lang) -> Json<Status> {
+async fn status(State(daemon): State<Arc<Daemon>>, Lang(language): Lang) -> Json<DaemonStatus> {
     let obstacle = daemon.screen.drivers.obstacle();
     let detail = obstacle.map(|failure| failure.text().get(language).into());
     let addresses = daemon.ports.get().map(Ports::agent_addresses).unwrap_or_default();
-    Json(Status {
+    Json(DaemonStatus {
         name: daemon.name(),
         device_id: daemon.identity.device_id.clone(),
         version: env!("CARGO_PKG_VERSION").into(),
@@ -57,16 +57,16 @@ async fn log(
 }
 
 #[derive(Deserialize)]
-struct Page {
+struct TasksQuery {
     limit: Option<u32>,
 }
 
 async fn tasks(
     State(daemon): State<Arc<Daemon>>,
     Lang(language): Lang,
-    Query(page): Query<Page>,
+    Query(query): Query<TasksQuery>,
 ) -> Answer<Json<Vec<Task>>> {
-    Ok(Json(daemon.journal.tasks(page.limit.unwrap_or(20), language)?))
+    Ok(Json(daemon.journal.tasks(query.limit.unwrap_or(20), language)?))
 }
 
 async fn task(
@@ -79,24 +79,24 @@ async fn task(
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
-pub(crate) enum Order {
+pub(crate) enum ControlRequest {
     Stop,
     Pause,
     Resume,
     Steer { text: String, task: Option<i64> },
 }
 
-/// Answers with a line that says what came of the order.
+/// Answers with a line that says what was done.
 async fn control(
     State(daemon): State<Arc<Daemon>>,
     Lang(language): Lang,
-    Json(order): Json<Order>,
+    Json(request): Json<ControlRequest>,
 ) -> Answer<Json<String>> {
-    let done = match order {
-        Order::Stop => daemon.tasks.stop(),
-        Order::Pause => daemon.tasks.set_paused(true),
-        Order::Resume => daemon.tasks.set_paused(false),
-        Order::Steer { text, task } => daemon.tasks.steer(task, &text)?,
+    let done = match request {
+        ControlRequest::Stop => daemon.tasks.stop(),
+        ControlRequest::Pause => daemon.tasks.set_paused(true),
+        ControlRequest::Resume => daemon.tasks.set_paused(false),
+        ControlRequest::Steer { text, task } => daemon.tasks.steer(task, &text)?,
     };
     Ok(Json(done.get(language).into()))
 }

@@ -11,11 +11,11 @@ use crate::text::shortened;
 
 pub(crate) const MAX_EXPORT_BYTES: u64 = 8 * 1024 * 1024;
 const EXPORT_TYPE: &str = "mcpbox.custom-tools";
-/// So that a report on a file full of rubbish still fits a reply.
+/// So that a report on a file of many invalid tools still fits a reply.
 const MAX_SKIPS_NAMED: usize = 50;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Imported {
+pub(crate) struct ImportedTools {
     pub(crate) added: Vec<String>,
     pub(crate) updated: Vec<String>,
     pub(crate) removed: Vec<String>,
@@ -36,7 +36,11 @@ impl CustomTools {
 
     /// Takes an export, any object with `tools`, a bare list, or the text of one of these. A tool
     /// of the same name is updated. With `replace`, the tools that it does not name are removed.
-    pub(crate) fn import(&mut self, export: &Value, replace: bool) -> Result<Imported, Failure> {
+    pub(crate) fn import(
+        &mut self,
+        export: &Value,
+        replace: bool,
+    ) -> Result<ImportedTools, Failure> {
         let unfit = |why: Text| {
             Failure::invalid(say!(
                 "That is no export of custom tools: {why}.",
@@ -57,7 +61,7 @@ impl CustomTools {
         let entries = entries.filter(|entries| is_export || !entries.is_empty());
         let entries =
             entries.ok_or_else(|| unfit(say!("it has no list of `tools`", "其中没有任何工具")))?;
-        let (mut report, mut skips) = (Imported::default(), 0);
+        let (mut report, mut skips) = (ImportedTools::default(), 0);
         let name_of = |entry: &Value| entry["name"].as_str().unwrap_or_default().to_owned();
         let mut tools = self.clone();
         if replace {
@@ -106,12 +110,13 @@ impl CustomTools {
     fn take(&mut self, entry: &Value) -> Result<bool, Failure> {
         let not_a_tool = || Failure::invalid(say!("It is not an object.", "格式不对。"));
         let mut fields = entry.as_object().cloned().ok_or_else(not_a_tool)?;
-        // An export may hold any time, and a call has always brought it into range.
-        if let Some(ms) = entry["timeoutMs"].as_u64().filter(|ms| *ms > 0) {
-            fields.insert(
-                "timeoutMs".into(),
-                ms.clamp(TIMEOUT_RANGE_MS.0, TIMEOUT_RANGE_MS.1).into(),
-            );
+        // As in a call, the time may be text or have a fraction, and is brought into range.
+        let time = &entry["timeoutMs"];
+        let ms = time.as_f64().or_else(|| time.as_str()?.trim().parse().ok());
+        if let Some(ms) = ms.filter(|ms| *ms >= 0.0) {
+            let (least, most) = TIMEOUT_RANGE_MS;
+            let ms = if ms == 0.0 { 0 } else { (ms as u64).clamp(least, most) };
+            fields.insert("timeoutMs".into(), ms.into());
         }
         let mut tool = CustomTool::default().with(&fields)?;
         match self.tools.iter_mut().find(|old| old.name == tool.name) {

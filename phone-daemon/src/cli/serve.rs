@@ -20,6 +20,7 @@ use crate::announce::Announcement;
 use crate::daemon::{Daemon, DeviceName, Options, Ports};
 use crate::http::listener::{self, OtherProtocol};
 use crate::http::{self, agent, owner};
+use crate::platform::startup_code;
 use crate::screen::driver::Choice;
 use crate::store::OpenError;
 
@@ -111,6 +112,7 @@ impl Serve {
         let (mut interrupt, mut terminate) =
             (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         say_ready(&daemon, ports, out)?;
+        startup_code::release();
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}

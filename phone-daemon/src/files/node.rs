@@ -116,7 +116,11 @@ impl Node {
     }
 
     pub(crate) fn name(&self) -> &OsStr {
-        self.place.path.file_name().unwrap_or(&self.name)
+        if self.name == "." {
+            self.place.path.file_name().unwrap_or(&self.name)
+        } else {
+            &self.name
+        }
     }
 
     pub(crate) fn is_hidden(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The policy, with its rules arranged for look-up: recursive work judges every entry.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -42,9 +42,13 @@ pub(super) struct RuleMatch<'a> {
 /// Picks the rules that take part in a look-up.
 pub(super) type RuleFilter<'a> = &'a dyn Fn(&Rule) -> bool;
 
-/// Rules' paths and indexes, by the path in one letter case.
 #[derive(Default)]
-struct Paths(HashMap<String, Vec<(PathBuf, usize)>>);
+struct Paths {
+    /// Rules' paths and indexes, by the path in one letter case.
+    by_folded: HashMap<String, Vec<(PathBuf, usize)>>,
+    /// The lengths of the keys. A prefix of any other length need not be looked up.
+    lengths: BTreeSet<usize>,
+}
 
 impl Rulebook {
     pub(super) fn new(policy: Arc<Policy>) -> Self {
@@ -119,7 +123,7 @@ impl Rulebook {
     pub(super) fn denial_below(&self, folder: &Place, filter: RuleFilter) -> Option<&Rule> {
         let folder = folded(&folder.path);
         let all = [Some(&self.paths), self.followed.as_ref().map(|(paths, _)| paths)];
-        let below = all.into_iter().flatten().flat_map(|paths| &paths.0);
+        let below = all.into_iter().flatten().flat_map(|paths| &paths.by_folded);
         let below =
             below.filter(|(path, _)| path.starts_with(&folder)).flat_map(|(_, rules)| rules);
         below
@@ -129,7 +133,7 @@ impl Rulebook {
 
     /// The rule with the longest path; then one that names the switch; then the stricter.
     fn for_path(&self, wanted: Switch, place: &Place, filter: RuleFilter) -> Option<RuleMatch<'_>> {
-        if self.paths.0.is_empty() {
+        if self.paths.by_folded.is_empty() {
             return None;
         }
         let folded = folded(&place.path);
@@ -216,24 +220,29 @@ fn specificity(rule: &Rule, operation: &Operation) -> Option<usize> {
 
 impl Paths {
     fn insert(&mut self, path: PathBuf, index: usize) {
-        self.0.entry(folded(&path)).or_default().push((path, index));
+        let key = folded(&path);
+        self.lengths.insert(key.len());
+        self.by_folded.entry(key).or_default().push((path, index));
     }
 
     /// The entries for the place and for each folder above it.
     fn holding(&self, place: &Place, folded: &str) -> impl Iterator<Item = &(PathBuf, usize)> {
-        let ends = folded.match_indices('/').map(|(at, _)| at + 1);
-        let entries = ends.filter_map(|end| self.0.get(&folded[..end])).flatten();
+        let prefixes = self.lengths.range(..=folded.len()).filter_map(|&end| folded.get(..end));
+        let folders = prefixes.filter(|prefix| prefix.ends_with('/'));
+        let entries = folders.filter_map(|folder| self.by_folded.get(folder)).flatten();
         entries.filter(|(path, _)| place.ignores_case || place.path.starts_with(path))
     }
 }
 
 /// The path in one letter case, with a slash after every name.
 fn folded(path: &Path) -> String {
-    let mut folded = String::with_capacity(path.as_os_str().len() + 2);
+    let path = path.to_string_lossy();
+    let mut folded = String::with_capacity(path.len() + 2);
     folded.push('/');
-    for name in path.iter().filter(|name| *name != "/").map(|name| name.to_string_lossy()) {
+    // `Path::iter` gives the same names, but is slow, and this runs for every entry of a walk.
+    for name in path.split('/').filter(|name| !matches!(*name, "" | ".")) {
         if name.is_ascii() {
-            folded.push_str(&name);
+            folded.push_str(name);
         } else {
             // Through upper case first, so that letters with two lower-case forms compare as equal.
             folded.extend(name.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase));

@@ -3,6 +3,7 @@
 pub(crate) mod android;
 pub(crate) mod process;
 mod reaper;
+pub(crate) mod startup_code;
 
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::{Path, PathBuf};

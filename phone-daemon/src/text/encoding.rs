@@ -54,7 +54,7 @@ pub(crate) fn ends_lines_with_cr(text: &str) -> bool {
 pub(crate) fn is_binary(start: &[u8]) -> bool {
     match Encoding::for_bom(start) {
         Some(_) => start.starts_with(&[0xff, 0xfe, 0, 0]),
-        None => start[..start.len().min(SNIFFED_BYTES)].contains(&0),
+        None => memchr::memchr(0, &start[..start.len().min(SNIFFED_BYTES)]).is_some(),
     }
 }
 

@@ -50,6 +50,10 @@ impl Container {
     }
 }
 
+pub(crate) fn is_document(file: &File) -> io::Result<bool> {
+    Ok(Container::of(file)?.is_some())
+}
+
 /// A nameless file with the document's text in UTF-8, or `None` if this is no document.
 pub(crate) fn text_of(
     file: &File,

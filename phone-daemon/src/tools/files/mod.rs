@@ -15,7 +15,9 @@ mod write;
 use std::sync::Arc;
 
 use huahua_protocol::tools::Arguments;
+use huahua_protocol::tools::files::ReadFile;
 use huahua_protocol::{Failure, Reply};
+use tokio::task::block_in_place;
 
 use super::{Call, Plan, Tool};
 use crate::files::{Files, Monitor, Reader, Scope};
@@ -28,7 +30,7 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
         tool(browse::list_dir),
         tool(browse::directory_tree),
         tool(browse::file_info),
-        tool(read::read_file),
+        Tool::new(read_file),
         tool(read::read_image),
         tool(search::search_files),
         tool(space::find_duplicates),
@@ -54,10 +56,13 @@ pub(super) fn tools() -> Vec<Arc<Tool>> {
 /// A [`Plan`] whose work blocks.
 struct Job {
     intent: Intent,
-    work: Box<Work>,
+    work: Box<Work<Reply>>,
+    /// Tried before `work`, without changing threads, which would take longer than it does. It
+    /// cannot be cancelled, so it returns `None` as soon as it finds more than a moment's work.
+    quick: Option<Box<Work<Option<Reply>>>>,
 }
 
-type Work = dyn FnOnce(&Permitted) -> Result<Reply, Failure> + Send;
+type Work<T> = dyn FnOnce(&Permitted) -> Result<T, Failure> + Send;
 
 /// What a job has once the gate has let it through.
 struct Permitted<'a> {
@@ -79,19 +84,26 @@ impl Job {
         intent: Intent,
         work: impl FnOnce(&Permitted) -> Result<Reply, Failure> + Send + 'static,
     ) -> Result<Self, Failure> {
-        Ok(Self { intent, work: Box::new(work) })
+        Ok(Self { intent, work: Box::new(work), quick: None })
     }
 
     fn into_plan(self, call: Call) -> Result<Plan, Failure> {
-        let Self { intent, work } = self;
-        Plan::new(intent, move |permit| {
-            blocking(move || {
-                let (files, max_text_bytes) = (&call.daemon(&permit).files, call.max_text_bytes);
-                let (scope, monitor) = (files.scope(&permit)?, monitor(&call));
-                work(&Permitted { files, permit: &permit, scope, monitor, max_text_bytes })
-            })
+        let Self { intent, work, quick } = self;
+        Plan::new(intent, move |permit| async move {
+            if let Some(quick) = quick
+                && let Some(reply) = block_in_place(|| run(quick, &call, &permit))?
+            {
+                return Ok(reply);
+            }
+            blocking(move || run(work, &call, &permit)).await
         })
     }
+}
+
+fn run<T>(work: Box<Work<T>>, call: &Call, permit: &Permit) -> Result<T, Failure> {
+    let (files, max_text_bytes) = (&call.daemon(permit).files, call.max_text_bytes);
+    let (scope, monitor) = (files.scope(permit)?, monitor(call));
+    work(&Permitted { files, permit, scope, monitor, max_text_bytes })
 }
 
 /// Both planning and working touch the disk, so both leave the runtime's threads.
@@ -100,6 +112,11 @@ fn tool<A: Arguments>(plan: fn(&Reader, A) -> Result<Job, Failure>) -> Arc<Tool>
         let files = call.files();
         blocking(move || plan(&files, arguments)).await?.into_plan(call)
     })
+}
+
+/// Its plan only resolves a path, which takes less time than changing threads.
+async fn read_file(call: Call, arguments: ReadFile) -> Result<Plan, Failure> {
+    block_in_place(|| read::read_file(&call.files(), arguments))?.into_plan(call)
 }
 
 fn monitor(call: &Call) -> Monitor {

@@ -3,11 +3,18 @@
 use super::apps::LAUNCHER;
 use super::{Fault, State};
 
+const SYSTEM_UI: &str = "com.android.systemui";
+
 /// The windows' frames come only with `-a`.
 pub(super) fn window(state: &State, with_frames: bool) -> String {
     let screen = state.screen();
     let (width, height) = (screen.width, screen.height);
-    let entry = |name: &str, package: &str, [left, top, right, bottom]: [i32; 4]| {
+    let typed_entry = |name: &str,
+                       package: &str,
+                       kind: &str,
+                       bounds: [i32; 4],
+                       is_visible: bool| {
+        let [left, top, right, bottom] = bounds;
         let frame = format!("[{left},{top}][{right},{bottom}]");
         let frames = match (with_frames, state.has(Fault::OldAndroid)) {
             (false, _) => String::new(),
@@ -18,8 +25,12 @@ pub(super) fn window(state: &State, with_frames: bool) -> String {
         };
         format!(
             "  Window #0 Window{{{name}}}:\n    mDisplayId=0 rootTaskId=1\n    \
-             mOwnerUid=10123 package={package} appop=NONE\n{frames}    isVisible=true\n"
+             mOwnerUid=10123 package={package} appop=NONE\n    \
+             mAttrs={{(0,0)(fillxfill) ty={kind} fmt=TRANSLUCENT\n{frames}    isVisible={is_visible}\n"
         )
+    };
+    let entry = |name: &str, package: &str, bounds| {
+        typed_entry(name, package, "BASE_APPLICATION", bounds, true)
     };
     let focus = |title: &str, package: &str| {
         format!(
@@ -52,6 +63,23 @@ pub(super) fn window(state: &State, with_frames: bool) -> String {
         state.keyboard.unwrap_or(height),
         state.keyboard.is_some()
     );
+    let (whole, has_heads_up) = ([0, 0, width, height], state.heads_up.is_some());
+    let mut bar = [0, 0, width, 80];
+    if !state.has(Fault::OldAndroid) {
+        let name = "3c01f7e u0 NotificationShade";
+        dump += &typed_entry(name, SYSTEM_UI, "2040", whole, has_heads_up);
+    } else if has_heads_up {
+        bar = whole;
+    }
+    dump += &typed_entry("9e4b210 u0 StatusBar", SYSTEM_UI, "STATUS_BAR", bar, true);
+    if !state.toasts.is_empty() {
+        let bounds = [200, height - 400, width - 200, height - 250];
+        dump += &typed_entry("41d07aa u0 Toast", SYSTEM_UI, "TOAST", bounds, true);
+    }
+    if let Some(package) = &state.bubble {
+        let name = format!("6f2e813 u0 {package}");
+        dump += &typed_entry(&name, package, "APPLICATION_OVERLAY", [0, 300, 400, 500], true);
+    }
     if let Some((package, bounds)) = &state.floating {
         // An overlay has no activity to be named after.
         let activity = if package == "app.huahua" { "" } else { "/.Floating" };

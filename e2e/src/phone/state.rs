@@ -19,6 +19,10 @@ pub struct State {
     pub keyboard: Option<i32>,
     /// The package and the bounds of a window that floats over the app without the focus.
     pub floating: Option<(String, [i32; 4])>,
+    /// The label of the app whose heads-up notification is showing.
+    pub heads_up: Option<String>,
+    /// The package of an app that draws a bubble over other apps, which only `dumpsys` lists.
+    pub bubble: Option<String>,
     /// The app that is in front just as the next screenshot is taken, and the one right after.
     pub at_screenshot: Option<(String, String)>,
     /// Recorded screens to show in place of the apps.

@@ -43,7 +43,7 @@ pub(crate) enum AppMethod<'a> {
     #[serde(rename = "device.scan_media")]
     ScanMedia { paths: &'a [String] },
     #[serde(rename = "device.set_paste_text")]
-    SetPasteText { text: &'a str },
+    SetPasteText { text: &'a str, may_discard_clip: bool },
     #[serde(rename = "device.clear_paste_text")]
     ClearPasteText,
     #[serde(rename = "device.wake")]

@@ -67,6 +67,7 @@ features! {
     Forget Memory Changes "forget parts of the memory" "删除部分记忆",
     ReplaceMemory Memory Destroys "replace the whole memory" "替换全部记忆",
     SaveRoutine ToolsManage Changes "save a routine" "保存例程",
+    UseOthersRoutine ToolsManage Reads "read and run routines that hold text which others typed" "查看并运行含有他人所输入文字的例程",
     ManageApps AppsManage Reads "list, open and stop apps, and read their logs" "查看、打开和停止应用，并读取应用日志",
     UseNotifications Notifications Reads "read, open and dismiss notifications" "读取、打开和清除通知",
     ReadCode NotificationCodes Reveals "read a one-time code" "读取验证码",

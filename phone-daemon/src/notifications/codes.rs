@@ -25,6 +25,30 @@ static CANDIDATE: LazyLock<Regex> = LazyLock::new(|| {
 /// Such as `10min` or `15th`.
 static QUANTITY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\d{1,3}[a-z]+$"));
 
+/// The end of a text that a code follows: "Your code for Shop is", "验证码：", "Enter".
+static BEFORE_CODE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i)(?:(?:code|otp|pin|password|token|c[oó]digo|codice|kode|код|пароль|[码碼]|口令|コード|번호)",
+        r"(?: (?:for|to|de|di|für) [^.:\n]{1,40})?(?:\s*(?:[:：=为為是はー–-]|is|es|est|ist|é|è|lautet))*",
+        r"|(?:^|[^a-z])(?:use|enter|copy)|复制|複製)[\s\p{Pi}\p{Ps}'\x22]*$",
+    ))
+});
+/// The start of a text that follows a code: "is your", "是您的".
+static AFTER_CODE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)^[\p{Pf}\p{Pe}'\x22]?\s*(?:(?:is|as|es|est|ist) (?:your|the|tu|su|votre|dein|ihr)|[是为為][您你])",
+    )
+});
+/// A word as it is written in a sentence or as a brand: `code`, `Code`, `PayPal`, `iPhone`.
+static ORDINARY_CASE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[a-z]*(?:[A-Z][a-z]+){0,2}$"));
+/// Words that stand where a code could, and buttons that apps write in capitals.
+const NOT_CODES: &str = "code codes password passcode token your this that these them here below \
+    above valid invalid expired expires expiring ready sent will with from only requested changed \
+    reset incorrect review verification verify security login confirm reply delete dismiss copy \
+    open mark read archive allow deny cancel approve stop help";
+/// In bytes: how far back from a word [`BEFORE_CODE`] looks.
+const LOOK_BACK: usize = 100;
+
 /// Whether a notification with these texts may hold a code. A number by itself may be one.
 pub(super) fn is_cued(texts: &[&str]) -> bool {
     let is_bare = |text: &str| {
@@ -36,8 +60,12 @@ pub(super) fn is_cued(texts: &[&str]) -> bool {
 }
 
 pub(super) fn masked(text: &str) -> String {
-    let mask =
-        |found: &Captures| if is_code(&found[0]) { MASK.into() } else { found[0].to_owned() };
+    let mask = |found: &Captures| {
+        let found = found.get_match();
+        let (before, word, after) = (&text[..found.start()], found.as_str(), &text[found.end()..]);
+        if is_code(word) || is_code_of_letters(before, word, after) { MASK } else { word }
+            .to_owned()
+    };
     CANDIDATE.replace_all(text, mask).into_owned()
 }
 
@@ -50,6 +78,23 @@ fn is_code(candidate: &str) -> bool {
         (1..=3, 1..) => (4..=10).contains(&(digits + letters)) && !QUANTITY.is_match(candidate),
         _ => false,
     }
+}
+
+/// Letters alone are a code where the sentence announces one, or where their case is no word's.
+fn is_code_of_letters(before: &str, word: &str, after: &str) -> bool {
+    if !(4..=12).contains(&word.len())
+        || !word.bytes().all(|byte| byte.is_ascii_alphabetic())
+        || NOT_CODES.split(' ').any(|other| other.eq_ignore_ascii_case(word))
+    {
+        return false;
+    }
+    let before = &before[before.floor_char_boundary(before.len().saturating_sub(LOOK_BACK))..];
+    // A Chinese message opens with its sender in these brackets.
+    let is_sender = before == "【" && after.starts_with('】');
+    let is_alone = (before.is_empty() || before.ends_with('\n'))
+        && (after.is_empty() || after.starts_with('\n'));
+    let is_odd = !ORDINARY_CASE.is_match(word) || is_alone && word.starts_with(char::is_lowercase);
+    is_odd && !is_sender || BEFORE_CODE.is_match(before) || AFTER_CODE.is_match(after)
 }
 
 fn pattern(source: &str) -> Regex {
@@ -74,6 +119,14 @@ mod tests {
             ("Confirmation code: QXZ-ABK", "Confirmation code: [code]"),
             ("Guard code F4K9T", "Guard code [code]"),
             ("482 913", "[code]"),
+            ("Your code is qxzabk and expires soon", "Your code is [code] and expires soon"),
+            ("Your code for Big Shop: Qxzabk", "Your code for Big Shop: [code]"),
+            ("qxzabk is your PayPal code", "[code] is your PayPal code"),
+            ("To sign in, type QXZABK or kJhQwP", "To sign in, type [code] or [code]"),
+            ("Enter “qxzabk” to log in", "Enter “[code]” to log in"),
+            ("Sign in with this:\nqxzabk", "Sign in with this:\n[code]"),
+            ("【IKEA】验证码为qxzabk，请勿泄露", "【IKEA】验证码为[code]，请勿泄露"),
+            ("Your code is valid on your iPhone", "Your code is valid on your iPhone"),
         ] {
             assert!(is_cued(&["Sender", text]), "{text}");
             assert_eq!(masked(text), expected);
@@ -89,6 +142,13 @@ mod tests {
     }
 
     proptest! {
+        #[test]
+        fn no_announced_code_of_letters_survives(code in "[a-zA-Z]{2}[qQ][a-zA-Z]{2}[jJ][a-zA-Z]{0,4}") {
+            for text in ["Your code is {}.", "OTP: {}", "{} is your code", "您的验证码是{}。"] {
+                prop_assert_eq!(masked(&text.replace("{}", &code)), text.replace("{}", "[code]"));
+            }
+        }
+
         #[test]
         fn no_numeric_code_survives(
             code in "[0-9]{4,8}",

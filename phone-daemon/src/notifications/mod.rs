@@ -112,6 +112,11 @@ impl Notification {
             for text in [&mut shown.title, &mut shown.text].into_iter().chain(labels) {
                 *text = codes::masked(text);
             }
+            // A sender such as "HSBC" looks like a code, and is none if the text has the code.
+            if shown.text != self.text && self.title.bytes().all(|byte| byte.is_ascii_alphabetic())
+            {
+                shown.title.clone_from(&self.title);
+            }
         }
         shown
     }

@@ -110,13 +110,13 @@ impl Turn<'_> {
         self.learn_apps_within(&packages, kept).await;
 
         let protected = self.protected()?;
-        let is_withheld =
-            |package: &str| protected.covers(package) || self.action_for(package) != Action::Allow;
+        let is_withheld = |package: &str| self.is_withheld(&protected, package);
         for window in &mut capture.windows {
             // No row of a keyboard is ever shown, and no touch goes to it.
             window.withheld =
                 window.kind != WindowKind::InputMethod && is_withheld(&window.package);
         }
+        self.note_toasts(&capture.toasts);
         capture.toasts.retain(|toast| !is_withheld(&toast.package));
         let all = off_limits(&capture).is_some();
         for window in capture.windows.iter_mut().filter(|window| all || window.withheld) {
@@ -129,6 +129,10 @@ impl Turn<'_> {
             }
         }
         Ok(capture)
+    }
+
+    pub(super) fn is_withheld(&self, protected: &Protected, package: &str) -> bool {
+        protected.covers(package) || self.action_for(package) != Action::Allow
     }
 
     /// Whether the owner keeps any app from this agent by name or by a rule.
@@ -149,7 +153,7 @@ impl Turn<'_> {
         for package in packages.into_iter().filter(|package| *package != APP_PACKAGE) {
             let label = self.installed.find(package).map(|app| plain(&app.label));
             let label = label.filter(|label| !label.is_empty());
-            if protected.covers(package) || self.action_for(package) != Action::Allow {
+            if self.is_withheld(protected, package) {
                 owners.knows_all_labels &= label.is_some();
                 owners.withheld_labels.extend(label);
                 owners.withheld_packages.push(package.clone());

@@ -25,9 +25,9 @@ use crate::gate::{Operation, Permit};
 use crate::store::Store;
 use crate::tasks::{Agent, Tasks};
 
-/// Past this many readers, the one that has been quiet longest has to observe anew.
 type SharedReaderState = Arc<Mutex<ReaderState>>;
 
+/// Past this many readers, the one that has been quiet longest has to observe anew.
 const MAX_READERS: usize = 128;
 
 pub(crate) struct Screen {
@@ -39,6 +39,8 @@ pub(crate) struct Screen {
     /// What each agent has been shown, with when it last took a turn.
     sights: parking_lot::Mutex<HashMap<Agent, (SharedReaderState, Instant)>>,
     pub(super) installed: parking_lot::Mutex<Arc<Installed>>,
+    /// When each app was last reported to have shown a toast, which may still be on the display.
+    pub(super) toasts_at: parking_lot::Mutex<HashMap<String, Instant>>,
     next_id: AtomicU32,
 }
 
@@ -54,6 +56,7 @@ impl Screen {
             in_use: Mutex::default(),
             sights: parking_lot::Mutex::default(),
             installed: parking_lot::Mutex::default(),
+            toasts_at: parking_lot::Mutex::default(),
             next_id: first_id.into(),
         }
     }

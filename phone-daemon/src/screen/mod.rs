@@ -18,6 +18,7 @@ pub(crate) mod picture;
 mod report;
 pub(crate) mod risk;
 pub(crate) mod routines;
+mod screenshot;
 mod selector;
 mod target;
 pub mod tree;

@@ -1,7 +1,7 @@
 //! What a screen tool answers: a small JSON block, then the rows, then perhaps a picture.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU8, Ordering};
 
 use huahua_protocol::failure::UNSUPPORTED;
 use huahua_protocol::observation::{self, ControlEvent, Format, Outcome};
@@ -12,9 +12,34 @@ use serde_json::{Value, json};
 use super::observation::{Observation, Part};
 use super::view::escaped;
 
-/// Several clients never show the model a server's instructions.
-const DIFF_NOTATION: &str = "Only changes follow: ~ replaces the row with that ref, + adds a row, \
-    - removes one, @ says after which ref. All other rows and refs still hold.";
+/// What each mark of a diff means. Several clients never show the model a server's instructions, so
+/// a reply explains each mark that is new to its task.
+const DIFF_MARKS: [(char, &str); 4] = [
+    ('~', "replaces the row with that ref"),
+    ('+', "adds a row"),
+    ('-', "removes a row"),
+    ('@', "says after which ref"),
+];
+
+/// The marks of [`DIFF_MARKS`] that a task has been told of, as bits.
+#[derive(Default)]
+pub(super) struct ExplainedMarks(AtomicU8);
+
+impl ExplainedMarks {
+    /// The explanation of this diff's new marks, if it has any.
+    fn explain(&self, diff: &str) -> Option<String> {
+        let mut meanings = Vec::new();
+        for (bit, (mark, meaning)) in DIFF_MARKS.into_iter().enumerate() {
+            if diff.lines().any(|line| line.starts_with(mark))
+                && self.0.fetch_or(1 << bit, Ordering::Relaxed) & (1 << bit) == 0
+            {
+                meanings.push(format!("{mark} {meaning}"));
+            }
+        }
+        let meanings = Some(meanings.join(", ")).filter(|meanings| !meanings.is_empty())?;
+        Some(format!("{meanings}. Other rows and refs still hold."))
+    }
+}
 
 pub(crate) struct Report {
     pub(crate) outcome: Outcome,
@@ -25,8 +50,8 @@ pub(crate) struct Report {
     pub(crate) notes: Vec<(&'static str, Value)>,
     pub(crate) jpeg: Option<Vec<u8>>,
     pub(crate) events: Vec<ControlEvent>,
-    /// Whether a reply in this task has explained a diff. Only the reply knows if it is one.
-    pub(super) knows_diffs: Option<Arc<AtomicBool>>,
+    /// Shared with the task, since only [`Self::reply_within`] learns whether the rows are a diff.
+    pub(super) explained_marks: Option<Arc<ExplainedMarks>>,
 }
 
 /// What follows the header.
@@ -47,7 +72,7 @@ impl Report {
             notes: Vec::new(),
             jpeg: None,
             events: Vec::new(),
-            knows_diffs: None,
+            explained_marks: None,
         }
     }
 
@@ -65,7 +90,8 @@ impl Report {
     }
 
     pub(crate) fn reply_within(self, max_bytes: usize, format: Format) -> Reply {
-        let Self { outcome, failure, observation, rows, notes, jpeg, events, knows_diffs } = self;
+        let Self { outcome, failure, observation, rows, notes, jpeg, events, explained_marks } =
+            self;
         let mut header = json!({ "outcome": outcome });
         if let Some(Failure { code, detail, .. }) = &failure {
             (header["code"], header["detail"]) = (json!(code), json!(detail));
@@ -79,9 +105,10 @@ impl Report {
             .as_ref()
             .and_then(|seen| seen.write_within(max_bytes, &mut header, format, part));
         if header.get("diff_from").is_some()
-            && knows_diffs.is_some_and(|knows| !knows.swap(true, Ordering::Relaxed))
+            && let (Some(marks), Some(diff)) = (explained_marks, &block)
+            && let Some(notation) = marks.explain(diff)
         {
-            header["diff_notation"] = json!(DIFF_NOTATION);
+            header["diff_notation"] = json!(notation);
         }
         let next = match (outcome, &observation) {
             (Outcome::HandoffRequired, _) => Some("human_handoff"),

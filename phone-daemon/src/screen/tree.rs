@@ -18,9 +18,20 @@ pub struct Capture {
     pub windows: Vec<Window>,
     /// The toasts that were shown since the last capture, a protected app's among them.
     pub toasts: Vec<Toast>,
+    /// What the display shows besides `windows`, and the commands cannot read.
+    #[serde(skip)]
+    pub unread: Vec<UnreadWindow>,
     /// Why the nodes are missing, as a reason code.
     #[serde(skip)]
     pub unreadable: Option<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+pub enum UnreadWindow {
+    /// A heads-up notification or a toast. The system draws it, for an app that it does not name.
+    Notice,
+    /// A window that this package draws over other apps.
+    Overlay(String),
 }
 
 impl Capture {

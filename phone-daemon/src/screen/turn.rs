@@ -1,12 +1,11 @@
 //! One caller's turn at the screen: its looks, and what it has been shown.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use huahua_protocol::Failure;
 use huahua_protocol::failure::APPROVAL_PENDING;
-use huahua_protocol::observation::{CAPTURE_FAILED, Outcome};
+use huahua_protocol::observation::Outcome;
 use tokio::sync::{MutexGuard, OwnedMutexGuard};
 
 use super::Screen;
@@ -14,11 +13,11 @@ use super::access::Installed;
 use super::driver::{Driver, Settle};
 use super::observation::Observation;
 use super::perform::{Reading, Suspended};
-use super::report::{Report, Rows};
+use super::report::{ExplainedMarks, Report, Rows};
 use super::routines;
 use super::selector::Selector;
 use super::target::{WITHHELD, handoff};
-use super::tree::{Capture, Toast, Window, WindowKind};
+use super::tree::{Capture, Toast, Window};
 use super::view::{Refs, View};
 use crate::access::Caller;
 use crate::gate::{Intent, Permit};
@@ -59,8 +58,8 @@ pub(super) struct ReaderState {
     pub(super) has_rows: bool,
     /// The toasts that no observation has carried yet.
     toasts: Vec<Toast>,
-    /// A task, and whether a reply in it has explained a diff.
-    knows_diffs: (Option<i64>, Arc<AtomicBool>),
+    /// A task, and the marks of a diff that its replies have explained.
+    explained_marks: (Option<i64>, Arc<ExplainedMarks>),
     /// The app that a look has asked for, while that prompt is unanswered.
     awaited_app: Option<String>,
     pub(super) suspended: Option<Suspended>,
@@ -151,47 +150,6 @@ impl Turn<'_> {
         self.sight.toasts.iter().any(|toast| selector.is_in(&toast.text))
     }
 
-    /// A view, with the screenshot that goes with it.
-    ///
-    /// The screen is read before and after the screenshot, since either reading alone could miss
-    /// a protected app or a notification that was just coming or going.
-    pub(super) async fn look_with_picture(
-        &mut self,
-    ) -> Result<(View, Result<bytes::Bytes, Failure>), Failure> {
-        let windows = self.driver.windows().await?;
-        let mut before = View::of(self.withhold(windows).await?);
-        // Reading nodes takes seconds under the commands driver, so it is done only where it counts.
-        if self.has_restricted_apps()? || off_limits(&before.capture).is_some() {
-            before = self.first_look().await?;
-        }
-        let picture = self.driver.screenshot().await;
-        let view = self.look(Settle::No, None).await?;
-        let shows_withheld = |view: &View| {
-            // The app keeps its own overlays out of screenshots.
-            let is_in_picture = |window: &Window| {
-                window.kind != WindowKind::Overlay || window.package != APP_PACKAGE
-            };
-            let mut windows = view.capture.windows.iter().filter(|window| window.withheld);
-            view.capture.locked || view.has_withheld_card() || windows.any(is_in_picture)
-        };
-        let picture = match picture {
-            _ if shows_withheld(&before) || shows_withheld(&view) => Err(handoff(
-                "The picture would show a protected app, HuAHua itself or the lock screen",
-            )),
-            Ok(_)
-                if (has_unnamed_app(&before) || has_unnamed_app(&view))
-                    && self.has_restricted_apps()? =>
-            {
-                Err(Failure::new(
-                    CAPTURE_FAILED,
-                    "Android does not say which app is showing, and it may be a protected one. Try again.",
-                ))
-            }
-            picture => picture,
-        };
-        Ok((view, picture))
-    }
-
     /// Reports a view in full, or that it is off limits.
     pub(super) fn show(&mut self, view: View, outcome: Outcome) -> Report {
         let report = off_limits(&view.capture).map_or(Report::new(outcome), Report::from);
@@ -209,12 +167,12 @@ impl Turn<'_> {
             report = report.noting("screen_withheld", note);
         }
         let task = self.screen.tasks.current(self.caller);
-        if self.sight.knows_diffs.0 != task {
-            self.sight.knows_diffs = (task, Arc::default());
+        if self.sight.explained_marks.0 != task {
+            self.sight.explained_marks = (task, Arc::default());
         }
         Report {
             rows: base.map_or(Rows::Page(1), Rows::Since),
-            knows_diffs: Some(self.sight.knows_diffs.1.clone()),
+            explained_marks: Some(self.sight.explained_marks.1.clone()),
             ..report.showing(self.publish(view))
         }
     }
@@ -230,12 +188,6 @@ impl Turn<'_> {
 /// The refusal, if an agent may neither see nor touch this screen.
 pub(super) fn off_limits(capture: &Capture) -> Option<Failure> {
     cause_of_withholding(capture).map(handoff)
-}
-
-fn has_unnamed_app(view: &View) -> bool {
-    let mut apps =
-        view.capture.windows.iter().filter(|window| window.kind == WindowKind::Application);
-    view.window.package.is_empty() || apps.any(|window| window.package.is_empty())
 }
 
 fn cause_of_withholding(capture: &Capture) -> Option<&'static str> {

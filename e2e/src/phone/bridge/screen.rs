@@ -83,7 +83,16 @@ pub(super) fn answer(state: &mut State, method: &str, params: &Value) -> Result<
             }
         }
         "app.open_link" => state.open_link(text("url")),
-        "device.set_paste_text" => state.paste_text = Some(text("text").into()),
+        // From Android 10 the app cannot read the owner's clip, and so cannot put it back.
+        "device.set_paste_text" if !is_old && params["may_discard_clip"] == false => {
+            return Err(("unavailable", "pasting would lose what is on the clipboard".into()));
+        }
+        "device.set_paste_text" => {
+            state.paste_text = Some(text("text").into());
+            if !is_old {
+                state.packs.clipboard = Value::Null;
+            }
+        }
         "device.clear_paste_text" => state.paste_text = None,
         "device.wake" if state.has(Fault::Locked) => {
             return Err(("denied", "the phone has a secure lock".into()));
@@ -140,6 +149,12 @@ fn windows(state: &State, screen: &Screen) -> Value {
     let mut windows = vec![json!({
         "kind": "system", "package": "com.android.systemui", "bounds": [0, 0, screen.width, 80], "nodes": [clock],
     })];
+    windows.extend(state.heads_up.as_ref().map(|app| {
+        let bounds = [0, 0, screen.width, 230];
+        let row = json!({ "depth": 0, "id": "com.android.systemui:id/expandableNotificationRow", "bounds": bounds });
+        let name = json!({ "depth": 1, "id": "android:id/app_name_text", "text": app, "bounds": [40, 90, 400, 150] });
+        json!({ "kind": "system", "package": "com.android.systemui", "bounds": bounds, "nodes": [row, name] })
+    }));
     windows.extend(state.keyboard.map(|top| {
         json!({ "kind": "input_method", "package": "com.example.keyboard", "bounds": [0, top, screen.width, screen.height] })
     }));

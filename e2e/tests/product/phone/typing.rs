@@ -14,8 +14,32 @@ const WAYS_WITHOUT_A_NODE: [(Sources, &[Fault]); 3] = [
 ];
 
 #[test]
+fn a_paste_that_would_empty_the_clipboard_asks_first() {
+    let (rig, host) = phone_with(Sources::AppAndShell, &[]);
+    let clip = json!({ "text": "the owner's" });
+    rig.phone.state().packs.clipboard = clip.clone();
+    let mut agent = agent_in(&rig, &host, NOTES);
+    let typing = json!({ "ref": agent.find(NOTE), "text": "鸡蛋" });
+    rig.daemon.owner(&["policy", "timeout", "pending", "0.001"]);
+    assert_eq!(agent.act("device_input_text", typing.clone()).code(), "APPROVAL_PENDING");
+    let prompt = rig.daemon.prompt();
+    assert!(prompt["summary"].as_str().unwrap().contains("empties your clipboard"), "{prompt}");
+    assert_eq!(rig.phone.state().packs.clipboard, clip);
+    assert!(rig.phone.state().inputs.is_empty());
+    rig.daemon.answer(&["approve"]);
+    agent.act("device_input_text", typing).ok();
+    assert_eq!(field(&rig, NOTE), "鸡蛋");
+
+    rig.phone.state().packs.clipboard = clip.clone();
+    rig.daemon.owner(&["policy", "set", "clipboard", "deny"]);
+    assert_eq!(agent.type_text("面包").code(), "DENIED_BY_POLICY");
+    assert_eq!(rig.phone.state().packs.clipboard, clip);
+}
+
+#[test]
 fn chinese_is_pasted_while_the_service_is_off() {
     let (rig, host) = phone_with(Sources::AppAndShell, &[]);
+    rig.daemon.owner(&["policy", "set", "clipboard", "allow"]);
     let mut agent = agent_in(&rig, &host, NOTES);
     agent.tap(NOTE).ok();
     assert!(!agent.type_text("milk, ").ok().text().contains("clipboard"));
@@ -30,6 +54,9 @@ fn chinese_is_pasted_while_the_service_is_off() {
 fn a_field_without_a_node_takes_text() {
     for (sources, faults) in WAYS_WITHOUT_A_NODE {
         let (rig, host) = phone_with(sources, faults);
+        if sources == Sources::AppAndShell {
+            rig.daemon.owner(&["policy", "set", "clipboard", "allow"]);
+        }
         let mut agent = agent_in(&rig, &host, NOTES);
         assert!(agent.type_text("早").is_error(), "no field has the focus yet");
         rig.phone.state().apps.focus = Some(NOTE);

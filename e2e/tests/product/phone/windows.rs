@@ -19,6 +19,20 @@ fn the_shell_sees_a_protected_app_in_split_screen() {
 }
 
 #[test]
+fn the_shell_sees_a_protected_apps_overlay_and_an_old_heads_up_notification() {
+    let (rig, host) = phone_with(Sources::Shell, &[Fault::OldAndroid]);
+    rig.daemon.owner(&["protect", NOTES]);
+    let mut agent = agent_in(&rig, &host, CLOCK);
+    let mut has_picture = || agent.call("device_observe_visual", json!({})).image().is_some();
+    for (package, is_given) in [(NOTES, false), (CLOCK, true)] {
+        rig.phone.state().bubble = Some(package.into());
+        assert_eq!(has_picture(), is_given, "{package}");
+    }
+    rig.phone.state().heads_up = Some("Notes".into());
+    assert!(!has_picture());
+}
+
+#[test]
 fn an_apps_freeze_does_not_leave_an_old_focus() {
     let (rig, host) = phone_with(Sources::Shell, &[Fault::RecentFreeze]);
     let mut agent = agent_in(&rig, &host, CLOCK);

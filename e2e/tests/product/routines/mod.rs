@@ -2,9 +2,11 @@
 
 mod cafe;
 mod changed_layouts;
+mod interrupted;
 mod owner;
 mod running;
 mod saving;
+mod sharing;
 
 use huahua_e2e::harness::{Client, Driver, Http, Reply, Rig};
 use serde_json::{Value, json};

@@ -90,3 +90,16 @@ fn an_export_is_imported_in_any_encoding_and_replaces_nothing_unasked() {
         json!(["order"])
     );
 }
+
+#[test]
+fn a_backup_carries_routines_to_another_phone() {
+    let (old, _) = rig_with_routine(Driver::Bridge);
+    let file = old.daemon.state_dir().with_file_name("backup.zip");
+    let file = file.to_str().unwrap();
+    old.daemon.owner(&["backup", "export", file]);
+    let (new, client) = super::rig(Driver::Bridge);
+    new.daemon.owner(&["backup", "import", file]);
+    assert_eq!(send(&new, Method::GET, "/routines", ""), send(&old, Method::GET, "/routines", ""));
+    super::order(&client, ["Chai", "Small", "Di"], None).ok();
+    assert_eq!(cafe(&new).orders, ["Small oat Chai for Di"]);
+}

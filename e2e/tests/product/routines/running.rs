@@ -1,8 +1,9 @@
 use huahua_e2e::harness::{Agent, Client, Driver, recorded_screens};
-use huahua_e2e::phone::{CHAT, Chat, ORDERS, Replay};
+use huahua_e2e::phone::{CHAT, Chat, FORM, Form, NOTES, ORDERS, Replay};
 use serde_json::json;
 
 use super::cafe::{Cafe, Stage};
+use super::saving::{note, saving};
 use super::{arguments, cafe, order, reset, rig, rig_with_routine};
 
 const MOCHA: [&str; 3] = ["Mocha", "Small", "Bob"];
@@ -135,6 +136,52 @@ fn a_draft_is_neither_replaced_nor_sent() {
     let mut state = rig.phone.state();
     assert_eq!(state.apps.fields["Message"], "I quit");
     assert_eq!(state.apps.program::<Chat>().sent.len(), 2);
+}
+
+#[test]
+fn a_short_draft_is_neither_typed_over_nor_left_with_back() {
+    let (rig, client) = rig_with_routine(Driver::Bridge);
+    note(&client, "milk");
+    client.call("device_save_routine", saving("note", &[])).ok();
+    rig.phone.state().apps.fields.insert("Write a note", "Call Bob".into());
+    rig.phone.state().apps.open(NOTES);
+    let stop = client.call("device_run_routine", json!({ "name": "note" }));
+    assert!(stop.text().contains("holds text already"), "{}", stop.text());
+    assert_eq!(rig.phone.state().apps.fields["Write a note"], "Call Bob");
+
+    rig.phone.state().apps.program::<Cafe>().stage = Stage::Options;
+    rig.phone.state().apps.fields.insert("Name for the cup", "Di".into());
+    assert_eq!(order(&client, MOCHA, None).code(), "NO_MATCH");
+    assert_eq!(cafe(&rig).stage, Stage::Options);
+}
+
+#[test]
+fn gestures_and_links_are_replayed_with_their_arguments() {
+    let (rig, client) = rig(Driver::Bridge);
+    rig.phone.state().apps.install(FORM, Form::default());
+    let mut agent = Agent::start(&client, "Set the volume");
+    agent.launch(FORM).ok();
+    let (volume, news) = (agent.find("Volume"), agent.find("Newsletter"));
+    for gesture in [
+        json!({ "gesture": "set_value", "ref": volume, "value": 30 }),
+        json!({ "gesture": "double_tap", "ref": news }),
+        json!({ "gesture": "swipe", "ref": news, "direction": "left" }),
+    ] {
+        agent.act("device_gesture", gesture).ok();
+    }
+    agent.act("device_tap_element", json!({ "ref": news, "long_press": true })).ok();
+    agent.act("device_open_link", json!({ "url": "https://example.com/help/volume" })).ok();
+    let routine = saving("volume", &[("level", "30"), ("topic", "help")]);
+    agent.call("device_save_routine", routine).ok();
+
+    let first = std::mem::take(&mut rig.phone.state().inputs);
+    let given = json!([{ "name": "level", "value": "80" }, { "name": "topic", "value": "a/b" }]);
+    agent.call("device_run_routine", json!({ "name": "volume", "arguments": given })).ok();
+    let mut state = rig.phone.state();
+    assert_eq!(state.apps.program::<Form>().volume, 80);
+    let (link, gestures) = state.inputs.split_last().unwrap();
+    assert_eq!(link, "open https://example.com/a%2Fb/volume");
+    assert!(gestures.ends_with(&first[first.len() - 4..first.len() - 1]), "{gestures:?} {first:?}");
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn a_task_becomes_steps_without_its_detours(driver: Driver) {
     assert_eq!(fitting("Open the settings for me"), Value::Null);
 }
 
-fn note(client: &dyn Client, text: &str) {
+pub(super) fn note(client: &dyn Client, text: &str) {
     let mut agent = Agent::start(client, "帮我记一条笔记");
     agent.launch(NOTES).ok();
     agent.tap("Write a note").ok();
@@ -42,7 +42,7 @@ fn note(client: &dyn Client, text: &str) {
     agent.tap("Save").ok();
 }
 
-fn saving(name: &str, examples: &[(&str, &str)]) -> Value {
+pub(super) fn saving(name: &str, examples: &[(&str, &str)]) -> Value {
     let parameter = |(name, example): &(_, _)| json!({ "name": name, "example": example });
     let parameters: Vec<_> = examples.iter().map(parameter).collect();
     json!({ "name": name, "description": "A note", "parameters": parameters })

@@ -179,7 +179,21 @@ fn a_locked_phone_is_not_ready(driver: Driver) {
 }
 
 #[test]
-fn a_receipt_has_the_toast_and_a_tasks_first_diff_is_explained() {
+fn a_task_is_told_once_what_each_mark_of_a_diff_means() {
+    let rig = Rig::start(Driver::Bridge);
+    let host = rig.pair();
+    rig.phone.state().apps.start(FORM, Form::default());
+    for _ in 0..2 {
+        let mut agent = Agent::start(&host, "Change my mind");
+        let [first, second] = [(); 2].map(|()| agent.tap("Newsletter").ok().json());
+        let notation = "~ replaces the row with that ref. Other rows and refs still hold.";
+        assert_eq!(first["diff_notation"], notation);
+        assert!(second["diff_from"].is_string() && second["diff_notation"].is_null());
+    }
+}
+
+#[test]
+fn a_receipt_has_the_toast_once() {
     let rig = Rig::start(Driver::Bridge);
     let host = rig.pair();
     rig.phone.state().apps.start(SHOP, Shop::default());
@@ -187,8 +201,7 @@ fn a_receipt_has_the_toast_and_a_tasks_first_diff_is_explained() {
         let mut agent = Agent::start(&host, "Use my coupon");
         let [first, second] = [(); 2].map(|()| agent.tap("Add a coupon").ok().json());
         assert_eq!(first["toasts"], json!(["That coupon has expired"]));
-        assert!(first["diff_notation"].is_string() && second["diff_from"].is_string());
-        assert!(second["diff_notation"].is_null() && agent.observe().json()["toasts"].is_null());
+        assert!(second["diff_from"].is_string() && agent.observe().json()["toasts"].is_null());
     }
 }
 

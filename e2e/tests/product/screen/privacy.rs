@@ -10,6 +10,7 @@ huahua_e2e::on_both_drivers!(
     a_protected_app_is_neither_seen_nor_touched,
     a_protected_window_without_the_focus_is_neither_seen_nor_touched,
     a_picture_is_withheld_when_a_protected_app_comes_or_goes,
+    a_picture_is_withheld_while_a_protected_apps_notice_may_show,
     no_tool_shows_or_edits_a_password,
 );
 
@@ -79,6 +80,21 @@ fn a_picture_is_withheld_when_a_protected_app_comes_or_goes(driver: Driver) {
         let seen = host.call("device_observe_visual", json!({}));
         assert_eq!((seen.code().as_str(), seen.image()), ("HANDOFF_REQUIRED", None));
     }
+}
+
+fn a_picture_is_withheld_while_a_protected_apps_notice_may_show(driver: Driver) {
+    let rig = Rig::start(driver);
+    let host = rig.pair();
+    let has_picture = || host.call("device_observe_visual", json!({})).image().is_some();
+    rig.phone.state().heads_up = Some("Notes".into());
+    assert!(has_picture(), "no app is protected yet");
+    rig.daemon.owner(&["protect", NOTES]);
+    assert!(!has_picture());
+    rig.phone.state().heads_up = None;
+    assert!(has_picture());
+    rig.phone.state().toasts = vec![(NOTES.into(), "Code 481516 copied".into())];
+    host.call("device_observe", json!({})).ok();
+    assert!(!has_picture());
 }
 
 fn no_tool_shows_or_edits_a_password(driver: Driver) {

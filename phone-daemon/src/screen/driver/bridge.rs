@@ -14,6 +14,7 @@ use crate::bridge::{AppMethod, Bridge, BridgeError, SettleTimes, TimedStroke};
 use crate::screen::apps::App;
 use crate::screen::picture::secure_window;
 use crate::screen::tree::{Capture, MAX_NODES, Rect, Window, WindowKind};
+use crate::screen::view::cards;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// An input that changes nothing is answered after `first_ms`. Android batches change events for
@@ -66,7 +67,8 @@ pub(super) async fn capture(bridge: &Bridge, settle: Settle) -> Result<Capture, 
     let screen = Rect::from([0, 0, capture.width, capture.height]);
     for window in &mut capture.windows {
         window.forget_passwords();
-        if window.is_bar(screen) {
+        // A low heads-up notification has the shape of a bar, and may be a withheld app's.
+        if window.is_bar(screen) && !cards::has_notification(window) {
             window.nodes = Vec::new();
         }
     }

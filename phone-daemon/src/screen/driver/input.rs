@@ -17,13 +17,19 @@ pub(crate) enum Input {
     /// Strokes that overlap in time are several fingers.
     Gesture(Vec<Stroke>),
     Key(Key),
-    /// Added to the focused field. With `erase`, it replaces the so many characters there.
-    Text {
-        text: String,
-        erase: Option<usize>,
-    },
+    Text(TextInput),
     Launch(String),
     Open(String),
+}
+
+/// Text that is added to the focused field.
+#[derive(Clone, Debug)]
+pub(crate) struct TextInput {
+    pub(crate) text: String,
+    /// Set if the text replaces what the field holds, to that many characters.
+    pub(crate) erase: Option<usize>,
+    /// The gate has allowed a paste that loses what is on the owner's clipboard.
+    pub(crate) may_discard_clip: bool,
 }
 
 /// One finger's part in a gesture.

@@ -24,7 +24,7 @@ use crate::changes::Watcher;
 use crate::tasks::Tasks;
 pub(crate) use abilities::Abilities;
 use commands::Commands;
-pub(crate) use input::{Input, Key, Settle, Stroke};
+pub(crate) use input::{Input, Key, Settle, Stroke, TextInput};
 pub(crate) use typing::Editor;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -45,21 +45,12 @@ pub(crate) struct Drivers {
     new_tasks: Option<awake::NewTasks>,
     /// The phone has dropped a launch by the app, so the shell makes the later ones.
     drops_app_launches: AtomicBool,
-    /// A paste has cost the owner their clip, and no reply has said so yet.
-    has_emptied_clipboard: AtomicBool,
 }
 
 impl Drivers {
     pub(crate) fn new(choice: Choice, bridge: Arc<Bridge>) -> Self {
         let commands = Commands::find().filter(|_| choice != Choice::Bridge);
-        Self {
-            choice,
-            bridge,
-            commands,
-            new_tasks: None,
-            drops_app_launches: false.into(),
-            has_emptied_clipboard: false.into(),
-        }
+        Self { choice, bridge, commands, new_tasks: None, drops_app_launches: false.into() }
     }
 
     /// Keeps the screen awake for these tasks, and tells them when the owner touches it.
@@ -170,7 +161,7 @@ impl<'a> Driver<'a> {
             }
             Input::Gesture(strokes) => self.touch(strokes).await,
             Input::Key(key) => self.press(*key).await,
-            Input::Text { text, erase } => self.type_text(text, *erase).await,
+            Input::Text(text) => self.type_text(text).await,
             Input::Launch(package) => self.launch(package).await,
             // A link may open in the app that is in front, so a dropped one cannot be noticed.
             Input::Open(url) if self.shell().is_some() => commands::open_link(url).await,

@@ -1,13 +1,12 @@
 //! Types text: through a field's node or input connection, with `input text`, or by pasting.
 
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use huahua_protocol::Failure;
 use huahua_protocol::failure::UNSUPPORTED;
 use serde::Deserialize;
 
-use super::{Driver, Input, Key, Reader, bridge, commands};
+use super::{Driver, Key, Reader, TextInput, bridge, commands};
 use crate::bridge::AppMethod;
 
 /// A WebView or Flutter reads the clipboard some time after it has taken the key.
@@ -25,14 +24,15 @@ pub(crate) struct Editor {
 }
 
 impl Editor {
-    pub(crate) fn input(&self, text: &str, clear: bool) -> Result<Input, Failure> {
+    /// How many characters to erase before typing, if the field is to be cleared.
+    pub(crate) fn length_to_erase(&self, clear: bool) -> Result<Option<usize>, Failure> {
         let length = self.text.as_ref().map(|text| text.chars().count());
         if clear && length.is_none() {
             let detail = "This field cannot be read, so it cannot be cleared, and nothing was \
                           typed. Empty it with the delete key, then type without clearing.";
             return Err(Failure::new(UNSUPPORTED, detail));
         }
-        Ok(Input::Text { text: text.into(), erase: length.filter(|_| clear) })
+        Ok(length.filter(|_| clear))
     }
 
     /// Whether the field took the text, by how it reads afterwards. `None` if it cannot be read.
@@ -77,7 +77,8 @@ impl Driver<'_> {
         vec![text]
     }
 
-    pub(super) async fn type_text(self, text: &str, erase: Option<usize>) -> Result<(), Failure> {
+    pub(super) async fn type_text(self, input: &TextInput) -> Result<(), Failure> {
+        let TextInput { ref text, erase, may_discard_clip } = *input;
         if matches!(self.reader, Reader::Service) {
             let method = AppMethod::Type { text, replace: erase.is_some() };
             match bridge::act(self.app(), &method).await {
@@ -85,31 +86,32 @@ impl Driver<'_> {
                 result => return Ok(result?),
             }
         }
-        if self.types_by_keys(text) {
+        if text.is_empty() || self.types_by_keys(text) {
             commands::erase(erase.unwrap_or(0)).await?;
             return commands::type_keys(text).await;
         }
         // The clipboard is set first, so that a failure there leaves the field as it was.
-        bridge::act(self.app(), &AppMethod::SetPasteText { text }).await?;
-        let is_lost = self.app().status().api_level >= UNREADABLE_CLIPBOARD_API;
-        self.drivers.has_emptied_clipboard.store(is_lost, Ordering::Relaxed);
+        bridge::act(self.app(), &AppMethod::SetPasteText { text, may_discard_clip }).await?;
         let pasted = async {
             commands::erase(erase.unwrap_or(0)).await?;
             commands::press(Key::PASTE).await
         };
         let pasted = pasted.await;
         tokio::time::sleep(PASTE_WAIT).await;
-        // An app that has left cleared it as it went.
+        // If this fails the app has detached, and it clears the text whenever it does.
         let _ = bridge::act(self.app(), &AppMethod::ClearPasteText).await;
         pasted
     }
 
-    /// What the reply has to say if the last input was a paste that emptied the clipboard.
-    pub(in crate::screen) fn take_clipboard_note(self) -> Option<&'static str> {
-        self.drivers
-            .has_emptied_clipboard
-            .swap(false, Ordering::Relaxed)
-            .then_some("The text was pasted, which emptied the phone's clipboard. Tell the user.")
+    /// Whether this text would be pasted, on a phone where the app cannot save the owner's clip.
+    /// `editor` is the field, if it has no node.
+    pub(in crate::screen) fn would_discard_clip(self, text: &str, editor: Option<&Editor>) -> bool {
+        let is_pasted = match self.reader {
+            // The service can type into every editor whose text it can read.
+            Reader::Service => editor.is_some_and(|editor| editor.text.is_none()),
+            Reader::Commands(_) => !self.types_by_keys(text),
+        };
+        is_pasted && !text.is_empty() && self.app().status().api_level >= UNREADABLE_CLIPBOARD_API
     }
 
     /// The service has found no field, so only the shell can tell where a paste would go.

@@ -14,7 +14,7 @@ use huahua_protocol::{Failure, Text, say};
 use super::Run;
 use super::planned::Planned;
 use crate::gate::policy::Action;
-use crate::gate::{Intent, Operation};
+use crate::gate::{Feature, Intent, Operation};
 use crate::screen::action::{Spot, Target};
 use crate::screen::target::{Comparison, stale};
 use crate::screen::turn::Turn;
@@ -27,11 +27,20 @@ const MAX_DETAIL_LINE_CHARS: usize = 1_000;
 
 pub(super) struct Question {
     intent: Intent,
-    /// The input that a yes sends. A question about an app has none.
-    planned: Option<Planned>,
+    subject: Subject,
     /// The screen when the question came up.
     view: View,
     asked: Instant,
+}
+
+/// What a yes allows.
+enum Subject {
+    /// Seeing and using an app.
+    App,
+    /// A paste that loses what is on the clipboard.
+    Clipboard,
+    /// This input, which ends its action.
+    Input(Box<Planned>),
 }
 
 /// A call that waits for the owner's answer.
@@ -64,7 +73,7 @@ impl<'a, 'b> Run<'a, 'b> {
         let Suspended { call, step, question, .. } =
             turn.sight.suspended.take_if(|kept| kept.call == call && kept.task == task)?;
         let mut run = Self::new(turn, None, question.view.clone(), heard);
-        let ends_its_action = question.planned.is_some();
+        let ends_its_action = matches!(question.subject, Subject::Input(_));
         let outcome = run.ask(question).await;
         run.finish_act(outcome.as_ref().err());
         run.suspend(call, step);
@@ -84,7 +93,7 @@ impl<'a, 'b> Run<'a, 'b> {
             Text::lines([risk.warning()].into_iter().chain(planned.matters.iter().map(line)));
         let intent =
             Intent::new(summary, [Operation::Act(planned.act.clone())]).with_detail(detail);
-        self.raise(intent, Some(planned)).await
+        self.raise(intent, Subject::Input(planned.into())).await
     }
 
     pub(super) fn check_window_is_as_seen(&self) -> Result<(), Failure> {
@@ -99,18 +108,36 @@ impl<'a, 'b> Run<'a, 'b> {
     /// Asks for the app, if it is one that asks.
     pub(in crate::screen) async fn ask_for_app(&mut self, package: &str) -> Result<(), Failure> {
         match self.turn.question_about(package) {
-            Some(intent) if !self.live()?.capture.locked => self.raise(intent, None).await,
+            Some(intent) if !self.live()?.capture.locked => self.raise(intent, Subject::App).await,
             _ => Ok(()),
         }
     }
 
-    async fn raise(&mut self, intent: Intent, planned: Option<Planned>) -> Result<(), Failure> {
+    /// Takes a paste through the gate, once in a call.
+    pub(super) async fn ask_to_discard_clip(&mut self) -> Result<(), Failure> {
+        let operation = Feature::SetClipboard.into();
+        if self.turn.permit.holds(&operation) {
+            return Ok(());
+        }
+        let app = visible(&self.turn.app_name(&self.live()?.window.package));
+        let summary = say!(
+            "Paste text into {app}, which empties your clipboard",
+            "把文字粘贴到 {app}，这会清空你的剪贴板"
+        );
+        let detail = say!(
+            "This text can only be typed by pasting it, and Android does not let HuAHua save what you had copied.",
+            "这段文字只能通过粘贴输入，而 Android 不允许 HuAHua 保存你之前复制的内容。"
+        );
+        self.raise(Intent::new(summary, [operation]).with_detail(detail), Subject::Clipboard).await
+    }
+
+    async fn raise(&mut self, intent: Intent, subject: Subject) -> Result<(), Failure> {
         let is_asking = |operation| self.turn.permit.action_for(operation) == Action::Ask;
         let is_late = self.inputs > 0
             && self.started.elapsed() > LATEST_QUESTION
             && intent.operations.iter().any(is_asking);
         let question =
-            Question { intent, planned, view: self.live()?.clone(), asked: Instant::now() };
+            Question { intent, subject, view: self.live()?.clone(), asked: Instant::now() };
         if is_late {
             self.unanswered = Some(question);
             return Err(pending());
@@ -119,15 +146,16 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     async fn ask(&mut self, question: Question) -> Result<(), Failure> {
-        match &question.planned {
-            Some(planned) => self.begin_act(&planned.act),
-            None if self.summaries.is_empty() => {
+        match &question.subject {
+            Subject::Input(planned) => self.begin_act(&planned.act),
+            _ if self.summaries.is_empty() => {
                 self.turn.permit.record().set_summary(question.intent.summary.clone());
             }
-            None => {}
+            _ => {}
         }
         // A yes that no call has collected counts only for the very screen that it was given for.
-        let rows = question.view.rows.iter().filter(|_| question.planned.is_some());
+        let is_input = matches!(question.subject, Subject::Input(_));
+        let rows = question.view.rows.iter().filter(|_| is_input);
         let screen: Vec<_> = rows.map(|row| question.view.describe(row)).collect();
         let answer = self.turn.ask(&question.intent, &screen.join("\n")).await;
         if answer.as_ref().is_err_and(|failure| failure.code == APPROVAL_PENDING) {
@@ -135,18 +163,29 @@ impl<'a, 'b> Run<'a, 'b> {
             return Err(pending());
         }
         self.live = self.turn.look_after_prompt(&question.view).await.ok();
-        let (position, Some(planned)) = (answer?, &question.planned) else { return Ok(()) };
+        let position = answer?;
+        let planned = match &question.subject {
+            Subject::App => return Ok(()),
+            Subject::Clipboard => return self.compare_with(&question).map(drop),
+            Subject::Input(planned) => planned,
+        };
         (self.open_act, self.seen) = (Some(position), None);
-        let live = self.compare()?.live;
-        let now = Comparison { seen: &question.view, live, elapsed: question.asked.elapsed() };
-        if now.same_window().is_err() || !now.is_same_throughout() {
-            return Err(stale("The window changed while the owner was being asked"));
-        }
+        let now = self.compare_with(&question)?;
         for point in planned.touches() {
             now.point(&Target::Spot(Spot::Pixel(point)))?;
         }
         self.note_hit(planned);
         self.send(&planned.input).await
+    }
+
+    /// Fails unless the window reads as it did when the owner was asked.
+    fn compare_with<'c>(&'c self, question: &'c Question) -> Result<Comparison<'c>, Failure> {
+        let live = self.compare()?.live;
+        let now = Comparison { seen: &question.view, live, elapsed: question.asked.elapsed() };
+        if now.same_window().is_err() || !now.is_same_throughout() {
+            return Err(stale("The window changed while the owner was being asked"));
+        }
+        Ok(now)
     }
 }
 

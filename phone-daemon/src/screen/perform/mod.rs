@@ -268,8 +268,6 @@ impl<'a, 'b> Run<'a, 'b> {
             self.turn.driver.perform(input).await
         };
         self.inputs += 1;
-        self.notes
-            .extend(self.turn.driver.take_clipboard_note().map(|note| ("clipboard", note.into())));
         self.look_again(Settle::AfterInput).await;
         performed
     }

@@ -3,7 +3,7 @@
 use url::Url;
 
 use crate::gate::{Act, Control, Gesture, Risk};
-use crate::screen::driver::{Input, Key, Stroke};
+use crate::screen::driver::{Input, Key, Stroke, TextInput};
 use crate::screen::tree::{Flags, Point};
 use crate::screen::view::{Role, Row, View};
 use crate::screen::{risk, routines};
@@ -70,10 +70,10 @@ impl Planned {
         planned
     }
 
-    pub(super) fn text(view: &View, text: &str, erase: Option<usize>) -> Self {
-        let input = Input::Text { text: text.into(), erase };
-        let mut planned = Self::on(view, view.field(), Gesture::Type, input, None);
-        (planned.act.text, planned.act.clear) = (Some(text.into()), erase.is_some());
+    pub(super) fn text(view: &View, input: TextInput) -> Self {
+        let (text, clear) = (input.text.clone(), input.erase.is_some());
+        let mut planned = Self::on(view, view.field(), Gesture::Type, Input::Text(input), None);
+        (planned.act.text, planned.act.clear) = (Some(text), clear);
         Self { only_edits: true, ..planned }
     }
 

@@ -112,7 +112,8 @@ pub(super) fn scroll(
         if planned.act.risk.is_some() || !reaches_the_list(from) {
             return Err(not_possible("Other controls cover the list, so it cannot be scrolled"));
         }
-        Ok(planned)
+        // Scrolling presses no control, so the receipt has no hit to name.
+        Ok(Planned { hit: None, ..planned })
     };
     let starts =
         [80, 72, 64].into_iter().flat_map(|start| [50, 25, 75].map(|across| (start, across)));

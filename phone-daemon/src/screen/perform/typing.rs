@@ -8,8 +8,9 @@ use regex::Regex;
 
 use super::planned::Planned;
 use super::{Run, gesture};
+use crate::gate::Feature;
 use crate::screen::action::{Target, Typing};
-use crate::screen::driver::{Editor, Input, Key};
+use crate::screen::driver::{Editor, Input, Key, TextInput};
 use crate::screen::risk;
 use crate::screen::selector::plain;
 use crate::screen::target::{PASSWORD, handoff, not_possible};
@@ -26,19 +27,25 @@ static GROUPING: LazyLock<Regex> =
 impl Run<'_, '_> {
     pub(super) async fn type_text(&mut self, typing: &Typing) -> Result<(), Failure> {
         self.turn.driver.check_typable(&typing.text)?;
+        // This comes before any input, because the repeat of a pending call starts the action anew.
+        let editor = self.editor_for(typing).await?;
+        let discards_clip = self.turn.driver.would_discard_clip(&typing.text, editor.as_ref());
+        let editor = if discards_clip {
+            self.ask_to_discard_clip().await?;
+            self.editor_for(typing).await?
+        } else {
+            editor
+        };
         if let Some(target) = &typing.into {
             self.focus(target).await?;
         }
-        let live = self.compare()?.live;
-        let editor = match live.field() {
-            None if !live.awaits_password() => {
-                self.turn.driver.editor(&live.window.package).await?
-            }
-            _ => None,
-        };
         match &editor {
             Some(editor) => self.fill_editor(editor, typing).await?,
             None => self.fill_field(typing).await?,
+        }
+        if discards_clip {
+            let note = "The text was pasted, which emptied the phone's clipboard.";
+            self.notes.push(("clipboard", note.into()));
         }
         if !typing.submit {
             return Ok(());
@@ -50,6 +57,27 @@ impl Run<'_, '_> {
         let mut enter = Planned::key(now.live, Key::ENTER, editor.is_some());
         enter.matters.extend(editor.map(|_| typing.text.clone()));
         self.send_last(enter).await
+    }
+
+    /// The focused field, if the text goes to one that has no node. A password field is refused.
+    async fn editor_for(&self, typing: &Typing) -> Result<Option<Editor>, Failure> {
+        let live = self.compare()?.live;
+        if typing.into.is_some() {
+            return Ok(None);
+        }
+        let editor = match live.field() {
+            None => self.turn.driver.editor(&live.window.package).await?,
+            Some(_) => None,
+        };
+        if live.awaits_password() || editor.as_ref().is_some_and(|editor| editor.is_password) {
+            return Err(handoff(PASSWORD));
+        }
+        Ok(editor)
+    }
+
+    fn text_input(&self, text: &str, erase: Option<usize>) -> TextInput {
+        let may_discard_clip = self.turn.permit.holds(&Feature::SetClipboard.into());
+        TextInput { text: text.into(), erase, may_discard_clip }
     }
 
     async fn focus(&mut self, target: &Target) -> Result<(), Failure> {
@@ -78,12 +106,12 @@ impl Run<'_, '_> {
         let (reference, id, before) = (field.reference, field.id.clone(), content(now.live, field));
         let is_same = |row: &&Row| row.reference == reference || !id.is_empty() && row.id == id;
         let mut erase = typing.clear.then(|| before.chars().count());
-        self.enter(&Planned::text(now.live, &typing.text, erase)).await?;
+        self.enter(&Planned::text(now.live, self.text_input(&typing.text, erase))).await?;
         for piece in self.turn.driver.pieces(&typing.text) {
             self.check_time()?;
             let field = self.compare()?.field().ok().filter(is_same);
             field.ok_or_else(|| mismatch("The focus moved on part-way through the text"))?;
-            self.send(&Input::Text { text: piece.to_owned(), erase: erase.take() }).await?;
+            self.send(&Input::Text(self.text_input(piece, erase.take()))).await?;
         }
         let live = self.live()?;
         let field = live.field().filter(is_same).or_else(|| live.row(reference));
@@ -100,16 +128,13 @@ impl Run<'_, '_> {
         if has_arrived { Ok(()) } else { Err(mismatch(NOT_AS_TYPED)) }
     }
 
-    /// For a field that has no node, of which Android knows all the same.
+    /// Types into a field that has no node, and is known only through the keyboard.
     async fn fill_editor(&mut self, editor: &Editor, typing: &Typing) -> Result<(), Failure> {
-        if editor.is_password {
-            return Err(handoff(PASSWORD));
-        }
         self.check_submit(typing, || true)?;
-        let (live, input) = (self.live()?, editor.input(&typing.text, typing.clear)?);
+        let input = self.text_input(&typing.text, editor.length_to_erase(typing.clear)?);
+        let live = self.live()?;
         let package = live.window.package.clone();
-        let planned = Planned::text(live, &typing.text, typing.clear.then_some(0));
-        self.send_part(Planned { input, ..planned }).await?;
+        self.send_part(Planned::text(live, input)).await?;
         let after = self.turn.driver.editor(&package).await?;
         match editor.has_typed(after.as_ref(), &typing.text, typing.clear) {
             Some(true) => {}

@@ -1,7 +1,7 @@
 //! What a control's label and id say by themselves.
 
 use super::fold;
-use super::words::{self, Class, Classes};
+use super::words::{self, Class, Classes, Found};
 use crate::gate::Risk;
 
 /// A label with more parts describes an item, such as a mail or a product.
@@ -54,10 +54,11 @@ impl Caption {
             }
             worded += 1;
             caption.is_short_phrase = worded == 1 && !figures.number && is_short(&tokens);
-            caption.mentions = words::find(&tokens).any;
+            let found = words::find(&tokens);
+            caption.mentions = found.any;
             let is_question = part.trim_end().ends_with(['?', '？']);
             if !is_question && !caption.may_matter() && !caption.is(Class::Harmless) {
-                let (classes, exact) = read(&tokens);
+                let (classes, exact) = read(&tokens, found);
                 // A count in brackets belongs to a button: "Send (3)". "Post 3" names an item.
                 caption.has_number = figures.number && !part.contains(['(', '（']);
                 caption.classes |= classes;
@@ -93,11 +94,10 @@ impl Caption {
 /// The classes of one part of a label, and whether a phrase is the whole of it. A whole phrase wins
 /// over an open one, so "Clear history" erases though "* history" is harmless. Filler comes off one
 /// phrase at a time, since "Buy now" says more than "Buy".
-fn read(mut tokens: &[String]) -> (Classes, bool) {
+fn read(mut tokens: &[String], mut found: Found) -> (Classes, bool) {
     let consequential = Classes::of(&CONSEQUENTIAL);
     let mut open = Classes::default();
     loop {
-        let found = words::find(tokens);
         open |= found.any;
         if found.whole.has(Class::Harmless) {
             return (Classes::of(&[Class::Harmless]), true);
@@ -115,6 +115,7 @@ fn read(mut tokens: &[String]) -> (Classes, bool) {
         } else {
             break;
         }
+        found = words::find(tokens);
     }
     (if is_short(tokens) { open } else { open.only(Classes::of(&[Class::GrantSwitch])) }, false)
 }

@@ -30,15 +30,42 @@ use place::Place;
 use surroundings::Surroundings;
 use words::Class;
 
+/// The risk that each row is marked with: that of a tap on it, or else of a swipe from it.
+///
+/// Each caption is read once, and swipes are judged only near a row that can be slid.
+pub(super) fn of_rows(view: &View) -> Vec<Option<Risk>> {
+    let (mut risks, mut tracks) = (Vec::with_capacity(view.rows.len()), Vec::new());
+    for (index, row) in view.rows.iter().enumerate() {
+        let caption = Caption::of(&row.label);
+        if is_track(row, &caption) || caption::is_slider_id(&row.id) {
+            tracks.push(index);
+        }
+        // A page's title may read like its button, and a mark on that would be noise.
+        risks.push(row.role.takes_taps().then(|| of_captioned(view, row, &caption)).flatten());
+    }
+    let mut judged = 0;
+    for track in tracks {
+        let (start, end) = (track.saturating_sub(place::REACH), track + place::REACH + 1);
+        for (risk, row) in risks.iter_mut().zip(&view.rows).take(end).skip(start.max(judged)) {
+            *risk = risk.or_else(|| of_swipe(view, row));
+        }
+        judged = end;
+    }
+    risks
+}
+
 /// The risk of a tap or a long press.
 pub(crate) fn of_tap(view: &View, row: &Row) -> Option<Risk> {
+    of_captioned(view, row, &Caption::of(&row.label))
+}
+
+fn of_captioned(view: &View, row: &Row, caption: &Caption) -> Option<Risk> {
     if row.nodes.is_empty() || matches!(row.role, Role::Textbox | Role::List | Role::Progress) {
         return None;
     }
     if let Some(verdict) = system::verdict(view, row) {
         return verdict;
     }
-    let caption = Caption::of(&row.label);
     if row.checked.is_some() {
         let grants = row.checked == Some(false) && caption.is(Class::GrantSwitch);
         return (grants && system::is_settings(view, row)).then_some(Risk::Grant);
@@ -48,7 +75,7 @@ pub(crate) fn of_tap(view: &View, row: &Row) -> Option<Risk> {
         return None;
     }
     if !caption.may_matter() && by_id.is_none() {
-        return ends_a_bill(view, row, &caption).then_some(Risk::Pay);
+        return ends_a_bill(view, row, caption).then_some(Risk::Pay);
     }
     let place = Place::of(view, row);
     let by_caption = match place {
@@ -58,7 +85,7 @@ pub(crate) fn of_tap(view: &View, row: &Row) -> Option<Risk> {
         }
         Place::Item if !caption.names_an_action() => None,
         _ if row.label.is_empty() => None,
-        _ => judge(&caption, place == Place::Button, || Surroundings::of_row(view, row)),
+        _ => judge(caption, place == Place::Button, || Surroundings::of_row(view, row)),
     };
     let trusts_id = place == Place::Button || row.label.is_empty() || caption.is(Class::Confirm);
     by_caption
@@ -93,10 +120,13 @@ pub(crate) fn of_swipe(view: &View, row: &Row) -> Option<Risk> {
     track.chain([row]).find_map(|other| {
         let caption = Caption::of(&other.label);
         let by_id = || caption::risk_of_id(&other.id).filter(|_| caption::is_slider_id(&other.id));
-        let slides = other.role == Role::Slider || caption.is(Class::Slide);
         let by_caption = || judge(&caption, true, || Surroundings::of_row(view, other));
-        slides.then(by_caption).flatten().or_else(by_id)
+        is_track(other, &caption).then(by_caption).flatten().or_else(by_id)
     })
+}
+
+fn is_track(row: &Row, caption: &Caption) -> bool {
+    row.role == Role::Slider || caption.is(Class::Slide)
 }
 
 /// The risk of Enter in a field: that of the button which it stands for. The answer does not
@@ -113,6 +143,10 @@ pub(crate) fn of_submit(view: &View, field: &Row) -> Option<Risk> {
     };
     let is_message = name.has(Class::MessageField) || place::is_under_conversation(view, field);
     beside.find_map(|row| of_tap(view, row)).or(is_message.then_some(Risk::Send)).or_else(of_form)
+}
+
+pub(super) fn is_search_field(view: &View, field: &Row) -> bool {
+    place::field_name(view, field).has(Class::SearchField)
 }
 
 /// The risk of a button outside the screen's tree: on a web page, or in a notification.

@@ -6,7 +6,7 @@ use crate::screen::tree::{Flags, Node};
 use crate::screen::view::{Role, Row, View};
 
 /// How many rows on each side are read for a control.
-const REACH: usize = 40;
+pub(super) const REACH: usize = 40;
 /// How many nodes back its ancestors are looked for.
 const MAX_NODES_BACK: usize = 3_000;
 
@@ -108,7 +108,9 @@ fn ancestors<'a>(view: &'a View, row: &Row) -> impl Iterator<Item = &'a Node> {
 /// The other rows of the same window around this one, in the screen's order.
 pub(super) fn near<'a>(view: &'a View, row: &'a Row) -> impl Iterator<Item = &'a Row> + Clone {
     let is_same = |other: &Row| other.bounds == row.bounds && other.nodes == row.nodes;
-    let at = view.rows.iter().position(is_same).unwrap_or(0);
+    // Only a copy of a row has to be searched for.
+    let at =
+        view.rows.element_offset(row).or_else(|| view.rows.iter().position(is_same)).unwrap_or(0);
     let rows = &view.rows[at.saturating_sub(REACH)..view.rows.len().min(at + REACH)];
     rows.iter().filter(move |other| other.window == row.window && !is_same(other))
 }

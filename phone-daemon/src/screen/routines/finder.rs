@@ -12,6 +12,7 @@ use super::routine::{Side, Step, Verb};
 use crate::screen::action::Action;
 use crate::screen::driver::{Key, Settle};
 use crate::screen::perform::Run;
+use crate::screen::risk;
 use crate::screen::turn::off_limits;
 use crate::screen::view::{Role, Row, View};
 use crate::text::visible;
@@ -27,8 +28,8 @@ const LOADING_PATIENCE: Duration = Duration::from_secs(20);
 const POLL: Duration = Duration::from_millis(150);
 const MAX_SWIPES: usize = 100;
 const MAX_BACKS: usize = 6;
-/// More text than this in a field is someone's work, and no leftover of an earlier run.
-pub(super) const MAX_LEFTOVER_CHARS: usize = 80;
+/// Older dumps do not tell a field's hint from its text. A longer one is taken for text.
+const MAX_HINT_CHARS: usize = 80;
 
 pub(super) struct Finder<'r, 'a, 'b> {
     pub(super) run: &'r mut Run<'a, 'b>,
@@ -123,7 +124,8 @@ impl<'r, 'a, 'b> Finder<'r, 'a, 'b> {
             let is_missing =
                 rows.is_empty() && is_usual_window && step.has_control() && !step.optional;
             let has_glanced = quiet >= GLANCE || began.elapsed() >= 3 * GLANCE;
-            let may_go_back = is_missing && self.backs_left > 0 && has_glanced && !holds_work(view);
+            let may_go_back =
+                is_missing && self.backs_left > 0 && has_glanced && !holds_draft(view, later);
             let may_search = is_missing
                 && (searches == 0 && (has_glanced || step.action == Verb::ScrollTo)
                     || searches == 1 && quiet >= GLANCE && quiet + POLL < began.elapsed());
@@ -233,9 +235,14 @@ fn patience(view: &View) -> Duration {
     }
 }
 
-fn holds_work(view: &View) -> bool {
-    let is_long = |row: &Row| row.value.chars().count() > MAX_LEFTOVER_CHARS;
-    view.rows.iter().any(|row| row.role == Role::Textbox && is_long(row))
+/// Whether a field holds text that Back might discard, other than a search or a step's own text.
+fn holds_draft(view: &View, steps: &[Step]) -> bool {
+    view.rows.iter().any(|row| {
+        row.role == Role::Textbox
+            && row.value.chars().count() > if row.may_be_hint { MAX_HINT_CHARS } else { 0 }
+            && !risk::is_search_field(view, row)
+            && !steps.iter().any(|step| step.text == row.value)
+    })
 }
 
 /// Whether the screen is one that the routine comes to later, or ends on.

@@ -50,16 +50,17 @@ impl Routines {
     }
 
     pub(crate) fn position(&self, name: &str) -> Result<usize, Failure> {
-        self.routines.iter().position(|routine| is_same_name(&routine.name, name)).ok_or_else(
-            || {
-                let name = visible(&shortened(name, 100));
-                let detail = say!(
-                    "There is no routine named {name}. device_list_routines lists them.",
-                    "没有名为 {name} 的例程。"
-                );
-                Failure::new(NOT_FOUND, detail)
-            },
-        )
+        let position = self.routines.iter().position(|routine| is_same_name(&routine.name, name));
+        position.ok_or_else(|| Self::not_found(name))
+    }
+
+    pub(crate) fn not_found(name: &str) -> Failure {
+        let name = visible(&shortened(name, 100));
+        let detail = say!(
+            "There is no routine named {name}. device_list_routines lists them.",
+            "没有名为 {name} 的例程。"
+        );
+        Failure::new(NOT_FOUND, detail)
     }
 
     /// Adds a routine, in place of any that has its name.

@@ -5,14 +5,13 @@
 
 mod distil;
 mod finder;
-mod fitting;
 mod library;
 mod parameters;
 mod pattern;
+mod ranking;
 mod replay;
 mod routine;
 
-pub(crate) use fitting::fitting;
 pub(crate) use library::Routines;
 pub(super) use pattern::{fingerprint, has_twin, is_dialog};
 pub(crate) use replay::Errand;

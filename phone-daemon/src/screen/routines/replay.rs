@@ -10,11 +10,11 @@ use huahua_protocol::tools::ui::Direction;
 use huahua_protocol::{Failure, Language, say};
 use serde_json::{Value, json};
 
-use super::finder::{Finder, Found, MAX_LEFTOVER_CHARS};
+use super::finder::{Finder, Found};
 use super::pattern::fingerprint;
 use super::routine::{Mode, Routine, Step, Verb};
 use crate::access::Caller;
-use crate::gate::{Intent, Operation, Permit, Risk};
+use crate::gate::{Intent, Operation, Permit};
 use crate::screen::action::{Action, ListPage, Motion, Target, Typing};
 use crate::screen::driver::{Key, Settle};
 use crate::screen::perform::Run;
@@ -276,20 +276,14 @@ impl Play<'_> {
     }
 }
 
-/// A field that was empty when the routine was saved may hold something now. The last run's search
-/// is replaced, but a draft or a note is not.
+/// A field that was empty when the routine was saved may hold something now. A search is
+/// replaced, but any other text may be the owner's draft.
 fn must_clear(view: &View, step: &Step, field: &Row) -> Result<bool, Failure> {
     let is_empty = field.value.is_empty() || field.may_be_hint && field.value == step.label;
     match step.mode {
         Some(mode) => Ok(mode == Mode::Replace),
         None if is_empty => Ok(false),
-        None if field.value == step.text => Ok(true),
-        None if field.value.chars().count() <= MAX_LEFTOVER_CHARS
-            && !field.value.contains('\n')
-            && risk::of_submit(view, field) != Some(Risk::Send) =>
-        {
-            Ok(true)
-        }
+        None if field.value == step.text || risk::is_search_field(view, field) => Ok(true),
         None => {
             let detail = say!("Its field holds text already.", "它的输入框里已经有文字了。");
             Err(Failure::new(ACTION_FAILED, detail))

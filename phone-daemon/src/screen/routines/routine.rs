@@ -184,6 +184,19 @@ impl Routine {
         Ok(())
     }
 
+    pub(crate) fn is_by(&self, client_id: &str) -> bool {
+        self.author_id == client_id
+    }
+
+    /// Whether a step types, or opens as a link, any text besides its arguments.
+    pub(crate) fn holds_typed_text(&self) -> bool {
+        let no_values = self.parameters.iter().map(|each| (each.name.as_str(), "")).collect();
+        self.steps.iter().any(|step| {
+            matches!(step.action, Verb::Type | Verb::OpenLink)
+                && !filled(&step.text, &no_values, str::to_owned).trim().is_empty()
+        })
+    }
+
     /// How an agent is told of it: `order_coffee(size): Orders a coffee`.
     pub(crate) fn signature(&self) -> String {
         let names: Vec<_> = self.parameters.iter().map(|each| each.name.as_str()).collect();

@@ -63,6 +63,11 @@ pub(crate) fn withhold(window: &mut Window, owners: &Owners, is_launcher: bool) 
     window.nodes = kept;
 }
 
+pub(crate) fn has_notification(window: &Window) -> bool {
+    let mut ids = window.nodes.iter().map(Node::short_id);
+    ids.any(|id| NOTIFICATION_IDS.contains(&id) || id == NOTIFICATION_LIST_ID)
+}
+
 fn card(outline: &Outline, node: usize) -> Option<Card> {
     let id = outline.nodes[node].short_id();
     let parent = outline.parent(node).map_or("", |parent| outline.nodes[parent].short_id());

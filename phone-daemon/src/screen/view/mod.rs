@@ -73,15 +73,9 @@ impl View {
             title: window.title.clone(),
         });
         let mut view = Self { window, width, height, unreadable, rows, capture };
-        let risks: Vec<_> = view.rows.iter().map(|row| view.shown_risk(row)).collect();
+        let risks = risk::of_rows(&view);
         view.rows.iter_mut().zip(risks).for_each(|(row, risk)| row.risk = risk);
         view
-    }
-
-    /// A page's title may read like its button, and a mark on that would be noise.
-    fn shown_risk(&self, row: &Row) -> Option<Risk> {
-        let of_tap = || row.role.takes_taps().then(|| risk::of_tap(self, row)).flatten();
-        of_tap().or_else(|| risk::of_swipe(self, row))
     }
 
     pub fn row(&self, reference: u32) -> Option<&Row> {

@@ -13,10 +13,10 @@ use crate::gate::{Feature, Intent, Operation};
 use crate::screen::action::{Action, Basis, Request, Spot, Target, Typing};
 use crate::screen::driver::Key;
 use crate::screen::picture::{self, Shot};
-use crate::screen::{Report, Wait, routines};
+use crate::screen::{Report, Wait};
 use crate::tasks::Role;
 use crate::text::shortened;
-use crate::tools::{Call, Plan, Tool};
+use crate::tools::{Call, Plan, Tool, routines};
 
 const SWIPE: Duration = Duration::from_millis(300);
 /// Of the agent's words in a prompt or in the log.
@@ -69,11 +69,11 @@ async fn task_start(call: Call, args: TaskStart) -> Result<Plan, Failure> {
     let plan = Plan::new(intent, async move |permit| {
         let daemon = call.daemon(&permit);
         let mut report = daemon.screen.start_task(&call.caller, &permit).await;
-        let fitting = routines::fitting(&daemon.store, &command);
-        if !fitting.is_empty()
+        let suggested = routines::suggestions(&call, &permit, &command);
+        if !suggested.is_empty()
             && call.require_grant("device_run_routine", packs::DEVICE_EXTRA).is_ok()
         {
-            report = report.noting("routines", fitting);
+            report = report.noting("routines", suggested);
         }
         Ok(reply(&call, report))
     });

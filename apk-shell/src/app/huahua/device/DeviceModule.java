@@ -49,7 +49,8 @@ public final class DeviceModule implements BridgeModule {
                 String[] paths = Json.texts(params.getJSONArray("paths")).toArray(new String[0]);
                 MediaScannerConnection.scanFile(context, paths, null, null);
             }
-            case "device.set_paste_text" -> pasteText.set(params.getString("text"));
+            case "device.set_paste_text" ->
+                    pasteText.set(params.getString("text"), params.getBoolean("may_discard_clip"));
             case "device.clear_paste_text" -> pasteText.clear();
             case "device.wake" -> wake();
             default -> throw Refusal.unsupported(request);

@@ -3,9 +3,11 @@ package app.huahua.device;
 import android.content.ClipData;
 import android.content.ClipboardManager;
 import android.content.Context;
+import android.os.Build;
 import android.os.Handler;
 import android.os.Looper;
 import android.os.PersistableBundle;
+import app.huahua.bridge.Refusal;
 
 /** Holds a text on the clipboard while the daemon presses the paste key. */
 final class PasteText {
@@ -18,7 +20,7 @@ final class PasteText {
     private final Handler main = new Handler(Looper.getMainLooper());
     private final Runnable expiry = this::clear;
     private final ClipboardManager clipboard;
-    /** The owner's own clip. From Android 10 on, an app in the background reads null. */
+    /** The owner's own clip, if there was one that can be put back. */
     private ClipData former;
 
     private boolean isSet;
@@ -27,9 +29,12 @@ final class PasteText {
         clipboard = context.getSystemService(ClipboardManager.class);
     }
 
-    synchronized void set(String text) {
-        if (!isSet) {
-            former = clipboard.getPrimaryClip();
+    synchronized void set(String text, boolean mayDiscardClip) throws Refusal {
+        if (!isSet && !saveClip() && !mayDiscardClip) {
+            throw new Refusal(
+                    "unavailable",
+                    "pasting would lose what is on the user's clipboard, so nothing was typed."
+                            + " Ask the user to type this text");
         }
         ClipData clip = ClipData.newPlainText("", text);
         PersistableBundle extras = new PersistableBundle();
@@ -47,10 +52,26 @@ final class PasteText {
         }
         isSet = false;
         clipboard.clearPrimaryClip();
-        // A clip with a URI needs rights that this app may no longer have.
-        if (former != null && former.getItemAt(0).getUri() == null) {
+        if (former != null) {
             clipboard.setPrimaryClip(former);
         }
         former = null;
+    }
+
+    /** Returns whether the clipboard can be put back as it is now. */
+    private boolean saveClip() {
+        // From Android 10 an app without the focus reads null, as if the clipboard were empty.
+        if (Build.VERSION.SDK_INT >= 29) {
+            return false;
+        }
+        ClipData clip = clipboard.getPrimaryClip();
+        for (int i = 0; clip != null && i < clip.getItemCount(); i++) {
+            // The right to read a URI ends when its clip leaves the clipboard.
+            if (clip.getItemAt(i).getUri() != null) {
+                return false;
+            }
+        }
+        former = clip;
+        return true;
     }
 }

@@ -23,6 +23,7 @@ import android.content.pm.ActivityInfo;
 import android.net.LinkAddress;
 import android.net.LinkProperties;
 import android.net.Network;
+import android.net.Uri;
 import android.os.BatteryManager;
 import android.os.Build;
 import android.os.Looper;
@@ -103,15 +104,29 @@ public class DeviceTest {
     @Test
     public void aPastedTextLeavesTheClipboardAgain() throws Exception {
         ClipboardManager clipboard = app.getSystemService(ClipboardManager.class);
-        ask(device, "device.set_paste_text", "text", "你好");
+        ask(device, "device.set_paste_text", "text", "你好", "may_discard_clip", true);
         assertEquals("你好", clipboard.getPrimaryClip().getItemAt(0).getText());
         shadowOf(Looper.getMainLooper()).idleFor(Duration.ofSeconds(20));
         assertFalse(clipboard.hasPrimaryClip());
+    }
 
+    @Test
+    public void aPasteLosesNoClipUnlessThatIsAllowed() throws Exception {
+        ClipboardManager clipboard = app.getSystemService(ClipboardManager.class);
+        Object[] paste = {"text", "你好", "may_discard_clip", false};
         clipboard.setPrimaryClip(ClipData.newPlainText("", "the owner's"));
-        ask(device, "device.set_paste_text", "text", "你好");
-        ask(device, "device.clear_paste_text");
+        if (Build.VERSION.SDK_INT >= 29) {
+            assertRefused("unavailable", device, "device.set_paste_text", paste);
+        } else {
+            ask(device, "device.set_paste_text", paste);
+            ask(device, "device.clear_paste_text");
+        }
         assertEquals("the owner's", clipboard.getPrimaryClip().getItemAt(0).getText());
+
+        Uri photo = Uri.parse("content://media/external/images/1");
+        clipboard.setPrimaryClip(ClipData.newRawUri("", photo));
+        assertRefused("unavailable", device, "device.set_paste_text", paste);
+        assertEquals(photo, clipboard.getPrimaryClip().getItemAt(0).getUri());
     }
 
     @Test

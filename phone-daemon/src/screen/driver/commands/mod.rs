@@ -77,6 +77,7 @@ impl Commands {
             width,
             height,
             locked: state.locked,
+            unread: state.unread,
             windows: windows.collect(),
             ..Capture::default()
         }

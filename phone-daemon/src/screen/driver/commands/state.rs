@@ -6,7 +6,7 @@ use huahua_protocol::Failure;
 
 use super::unreadable;
 use crate::platform::{APP_PACKAGE, process};
-use crate::screen::tree::{Rect, Window, WindowKind};
+use crate::screen::tree::{Rect, UnreadWindow, Window, WindowKind};
 
 /// `dumpsys` gives up by itself after 10 s.
 const TIMEOUT: Duration = Duration::from_secs(12);
@@ -22,6 +22,7 @@ pub(super) struct State {
     /// The keyboard and the apps' other windows, on each side of the focused one.
     pub(super) above: Vec<Window>,
     pub(super) below: Vec<Window>,
+    pub(super) unread: Vec<UnreadWindow>,
     pub(super) locked: bool,
     /// Whether the lock screen asks for a credential, or does not say.
     pub(super) has_secure_lock: bool,
@@ -55,6 +56,7 @@ impl State {
             focus_package,
             above,
             below,
+            unread: unread_windows(window, focus, natural_size),
             package: package.unwrap_or_default().to_owned(),
             locked: signs.iter().any(|sign| window.contains(sign)),
             has_secure_lock: value("secure=") != Some("false"),
@@ -83,9 +85,6 @@ fn package(record: &str) -> Option<&str> {
 
 /// Reads the list of windows, which comes topmost first.
 fn other_windows(dump: &str, focus: &str) -> (Vec<Window>, Vec<Window>) {
-    let frame = |text: &str| {
-        ["mFrame=", " frame="].into_iter().find_map(|key| Rect::parse(text.split_once(key)?.1))
-    };
     let is_keyboard = |line: &&str| {
         ["type=ime ", "type=ITYPE_IME "].iter().any(|kind| line.contains(kind))
             && line.contains(" visible=true")
@@ -99,28 +98,72 @@ fn other_windows(dump: &str, focus: &str) -> (Vec<Window>, Vec<Window>) {
     });
     let (mut above, mut below, mut past_focus) =
         (Vec::from_iter(keyboard), Vec::new(), focus.is_empty());
-    for entry in dump.split("  Window #").skip(1) {
-        let name = entry.lines().next().unwrap_or_default();
-        if !past_focus && name.contains(focus) {
+    for entry in entries(dump) {
+        if !past_focus && entry.name().contains(focus) {
             past_focus = true;
             continue;
         }
-        // The last entry runs on into other sections, so only a key's first value counts.
-        let value = |key| entry.split_whitespace().find_map(|word| word.strip_prefix(key));
-        let is_shown = value("isVisible=") == Some("true")
-            && value("mDisplayId=").is_none_or(|display| display == "0");
         // Activities, and our own overlays. The system's layers are mostly clear.
-        let found = match package(name) {
+        let found = match package(entry.name()) {
             Some(package) => Some((package, WindowKind::Application)),
-            None => (value("package=") == Some(APP_PACKAGE))
+            None => (entry.value("package=") == Some(APP_PACKAGE))
                 .then_some((APP_PACKAGE, WindowKind::Overlay)),
         };
-        if let (Some((package, kind)), Some(bounds), true) =
-            (found, entry.lines().find_map(frame), is_shown)
-        {
+        if let (Some((package, kind)), Some(bounds)) = (found, entry.shown_frame()) {
             let window = Window { kind, package: package.into(), bounds, ..Window::default() };
             if past_focus { &mut below } else { &mut above }.push(window);
         }
     }
     (above, below)
+}
+
+/// The windows without the focus that may show an app's content, and are no activities.
+///
+/// For a heads-up notification the system shows its `NotificationShade` window, which is hidden
+/// otherwise. Older versions have no such window, and stretch `StatusBar` over the screen instead.
+fn unread_windows(dump: &str, focus: &str, (width, height): (i32, i32)) -> Vec<UnreadWindow> {
+    let unfocused = entries(dump).filter(|entry| focus.is_empty() || !entry.name().contains(focus));
+    let unread = unfocused.filter_map(|entry| {
+        let is_large = entry.shown_frame()?.area() > i64::from(width) * i64::from(height) / 2;
+        let title = entry.name().trim_end().trim_end_matches([':', '}']).rsplit(' ').next()?;
+        match (title, entry.value("ty=")) {
+            ("NotificationShade", _) | (_, Some("TOAST")) => Some(UnreadWindow::Notice),
+            ("StatusBar", _) if is_large => Some(UnreadWindow::Notice),
+            (_, Some("APPLICATION_OVERLAY")) => {
+                let package = entry.value("package=").filter(|package| *package != APP_PACKAGE)?;
+                Some(UnreadWindow::Overlay(package.into()))
+            }
+            _ => None,
+        }
+    });
+    unread.collect()
+}
+
+/// What the dump says of one window.
+struct Entry<'a>(&'a str);
+
+fn entries(dump: &str) -> impl Iterator<Item = Entry<'_>> {
+    dump.split("  Window #").skip(1).map(Entry)
+}
+
+impl<'a> Entry<'a> {
+    fn name(&self) -> &'a str {
+        self.0.lines().next().unwrap_or_default()
+    }
+
+    /// The last entry runs on into other sections, so only a key's first value counts.
+    fn value(&self, key: &str) -> Option<&'a str> {
+        self.0.split_whitespace().find_map(|word| word.strip_prefix(key))
+    }
+
+    /// Its bounds, if it is visible on the main display.
+    fn shown_frame(&self) -> Option<Rect> {
+        let is_shown = self.value("isVisible=") == Some("true")
+            && self.value("mDisplayId=").is_none_or(|display| display == "0");
+        self.0.lines().find_map(frame).filter(|_| is_shown)
+    }
+}
+
+fn frame(line: &str) -> Option<Rect> {
+    ["mFrame=", " frame="].into_iter().find_map(|key| Rect::parse(line.split_once(key)?.1))
 }

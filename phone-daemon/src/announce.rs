@@ -18,7 +18,7 @@ use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use crate::bridge::Bridge;
+use crate::bridge::{Bridge, EventFamily};
 
 /// One change of network comes as a burst of events.
 const SETTLE: Duration = Duration::from_millis(100);
@@ -43,7 +43,7 @@ impl Announcement {
 
     /// Also announces anew when the app reports a change, since an app may not ask the kernel.
     pub(crate) fn follow(&self, bridge: &Bridge) {
-        let (mut events, again) = (bridge.subscribe("net"), self.again.clone());
+        let (mut events, again) = (bridge.subscribe(EventFamily::Network), self.again.clone());
         tokio::spawn(async move {
             while events.recv().await.is_some() {
                 again.notify_one();

@@ -51,13 +51,13 @@ impl Log {
         // Android prints a user's name in place of its number where that has five letters or fewer.
         let names = uid.map(|uid| [uid.to_string(), format!("u0_a{}", uid % 10_000)]);
         let is_own = |line: &Line| names.as_ref().is_some_and(|names| names.contains(&line.user));
-        let may_matter = |text: &&str| {
+        let is_relevant = |text: &&str| {
             text.contains("ActivityManager")
                 || names.iter().flatten().any(|name| text.contains(name.as_str()))
         };
         let crashes: Vec<_> = crashes.lines().filter_map(Line::parse).collect();
         let mut recent: Vec<_> =
-            recent.lines().filter(may_matter).filter_map(Line::parse).collect();
+            recent.lines().filter(is_relevant).filter_map(Line::parse).collect();
         let all = crashes_in(&crashes).chain(crashes_in(&recent));
         let crash = all.filter(|crash| crash.is_of(package)).max_by(|a, b| a.time.cmp(&b.time));
         recent.retain(is_own);

@@ -20,7 +20,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use tempfile::TempPath;
 
-use crate::bridge::{Bridge, BridgeError, Method};
+use crate::bridge::{Bridge, BridgeError, Method, RefusalCode};
 use crate::gate::{AppAction, Feature, Operation, Permit, RunAs};
 use crate::platform::{self, android};
 use crate::screen::risk::is_sensitive_app;
@@ -101,7 +101,7 @@ impl Apps {
         if has_shell() {
             return commands::install(package, paths).await.map(|()| Outcome::Done);
         }
-        ask_app(&self.bridge, &Request::Install { package, paths }, INSTALL_TIMEOUT).await
+        call_app(&self.bridge, &Request::Install { package, paths }, INSTALL_TIMEOUT).await
     }
 
     pub(crate) async fn uninstall(
@@ -113,7 +113,7 @@ impl Apps {
         if has_shell() {
             return commands::uninstall(package).await.map(|()| Outcome::Done);
         }
-        ask_app(&self.bridge, &Request::Uninstall { package }, INSTALL_TIMEOUT).await
+        call_app(&self.bridge, &Request::Uninstall { package }, INSTALL_TIMEOUT).await
     }
 
     pub(crate) async fn open(
@@ -127,7 +127,7 @@ impl Apps {
             return commands::open(package, url).await.map(|()| Outcome::Done);
         }
         let request = Request::Open { package, url };
-        ask_app::<IgnoredAny>(&self.bridge, &request, APP_TIMEOUT).await?;
+        call_app::<IgnoredAny>(&self.bridge, &request, APP_TIMEOUT).await?;
         Ok(Outcome::Requested)
     }
 
@@ -159,7 +159,7 @@ impl Apps {
         if has_shell() && !self.bridge.is_attached() {
             return commands::installed().await;
         }
-        Ok(ask_app::<Listed>(&self.bridge, &Request::List {}, APP_TIMEOUT).await?.apps)
+        Ok(call_app::<Listed>(&self.bridge, &Request::List {}, APP_TIMEOUT).await?.apps)
     }
 }
 
@@ -178,7 +178,7 @@ impl Reader {
 
 impl Installed {
     pub(crate) fn operation(&self) -> Operation {
-        use_of(&self.package, &self.label)
+        app_operation(&self.package, &self.label)
     }
 
     pub(crate) fn version(&self) -> String {
@@ -195,7 +195,7 @@ impl Installed {
 }
 
 /// The operation that holds a call to the app rules. `label` is empty where it is not known.
-pub(crate) fn use_of(package: &str, label: &str) -> Operation {
+pub(crate) fn app_operation(package: &str, label: &str) -> Operation {
     Operation::App { package: package.into(), sensitive: is_sensitive_app(package, label) }
 }
 
@@ -205,8 +205,8 @@ pub(crate) fn require_act(
     package: &str,
     action: AppAction,
 ) -> Result<(), Failure> {
-    let is_it = |held: &Operation| matches!(held, Operation::AppAct(act) if act.package == package && act.action == action);
-    if permit.holds_any(is_it) {
+    let is_wanted = |held: &Operation| matches!(held, Operation::AppAct(act) if act.package == package && act.action == action);
+    if permit.holds_any(is_wanted) {
         return Ok(());
     }
     Err(Failure::internal(format!("the permit is not one for {action:?} in {package}")))
@@ -226,7 +226,7 @@ pub(crate) fn require_shell() -> Result<(), Failure> {
 }
 
 /// Sends a request to the APK, and turns its errors into the agent's.
-pub(crate) async fn ask_app<T: DeserializeOwned>(
+pub(crate) async fn call_app<T: DeserializeOwned>(
     bridge: &Bridge,
     request: &impl Method,
     limit: Duration,
@@ -240,11 +240,11 @@ pub(crate) async fn ask_app<T: DeserializeOwned>(
             ),
         ),
         BridgeError::Refused { code, message } => {
-            let code = match code.as_str() {
-                "not_found" => NOT_FOUND,
-                "unavailable" => PHONE_SETUP_REQUIRED,
-                "unsupported" => UNSUPPORTED,
-                "declined" => DENIED_BY_OWNER,
+            let code = match code {
+                RefusalCode::NotFound => NOT_FOUND,
+                RefusalCode::Unavailable => PHONE_SETUP_REQUIRED,
+                RefusalCode::Unsupported => UNSUPPORTED,
+                RefusalCode::Declined => DENIED_BY_OWNER,
                 _ => ACTION_FAILED,
             };
             Failure::new(code, shortened(&message, 600))

@@ -61,10 +61,10 @@ impl Uploads {
     }
 
     pub(crate) fn find(&self, client_id: &str, md5: &str) -> Option<Arc<TempPath>> {
-        let is_it = |upload: &&Upload| {
+        let is_wanted = |upload: &&Upload| {
             upload.client_id == client_id && upload.md5.eq_ignore_ascii_case(md5)
         };
-        self.0.lock().iter().find(is_it).map(|upload| upload.file.clone())
+        self.0.lock().iter().find(is_wanted).map(|upload| upload.file.clone())
     }
 
     pub(crate) fn discard(&self, file: &Arc<TempPath>) {

@@ -2,6 +2,7 @@
 //!
 //! The daemon sends requests and the app answers them; both send events. See `docs/bridge.md`.
 
+mod event;
 #[cfg(test)]
 mod examples;
 pub(crate) mod frame;
@@ -28,6 +29,7 @@ use tokio_util::codec::Framed;
 use tokio_util::sync::CancellationToken;
 
 use crate::changes::{Changes, Topic};
+pub(crate) use event::{AppEvent, DaemonEvent, Event, EventFamily};
 use frame::{Codec, Frame};
 pub(crate) use method::{AppMethod, Method, SettleTimes, TimedStroke};
 
@@ -38,16 +40,9 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Bridge {
     secret: Option<String>,
-    app: Mutex<Option<Arc<App>>>,
-    subscribers: Mutex<HashMap<&'static str, mpsc::Sender<Event>>>,
+    app: Mutex<Option<Arc<Attachment>>>,
+    subscribers: Mutex<HashMap<EventFamily, mpsc::Sender<Event>>>,
     changes: Changes,
-}
-
-/// An event from the app.
-pub(crate) struct Event {
-    pub(crate) name: String,
-    pub(crate) params: Value,
-    pub(crate) blob: Bytes,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -59,14 +54,32 @@ pub(crate) enum BridgeError {
     #[error("the HuAHua app did not answer")]
     NoAnswer,
     #[error("{message}")]
-    Refused { code: String, message: String },
+    Refused { code: RefusalCode, message: String },
     #[error("the HuAHua app sent an answer that this daemon cannot read: {0}")]
     Garbled(#[from] serde_json::Error),
 }
 
+/// Why the app refused a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum RefusalCode {
+    /// This version of Android, or the accessibility service, has no way to do it.
+    Unsupported,
+    /// The owner has to allow or unlock something first.
+    Unavailable,
+    NotFound,
+    NoField,
+    SecureWindow,
+    /// The owner said no in one of Android's own dialogs.
+    Declined,
+    /// Any other code, of which only the message matters.
+    #[serde(other)]
+    Other,
+}
+
 impl BridgeError {
-    pub(crate) fn is_refusal(&self, wanted: &str) -> bool {
-        matches!(self, Self::Refused { code, .. } if code == wanted)
+    pub(crate) fn is_refusal(&self, wanted: RefusalCode) -> bool {
+        matches!(self, Self::Refused { code, .. } if *code == wanted)
     }
 }
 
@@ -80,8 +93,8 @@ pub(crate) struct Status {
     pub(crate) manufacturer: String,
 }
 
-/// One attachment of the app.
-struct App {
+/// The app's connection, from its handshake to its end.
+struct Attachment {
     outgoing: mpsc::Sender<Frame>,
     waiting: Mutex<HashMap<u64, oneshot::Sender<(Incoming, Bytes)>>>,
     next_id: AtomicU64,
@@ -94,14 +107,14 @@ struct Incoming {
     id: Option<u64>,
     result: Option<Box<RawValue>>,
     error: Option<Refusal>,
-    event: Option<String>,
+    event: Option<AppEvent>,
     #[serde(default)]
     params: Value,
 }
 
 #[derive(Deserialize)]
 struct Refusal {
-    code: String,
+    code: RefusalCode,
     message: String,
 }
 
@@ -156,7 +169,7 @@ impl Bridge {
     /// Sends an event. It waits while the app is slow to read.
     pub(crate) async fn notify(
         &self,
-        event: &str,
+        event: DaemonEvent,
         params: Value,
         blob: Bytes,
     ) -> Result<(), BridgeError> {
@@ -164,9 +177,9 @@ impl Bridge {
         self.app()?.outgoing.send(frame).await.map_err(|_| BridgeError::Detached)
     }
 
-    /// The events named `<family>.…`, in order and without loss. A family has one subscriber, and
+    /// A family's events, in order and without loss. A family has one subscriber, and
     /// one that stops reading stalls the bridge.
-    pub(crate) fn subscribe(&self, family: &'static str) -> mpsc::Receiver<Event> {
+    pub(crate) fn subscribe(&self, family: EventFamily) -> mpsc::Receiver<Event> {
         let (sender, receiver) = mpsc::channel(64);
         self.subscribers.lock().insert(family, sender);
         receiver
@@ -181,7 +194,7 @@ impl Bridge {
         proven();
 
         let (outgoing, mut queued) = mpsc::channel(64);
-        let app = Arc::new(App {
+        let app = Arc::new(Attachment {
             outgoing,
             waiting: Mutex::default(),
             next_id: AtomicU64::new(1),
@@ -217,16 +230,16 @@ impl Bridge {
         ended
     }
 
-    async fn receive(&self, app: &App, frame: Frame) -> io::Result<()> {
+    async fn receive(&self, app: &Attachment, frame: Frame) -> io::Result<()> {
         let mut message: Incoming = frame.parse()?;
         match message.event.take() {
-            Some(name) if name == "status" => {
+            Some(AppEvent::Status) => {
                 *app.status.lock() = serde_json::from_value(message.params).unwrap_or_default();
                 self.changes.announce(Topic::SCREEN);
             }
             Some(name) => {
-                let family = name.split('.').next().unwrap_or_default();
-                let subscriber = self.subscribers.lock().get(family).cloned();
+                let subscriber =
+                    name.family().and_then(|family| self.subscribers.lock().get(&family).cloned());
                 if let Some(subscriber) = subscriber {
                     let event = Event { name, params: message.params, blob: frame.blob };
                     let _ = subscriber.send(event).await;
@@ -241,7 +254,7 @@ impl Bridge {
         Ok(())
     }
 
-    fn app(&self) -> Result<Arc<App>, BridgeError> {
+    fn app(&self) -> Result<Arc<Attachment>, BridgeError> {
         self.app.lock().clone().ok_or(BridgeError::Detached)
     }
 }

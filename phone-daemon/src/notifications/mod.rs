@@ -8,7 +8,7 @@ use huahua_protocol::{Failure, secret};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::apps::{ask_app, require_act, use_of};
+use crate::apps::{app_operation, call_app, require_act};
 use crate::bridge::{Bridge, Method};
 use crate::gate::{AppAction, Feature, Operation, Permit};
 
@@ -69,7 +69,7 @@ pub(crate) async fn list(bridge: &Bridge, permit: &Permit) -> Result<Vec<Notific
         notifications: Vec<Notification>,
     }
     permit.require(Feature::UseNotifications)?;
-    let mut all = ask_app::<Listed>(bridge, &Request::List {}, TIMEOUT).await?.notifications;
+    let mut all = call_app::<Listed>(bridge, &Request::List {}, TIMEOUT).await?.notifications;
     all.sort_by_key(|notification| std::cmp::Reverse(notification.posted_ms));
     Ok(all)
 }
@@ -84,7 +84,7 @@ pub(crate) async fn respond(
     let Notification { key, package, posted_ms, .. } = notification;
     require_act(permit, package, response.action())?;
     let request = Request::Act { key, posted_ms: *posted_ms, response };
-    ask_app::<IgnoredAny>(bridge, &request, TIMEOUT).await.map(drop)
+    call_app::<IgnoredAny>(bridge, &request, TIMEOUT).await.map(drop)
 }
 
 impl Notification {
@@ -95,7 +95,7 @@ impl Notification {
     }
 
     pub(crate) fn operation(&self) -> Operation {
-        use_of(&self.package, &self.app)
+        app_operation(&self.package, &self.app)
     }
 
     pub(crate) fn has_code(&self) -> bool {

@@ -37,7 +37,7 @@ pub(crate) struct Screen {
     /// Held for a turn, so that turns run one at a time and in order of arrival.
     pub(super) in_use: Mutex<()>,
     /// What each agent has been shown, with when it last took a turn.
-    sights: parking_lot::Mutex<HashMap<Agent, (SharedReaderState, Instant)>>,
+    readers: parking_lot::Mutex<HashMap<Agent, (SharedReaderState, Instant)>>,
     pub(super) installed: parking_lot::Mutex<Arc<Installed>>,
     /// When each app was last reported to have shown a toast, which may still be on the display.
     pub(super) toasts_at: parking_lot::Mutex<HashMap<String, Instant>>,
@@ -54,7 +54,7 @@ impl Screen {
             tasks,
             store,
             in_use: Mutex::default(),
-            sights: parking_lot::Mutex::default(),
+            readers: parking_lot::Mutex::default(),
             installed: parking_lot::Mutex::default(),
             toasts_at: parking_lot::Mutex::default(),
             next_id: first_id.into(),
@@ -100,14 +100,14 @@ impl Screen {
             let mut turn = self.turn(caller, permit).await?;
             self.tasks.use_screen(caller, true).inspect_err(|_| self.tasks.refuse(caller))?;
             *self.installed.lock() = Arc::default();
-            let view = turn.first_look().await?;
+            let view = turn.look_asking().await?;
             Ok(turn.show(view, Outcome::Started))
         };
-        self.conclude(caller, started.await)
+        self.finish_report(caller, started.await)
     }
 
     pub(crate) fn complete_task(&self, caller: &Caller, summary: &str) -> Report {
-        let report = self.conclude(caller, Ok(Report::new(Outcome::Completed)));
+        let report = self.finish_report(caller, Ok(Report::new(Outcome::Completed)));
         self.tasks.complete(caller, summary);
         report
     }
@@ -116,10 +116,11 @@ impl Screen {
     pub(crate) async fn observe(&self, caller: &Caller, permit: &Permit, page: usize) -> Report {
         let observed = async {
             let mut turn = self.turn_to_look(caller, permit).await?;
-            let view = turn.first_look().await?;
-            let is_current = page > 1 && !turn.sight.spent && off_limits(&view.capture).is_none();
+            let view = turn.look_asking().await?;
+            let is_current =
+                page > 1 && !turn.reader.is_id_used && off_limits(&view.capture).is_none();
             let latest = turn
-                .sight
+                .reader
                 .latest
                 .clone()
                 .filter(|latest| is_current && latest.view.window == view.window);
@@ -131,7 +132,7 @@ impl Screen {
                 None => turn.show(view, Outcome::Observed),
             })
         };
-        self.conclude(caller, observed.await)
+        self.finish_report(caller, observed.await)
     }
 
     /// A new observation, which `write` puts in words of its own.
@@ -143,13 +144,13 @@ impl Screen {
     ) -> Report {
         let observed = async {
             let mut turn = self.turn_to_look(caller, permit).await?;
-            let view = turn.first_look().await?;
+            let view = turn.look_asking().await?;
             let text = off_limits(&view.capture).is_none().then(|| write(&view));
             let report = turn.show(view, Outcome::Observed);
-            turn.sight.has_rows = false;
+            turn.reader.has_rows = false;
             Ok(Report { rows: Rows::Other(text), ..report })
         };
-        self.conclude(caller, observed.await)
+        self.finish_report(caller, observed.await)
     }
 
     /// Names the app in front. It shows nothing, so it does not count as an observation.
@@ -159,27 +160,27 @@ impl Screen {
             let package = capture.active_window().map(|window| window.package.clone());
             Ok(Report::new(Outcome::Observed).noting("foreground_app", package))
         };
-        self.conclude(caller, named.await)
+        self.finish_report(caller, named.await)
     }
 
     /// A new observation with its picture. Also returns the screenshot as the phone took it.
-    pub(crate) async fn photograph(
+    pub(crate) async fn screenshot(
         &self,
         caller: &Caller,
         permit: &Permit,
-        shot: picture::Shot,
+        options: picture::PictureOptions,
     ) -> (Report, Option<Bytes>) {
         let mut original = None;
         let observed = async {
             let mut turn = self.turn_to_look(caller, permit).await?;
             let (view, screenshot) = turn.look_with_picture().await?;
-            let marks = if shot.with_refs { picture::marks(&view) } else { Vec::new() };
+            let marks = if options.with_refs { picture::marks(&view) } else { Vec::new() };
             let mut report = turn.show(view, Outcome::Observed);
-            turn.sight.has_rows = shot.with_rows;
+            turn.reader.has_rows = options.with_rows;
             if report.failure.is_none() {
                 let picture = async {
                     let screenshot = screenshot?;
-                    let picture = Picture::of(screenshot.clone(), marks, shot.max_bytes).await?;
+                    let picture = Picture::of(screenshot.clone(), marks, options.max_bytes).await?;
                     picture.unless_blanked().inspect(|_| original = Some(screenshot))
                 };
                 report = match picture.await {
@@ -190,33 +191,37 @@ impl Screen {
                     Err(failure) => Report { observation: report.observation, ..failure.into() },
                 };
             }
-            Ok(if shot.with_rows { report } else { Report { rows: Rows::Other(None), ..report } })
+            Ok(if options.with_rows {
+                report
+            } else {
+                Report { rows: Rows::Other(None), ..report }
+            })
         };
-        (self.conclude(caller, observed.await), original)
+        (self.finish_report(caller, observed.await), original)
     }
 
     pub(crate) async fn act(&self, caller: &Caller, permit: &Permit, request: Request) -> Report {
         let acted = async {
             permit.require(Operation::Screen { touches: true })?;
-            let heard = self.tasks.heard_by(caller);
-            self.tasks.wait_for_hands_off().await?;
+            let known = self.tasks.known_interventions(caller);
+            self.tasks.wait_for_no_touch().await?;
             let mut turn = self.turn(caller, permit).await?;
             self.tasks.use_screen(caller, true)?;
-            attempt(&mut turn, &request, heard).await
+            attempt(&mut turn, &request, known).await
         };
-        self.conclude(caller, acted.await)
+        self.finish_report(caller, acted.await)
     }
 
     /// The owner's stop or pause, in the form of every other answer about the screen.
     pub(crate) fn refusal(&self, caller: &Caller, failure: Failure) -> Report {
-        self.conclude(caller, Err(failure))
+        self.finish_report(caller, Err(failure))
     }
 
     pub(super) fn new_id(&self) -> String {
         format!("o{}", self.next_id.fetch_add(1, Ordering::Relaxed))
     }
 
-    pub(super) fn conclude(&self, caller: &Caller, result: Result<Report, Failure>) -> Report {
+    pub(super) fn finish_report(&self, caller: &Caller, result: Result<Report, Failure>) -> Report {
         let report = result.unwrap_or_else(Report::from);
         Report { events: self.tasks.take_events(caller), ..report }
     }
@@ -236,7 +241,7 @@ impl Screen {
         permit: &'a Permit,
     ) -> Result<Turn<'a>, Failure> {
         permit.require(Operation::Screen { touches: false })?;
-        let sight = self.sight_of(caller).lock_owned().await;
+        let reader = self.reader_state(caller).lock_owned().await;
         let in_use = Some(self.in_use.lock().await);
         let (driver, installed) = (self.drivers.current()?, self.installed.lock().clone());
         Ok(Turn {
@@ -244,23 +249,24 @@ impl Screen {
             driver,
             caller,
             permit,
-            sight,
+            reader,
             in_use,
             installed,
-            heard_at_answer: None,
+            known_at_answer: None,
         })
     }
 
-    fn sight_of(&self, caller: &Caller) -> Arc<Mutex<ReaderState>> {
-        let (mut sights, agent) = (self.sights.lock(), Agent::from(caller));
-        if sights.len() >= MAX_READERS && !sights.contains_key(&agent) {
-            let oldest = sights.iter().min_by_key(|(_, (_, used))| *used);
+    fn reader_state(&self, caller: &Caller) -> Arc<Mutex<ReaderState>> {
+        let (mut readers, agent) = (self.readers.lock(), Agent::from(caller));
+        if readers.len() >= MAX_READERS && !readers.contains_key(&agent) {
+            let oldest = readers.iter().min_by_key(|(_, (_, used))| *used);
             if let Some(oldest) = oldest.map(|(agent, _)| agent.clone()) {
-                sights.remove(&oldest);
+                readers.remove(&oldest);
             }
         }
-        let (sight, used) = sights.entry(agent).or_insert_with(|| (Arc::default(), Instant::now()));
+        let (reader, used) =
+            readers.entry(agent).or_insert_with(|| (Arc::default(), Instant::now()));
         *used = Instant::now();
-        sight.clone()
+        reader.clone()
     }
 }

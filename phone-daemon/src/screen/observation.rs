@@ -8,6 +8,7 @@ use huahua_protocol::observation::Format;
 use huahua_protocol::reply::MAX_TEXT_BYTES;
 use serde_json::{Value, json};
 
+use super::tree::Unreadable;
 use super::view::{View, escaped};
 
 /// What a reply keeps free for its header, at most.
@@ -31,7 +32,7 @@ pub struct Observation {
 pub enum Part<'a> {
     /// Counted from 1.
     Page(usize),
-    /// What changed since this one, or the first page if that is no longer.
+    /// What changed since this one, or the first page if a diff would not be shorter.
     Since(&'a Observation),
     Nothing,
 }
@@ -71,7 +72,7 @@ impl Observation {
             header["visual_fallback_required"] = json!(true);
             header["visual_fallback_reason_code"] = json!(reason);
         }
-        if self.view.unreadable == Some("WINDOW_HAS_NO_ROOT") {
+        if self.view.unreadable == Some(Unreadable::WindowHasNoRoot) {
             header["visual_fallback_detail"] = json!(
                 "Android withholds this window from automation. Try the picture; if taps have no \
                  effect, hand the step to the user."

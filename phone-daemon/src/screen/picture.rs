@@ -24,7 +24,7 @@ const DIGITS: [u16; 10] =
 const DOT: u32 = 3;
 
 /// What a caller wants of a screenshot.
-pub(crate) struct Shot {
+pub(crate) struct PictureOptions {
     pub(crate) with_refs: bool,
     pub(crate) with_rows: bool,
     pub(crate) max_bytes: usize,

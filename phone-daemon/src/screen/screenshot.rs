@@ -11,7 +11,7 @@ use huahua_protocol::observation::CAPTURE_FAILED;
 
 use super::driver::Settle;
 use super::target::handoff;
-use super::tree::{Toast, UnreadWindow, Window, WindowKind};
+use super::tree::{Toast, UnlistedWindow, Window, WindowKind};
 use super::turn::{Turn, off_limits};
 use super::view::View;
 use crate::platform::APP_PACKAGE;
@@ -27,7 +27,7 @@ impl Turn<'_> {
         let mut before = self.look_at_windows().await?;
         // Reading nodes takes seconds under the commands driver, so it is done only where it counts.
         if self.has_restricted_apps()? || off_limits(&before.capture).is_some() {
-            before = self.first_look().await?;
+            before = self.look_asking().await?;
         }
         let picture = self.driver.screenshot().await;
         // A notification could be gone again by the time that the nodes have been read.
@@ -52,17 +52,17 @@ impl Turn<'_> {
     fn check_picture(&self, views: [&View; 3]) -> Result<(), Failure> {
         let protected = self.protected()?;
         let is_withheld = |package: &String| self.is_withheld(&protected, package);
-        let unread = || views.iter().flat_map(|view| &view.capture.unread);
+        let unlisted = || views.iter().flat_map(|view| &view.capture.unlisted);
         if views.into_iter().any(shows_withheld)
-            || unread()
-                .any(|window| matches!(window, UnreadWindow::Overlay(app) if is_withheld(app)))
+            || unlisted()
+                .any(|window| matches!(window, UnlistedWindow::Overlay(app) if is_withheld(app)))
         {
             return Err(handoff(
                 "The picture would show a protected app, HuAHua itself or the lock screen",
             ));
         }
         let toasting: Vec<_> = self.screen.toasts_at.lock().keys().cloned().collect();
-        let has_notice = unread().any(|window| matches!(window, UnreadWindow::Notice));
+        let has_notice = unlisted().any(|window| matches!(window, UnlistedWindow::Notice));
         let cause =
             if toasting.iter().any(is_withheld) || has_notice && self.has_restricted_apps()? {
                 "A notification or a toast is showing, and it may be a protected app's"

@@ -18,6 +18,11 @@
 //!    because the amount or the recipient is seldom a part of the button. This is checked against
 //!    what the agent saw, and again after the owner's answer against what the owner was asked about.
 //!
+//! After the first input of a call the agent has seen nothing newer, so its later inputs are aimed
+//! at the live screen alone, and of these checks only the point's is left. Just before each input,
+//! `perform` also checks that the owner has not touched the screen, paused or stopped, and that no
+//! prompt is up.
+//!
 //! Other changes do not refuse an action, since real screens never hold still. The reading and the
 //! input cannot be made one step, so a change in the milliseconds between them goes unnoticed.
 
@@ -28,7 +33,7 @@ use huahua_protocol::observation::{ACTION_FAILED, HANDOFF_REQUIRED, STALE_OBSERV
 
 use super::action::{Spot, Target};
 use super::tree::{Point, Rect, Window, WindowKind};
-use super::view::ticking::{same_but_for_ticks, steady};
+use super::view::volatile::{same_but_for_ticks, stable_text};
 use super::view::{Obstruction, Role, Row, View};
 
 pub(super) const WITHHELD: &str = "That is HuAHua's own window or an app that the owner keeps from \
@@ -68,7 +73,7 @@ impl<'a> Comparison<'a> {
         Ok(())
     }
 
-    /// Whether all rows of the apps' windows read the same, ticking figures aside.
+    /// Whether all rows of the apps' windows read the same, volatile figures aside.
     pub(super) fn is_same_throughout(&self) -> bool {
         let [seen, live] = [self.seen, self.live].map(|view| {
             let counts = |row: &&Row| {
@@ -184,7 +189,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn same_at(&self, point: Point) -> Result<(), Failure> {
-        // An agent that saw no rows went by the picture, which only the window can vouch for.
+        // An agent that saw no rows went by the picture, so only the window can be compared.
         match (self.seen.row_at(point), self.live.row_at(point)) {
             _ if self.seen.rows.is_empty() => Ok(()),
             (None, None) => Ok(()),
@@ -213,8 +218,9 @@ impl<'a> Comparison<'a> {
 
     fn has_only_ticked(&self, seen: &Row, live: &Row) -> bool {
         // Where only a figure tells rows apart, as in "Tip 10%" and "Tip 20%", it is no progress.
-        let (label, context) = (steady(&seen.label), steady(&seen.context));
-        let is_twin = |row: &&Row| steady(&row.label) == label && steady(&row.context) == context;
+        let (label, context) = (stable_text(&seen.label), stable_text(&seen.context));
+        let is_twin =
+            |row: &&Row| stable_text(&row.label) == label && stable_text(&row.context) == context;
         let alone = self.seen.rows.iter().filter(is_twin).count() == 1;
         same_but_for_ticks(&seen.label, &live.label, self.elapsed, alone)
             && same_but_for_ticks(&seen.context, &live.context, self.elapsed, alone)

@@ -1,6 +1,6 @@
 //! What a driver reads from the screen. The bridge sends these types as they are.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// The most nodes in one window, and the deepest nesting.
 pub const MAX_NODES: usize = 50_000;
@@ -20,14 +20,34 @@ pub struct Capture {
     pub toasts: Vec<Toast>,
     /// What the display shows besides `windows`, and the commands cannot read.
     #[serde(skip)]
-    pub unread: Vec<UnreadWindow>,
-    /// Why the nodes are missing, as a reason code.
+    pub unlisted: Vec<UnlistedWindow>,
+    /// Why the nodes are missing.
     #[serde(skip)]
-    pub unreadable: Option<&'static str>,
+    pub unreadable: Option<Unreadable>,
+}
+
+/// Why rows cannot describe a screen. Agents get it as a reason code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Unreadable {
+    /// The app draws on a canvas.
+    SelfDrawn,
+    /// A web page has no nodes yet.
+    WebviewEmpty,
+    /// No node has any text.
+    UiTreeEmpty,
+    UiTreeUnavailable,
+    UiTreeTooBig,
+    /// The app withholds its window from the accessibility service.
+    WindowHasNoRoot,
+    /// `uiautomator` found no second without an event.
+    ScreenNeverIdle,
+    DumpTimedOut,
+    DumpFolderNotWritable,
 }
 
 #[derive(Clone, Debug)]
-pub enum UnreadWindow {
+pub enum UnlistedWindow {
     /// A heads-up notification or a toast. The system draws it, for an app that it does not name.
     Notice,
     /// A window that this package draws over other apps.

@@ -1,4 +1,4 @@
-//! One caller's turn at the screen: its looks, and what it has been shown.
+//! One call's exclusive use of the screen, and what its agent has been shown so far.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use super::Screen;
 use super::access::Installed;
 use super::driver::{Driver, Settle};
 use super::observation::Observation;
-use super::perform::{Reading, Suspended};
+use super::perform::{ListReading, Suspended};
 use super::report::{ExplainedMarks, Report, Rows};
 use super::routines;
 use super::selector::Selector;
@@ -22,7 +22,7 @@ use super::view::{Refs, View};
 use crate::access::Caller;
 use crate::gate::{Intent, Permit};
 use crate::platform::APP_PACKAGE;
-use crate::tasks::Heard;
+use crate::tasks::KnownInterventions;
 use crate::text::shortened;
 
 const LOCKED: &str = "The screen is off or locked. Ask the user to unlock the phone, with \
@@ -40,11 +40,11 @@ pub(super) struct Turn<'a> {
     pub(super) driver: Driver<'a>,
     pub(super) caller: &'a Caller,
     pub(super) permit: &'a Permit,
-    pub(super) sight: OwnedMutexGuard<ReaderState>,
+    pub(super) reader: OwnedMutexGuard<ReaderState>,
     pub(super) in_use: Option<MutexGuard<'a, ()>>,
     pub(super) installed: Arc<Installed>,
     /// What the caller knew of the owner's doings when the owner last answered in this turn.
-    pub(super) heard_at_answer: Option<Heard>,
+    pub(super) known_at_answer: Option<KnownInterventions>,
 }
 
 /// What one agent has been shown, and what it has left unfinished.
@@ -53,7 +53,7 @@ pub(super) struct ReaderState {
     refs: Refs,
     pub(super) latest: Option<Arc<Observation>>,
     /// An action has used the latest observation's id.
-    pub(super) spent: bool,
+    pub(super) is_id_used: bool,
     /// The reader got the latest observation's rows, so a diff can build on them.
     pub(super) has_rows: bool,
     /// The toasts that no observation has carried yet.
@@ -63,22 +63,22 @@ pub(super) struct ReaderState {
     /// The app that a look has asked for, while that prompt is unanswered.
     awaited_app: Option<String>,
     pub(super) suspended: Option<Suspended>,
-    pub(super) reading: Option<Reading>,
+    pub(super) reading: Option<ListReading>,
     pub(super) routine: Option<routines::Progress>,
 }
 
 impl Turn<'_> {
     /// Reads the screen at the start of a call. If the app in front is one that asks, it asks.
-    pub(super) async fn first_look(&mut self) -> Result<View, Failure> {
+    pub(super) async fn look_asking(&mut self) -> Result<View, Failure> {
         let view = self.look(Settle::No, None).await?;
         // The prompt from the last call may itself be in front.
-        let awaited = self.sight.awaited_app.take().filter(|_| view.window.package == APP_PACKAGE);
+        let awaited = self.reader.awaited_app.take().filter(|_| view.window.package == APP_PACKAGE);
         let package = awaited.unwrap_or_else(|| view.window.package.clone());
         let Some(intent) = self.question_about(&package).filter(|_| !view.capture.locked) else {
             return Ok(view);
         };
         if let Err(failure) = self.ask(&intent, "").await {
-            self.sight.awaited_app = (failure.code == APPROVAL_PENDING).then_some(package);
+            self.reader.awaited_app = (failure.code == APPROVAL_PENDING).then_some(package);
             return Err(failure);
         }
         self.look_after_prompt(&view).await
@@ -93,11 +93,11 @@ impl Turn<'_> {
         self.in_use = None;
         let mut position = self.permit.extend_on(intent, fingerprint).await;
         if position.is_ok() {
-            position = tasks.wait_for_hands_off().await.and(position);
+            position = tasks.wait_for_no_touch().await.and(position);
         }
         self.in_use = Some(self.screen.in_use.lock().await);
         tasks.forget_touches(self.caller);
-        self.heard_at_answer = Some(tasks.heard_by(self.caller));
+        self.known_at_answer = Some(tasks.known_interventions(self.caller));
         position
     }
 
@@ -133,7 +133,7 @@ impl Turn<'_> {
         if off_limits(&view.capture).is_some() {
             (view.rows, view.unreadable) = (Vec::new(), None);
         }
-        let ReaderState { refs, latest, toasts, .. } = &mut *self.sight;
+        let ReaderState { refs, latest, toasts, .. } = &mut *self.reader;
         let shorten =
             |toast: Toast| Toast { text: shortened(&toast.text, MAX_TOAST_CHARS), ..toast };
         toasts.extend(view.capture.toasts.drain(..).map(shorten));
@@ -143,11 +143,11 @@ impl Turn<'_> {
     }
 
     pub(super) fn has_toasts(&self) -> bool {
-        !self.sight.toasts.is_empty()
+        !self.reader.toasts.is_empty()
     }
 
     pub(super) fn has_toast_for(&self, selector: &Selector) -> bool {
-        self.sight.toasts.iter().any(|toast| selector.is_in(&toast.text))
+        self.reader.toasts.iter().any(|toast| selector.is_in(&toast.text))
     }
 
     /// Reports a view in full, or that it is off limits.
@@ -158,7 +158,7 @@ impl Turn<'_> {
 
     /// Reports a view by what has changed in it.
     pub(super) fn show_changes(&mut self, view: View) -> Report {
-        let base = self.sight.latest.clone().filter(|_| self.sight.has_rows);
+        let base = self.reader.latest.clone().filter(|_| self.reader.has_rows);
         let mut report = Report::new(Outcome::Succeeded);
         // The action did run, so this is a note and not a refusal.
         if let Some(cause) = cause_of_withholding(&view.capture) {
@@ -167,21 +167,21 @@ impl Turn<'_> {
             report = report.noting("screen_withheld", note);
         }
         let task = self.screen.tasks.current(self.caller);
-        if self.sight.explained_marks.0 != task {
-            self.sight.explained_marks = (task, Arc::default());
+        if self.reader.explained_marks.0 != task {
+            self.reader.explained_marks = (task, Arc::default());
         }
         Report {
             rows: base.map_or(Rows::Page(1), Rows::Since),
-            explained_marks: Some(self.sight.explained_marks.1.clone()),
+            explained_marks: Some(self.reader.explained_marks.1.clone()),
             ..report.showing(self.publish(view))
         }
     }
 
     /// Gives the view an id, which makes every earlier id of this reader stale.
     pub(super) fn publish(&mut self, mut view: View) -> Arc<Observation> {
-        view.capture.toasts = std::mem::take(&mut self.sight.toasts);
-        (self.sight.spent, self.sight.has_rows) = (false, true);
-        self.sight.latest.insert(Arc::new(Observation::new(self.screen.new_id(), view))).clone()
+        view.capture.toasts = std::mem::take(&mut self.reader.toasts);
+        (self.reader.is_id_used, self.reader.has_rows) = (false, true);
+        self.reader.latest.insert(Arc::new(Observation::new(self.screen.new_id(), view))).clone()
     }
 }
 

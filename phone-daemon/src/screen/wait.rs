@@ -43,7 +43,7 @@ impl Screen {
         let waited = async {
             loop {
                 let mut turn = self.turn_to_look(caller, permit).await?;
-                let view = turn.first_look().await?;
+                let view = turn.look_asking().await?;
                 let is_toast = !condition.disappear && turn.has_toast_for(&condition.selector);
                 if is_toast || condition.holds(&view) || off_limits(&view.capture).is_some() {
                     return Ok(turn.show(view, Outcome::Succeeded));
@@ -59,7 +59,7 @@ impl Screen {
                 tokio::time::sleep(interval.min(left)).await;
             }
         };
-        self.conclude(caller, waited.await)
+        self.finish_report(caller, waited.await)
     }
 
     /// Waits while the owner does a step: until they say that it is `done`, or the screen shows it.
@@ -98,12 +98,12 @@ impl Screen {
                     Err(Failure::new(TIMEOUT, detail))
                 }
             }?;
-            self.tasks.wait_for_hands_off().await?;
+            self.tasks.wait_for_no_touch().await?;
             self.tasks.forget_touches(caller);
             let mut turn = self.turn_to_look(caller, permit).await?;
-            let view = turn.first_look().await?;
+            let view = turn.look_asking().await?;
             Ok(turn.show(view, Outcome::Succeeded))
         };
-        self.conclude(caller, waited.await)
+        self.finish_report(caller, waited.await)
     }
 }

@@ -15,7 +15,7 @@ use serde_json::json;
 
 use super::output::KEPT_BYTES;
 use super::{Capture, ENVIRONMENT, End, Finished, Job, heartbeat, time_is_up};
-use crate::bridge::{AppMethod, Bridge};
+use crate::bridge::{AppMethod, Bridge, DaemonEvent};
 
 /// How long the app has to hand over the output of a command that it was told to kill.
 const KILLED_OUTPUT_WAIT: Duration = Duration::from_secs(3);
@@ -94,7 +94,7 @@ impl Drop for Running {
             (self.0.take(), tokio::runtime::Handle::try_current())
         {
             runtime.spawn(async move {
-                bridge.notify("shell.cancel", json!({ "job": job }), Bytes::new()).await
+                bridge.notify(DaemonEvent::ShellCancel, json!({ "job": job }), Bytes::new()).await
             });
         }
     }

@@ -15,8 +15,8 @@ use crate::changes::Topic;
 /// A holder that has been idle for this long loses the screen to whoever wants it.
 const LEASE_IDLE: Duration = Duration::from_secs(120);
 /// How long after the owner's last touch an action waits, and for how long in all.
-const HANDS_OFF: Duration = Duration::from_millis(1500);
-const MAX_HANDS_OFF_WAIT: Duration = Duration::from_secs(20);
+const AFTER_TOUCH: Duration = Duration::from_millis(1500);
+const MAX_TOUCH_WAIT: Duration = Duration::from_secs(20);
 
 /// A task that uses the screen, as the owner is shown it.
 #[derive(serde::Serialize)]
@@ -26,20 +26,22 @@ pub(crate) struct Running {
     command: String,
 }
 
-/// How often the owner had stepped in, if a caller had been told of it all.
+/// The count of the owner's interventions at one moment. `None` if the agent had not been told of
+/// them all by then.
 #[derive(Clone, Copy)]
-pub(crate) struct Heard(Option<u64>);
+pub(crate) struct KnownInterventions(Option<u64>);
 
 impl Tasks {
     /// Lets a call look at the screen or, with `takes_lease`, give it input.
     pub(crate) fn use_screen(&self, caller: &Caller, takes_lease: bool) -> Result<(), Failure> {
         let (mut state, agent) = (self.state.lock(), Agent::from(caller));
-        if state.hold.stopped.contains(&agent.client_id) {
+        if state.restrictions.stopped.contains(&agent.client_id) {
             return Err(stopped_in_flight());
         }
         state.refuse_if_paused(&agent)?;
-        if let Some(rival) = state.rival(&agent).filter(|_| takes_lease) {
-            let detail = format!("{rival:?} is using the screen. Try again when its task is done.");
+        if let Some(other_holder) = state.other_holder(&agent).filter(|_| takes_lease) {
+            let detail =
+                format!("{other_holder:?} is using the screen. Try again when its task is done.");
             state.waiting.insert(agent.client_id);
             return Err(Failure::new(SCREEN_BUSY, detail));
         }
@@ -64,16 +66,17 @@ impl Tasks {
         tasks.collect()
     }
 
-    /// An action notes this as it arrives, since a call that ends meanwhile takes the events.
-    pub(crate) fn heard_by(&self, caller: &Caller) -> Heard {
+    /// An action takes this when it arrives. It cannot go by the unread events alone, because
+    /// another call that ends while it waits for the screen takes those away.
+    pub(crate) fn known_interventions(&self, caller: &Caller) -> KnownInterventions {
         let state = self.state.lock();
         let task = state.tasks.get(&caller.into()).filter(|task| task.unread.is_empty());
-        Heard(task.map(|task| task.interventions))
+        KnownInterventions(task.map(|task| task.interventions))
     }
 
     /// Whether the owner has done something that the caller did not know of.
-    pub(crate) fn was_interrupted(&self, caller: &Caller, heard: Heard) -> bool {
-        heard.0 != self.state.lock().tasks.get(&caller.into()).map(|task| task.interventions)
+    pub(crate) fn was_interrupted(&self, caller: &Caller, known: KnownInterventions) -> bool {
+        known.0 != self.state.lock().tasks.get(&caller.into()).map(|task| task.interventions)
     }
 
     /// The owner has a finger on the screen, so what agents have seen of it no longer counts.
@@ -84,9 +87,9 @@ impl Tasks {
         self.tell_screen_tasks(&mut state, &event(ControlKind::TaskPaused, detail));
     }
 
-    pub(crate) async fn wait_for_hands_off(&self) -> Result<(), Failure> {
+    pub(crate) async fn wait_for_no_touch(&self) -> Result<(), Failure> {
         let left = || {
-            let left = HANDS_OFF.checked_sub(self.state.lock().touched?.elapsed());
+            let left = AFTER_TOUCH.checked_sub(self.state.lock().touched?.elapsed());
             left.filter(|left| !left.is_zero())
         };
         let waited = async {
@@ -94,7 +97,7 @@ impl Tasks {
                 tokio::time::sleep(left).await;
             }
         };
-        tokio::time::timeout(MAX_HANDS_OFF_WAIT, waited).await.map_err(|_| {
+        tokio::time::timeout(MAX_TOUCH_WAIT, waited).await.map_err(|_| {
             Failure::new(PAUSED_BY_OWNER, "The owner is using the phone. Observe again later.")
         })
     }
@@ -102,11 +105,11 @@ impl Tasks {
 
 impl State {
     /// The name of another client that holds the screen and is still there.
-    fn rival(&self, agent: &Agent) -> Option<String> {
+    fn other_holder(&self, agent: &Agent) -> Option<String> {
         let holder = self.screen_holder.as_ref().filter(|holder| *holder != agent)?;
         let task = self.tasks.get(holder)?;
         let is_active = task.running_calls > 0 || task.last_active.elapsed() < LEASE_IDLE;
-        let is_there = task.client.host.is_none() || self.present.contains_key(holder);
+        let is_there = task.client.host.is_none() || self.open_streams.contains_key(holder);
         (is_active && is_there && !task.client.revoked.is_cancelled())
             .then(|| task.client.name.clone())
     }

@@ -9,25 +9,25 @@ use huahua_protocol::{Failure, Text, say};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use super::{Agent, Ending, State, Task, Tasks};
+use super::{Agent, State, Task, TaskState, Tasks};
 use crate::changes::Topic;
 use crate::store::Setting;
 
 const MAX_UNREAD_EVENTS: usize = 16;
 const MAX_STEER_CHARS: usize = 2_000;
 /// How long an order waits to be stored while a long write runs. It is in force either way.
-const STORE_PATIENCE: Duration = Duration::from_millis(20);
+const STORE_WAIT: Duration = Duration::from_millis(20);
 
-/// Stored, so that a restart lifts neither a stop nor a pause.
+/// The owner's stop and pause. They are stored, so that a restart lifts neither.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Hold {
+pub(super) struct Restrictions {
     pub(super) paused: bool,
     /// The ids of the clients that have to ask before they go on.
     pub(super) stopped: BTreeSet<String>,
 }
 
-impl Setting for Hold {
+impl Setting for Restrictions {
     const KEY: &'static str = "hold";
 }
 
@@ -43,12 +43,15 @@ impl Tasks {
             task.stopped.cancel();
             self.tell(agent, task, event(ControlKind::TaskStopped, "The owner stopped the task."));
         }
-        agents.iter().for_each(|agent| self.end(&mut state, agent, Some(Ending::Stopped), ""));
+        agents.iter().for_each(|agent| self.end(&mut state, agent, Some(TaskState::Stopped), ""));
         let waiting = std::mem::take(&mut state.waiting);
-        state.hold.stopped.extend(agents.into_iter().map(|agent| agent.client_id).chain(waiting));
+        state
+            .restrictions
+            .stopped
+            .extend(agents.into_iter().map(|agent| agent.client_id).chain(waiting));
         state.told.clear();
-        state.hold.paused = false;
-        self.publish_hold(state);
+        state.restrictions.paused = false;
+        self.publish_restrictions(state);
         done
     }
 
@@ -61,10 +64,10 @@ impl Tasks {
             let event = event(ControlKind::ControlResumed, "The owner resumed.");
             ("resume", say!("Agents may go on.", "智能体可以继续了。"), event)
         };
-        if std::mem::replace(&mut state.hold.paused, paused) != paused {
+        if std::mem::replace(&mut state.restrictions.paused, paused) != paused {
             self.note_in_every_task(&state, name, &done);
             self.tell_screen_tasks(&mut state, &event);
-            self.publish_hold(state);
+            self.publish_restrictions(state);
         }
         done
     }
@@ -80,7 +83,7 @@ impl Tasks {
 
     /// Whether the client has to ask before it goes on.
     pub(crate) fn is_stopped(&self, client_id: &str) -> bool {
-        self.state.lock().hold.stopped.contains(client_id)
+        self.state.lock().restrictions.stopped.contains(client_id)
     }
 
     /// Passes the owner's words to one task: the one with this id, else the only one, else the one
@@ -137,12 +140,12 @@ impl Tasks {
         }
     }
 
-    fn publish_hold(&self, state: parking_lot::MutexGuard<State>) {
-        self.paused.send_replace(state.hold.paused);
-        self.store.put_later(state.hold.clone());
+    fn publish_restrictions(&self, state: parking_lot::MutexGuard<State>) {
+        self.paused.send_replace(state.restrictions.paused);
+        self.store.put_later(state.restrictions.clone());
         drop(state);
         self.store.changes.announce(Topic::SCREEN);
-        self.store.flush(STORE_PATIENCE);
+        self.store.flush(STORE_WAIT);
     }
 }
 

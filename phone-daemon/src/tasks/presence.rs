@@ -10,7 +10,7 @@ use super::{Agent, Tasks};
 use crate::changes::Topic;
 
 /// One open event stream.
-pub(crate) struct Attendance {
+pub(crate) struct EventStream {
     tasks: Arc<Tasks>,
     agent: Agent,
     events: broadcast::Receiver<(Agent, ControlEvent)>,
@@ -18,22 +18,22 @@ pub(crate) struct Attendance {
 
 impl Tasks {
     /// Marks a host process as there, and follows its control events, until the result is dropped.
-    pub(crate) fn attend(self: &Arc<Self>, agent: Agent) -> Attendance {
+    pub(crate) fn open_event_stream(self: &Arc<Self>, agent: Agent) -> EventStream {
         let mut state = self.state.lock();
-        *state.present.entry(agent.clone()).or_default() += 1;
+        *state.open_streams.entry(agent.clone()).or_default() += 1;
         if let Some(task) = state.tasks.get_mut(&agent) {
             task.host_left = None;
         }
         self.store.changes.announce(Topic::CLIENTS);
-        Attendance { tasks: self.clone(), agent, events: self.events.subscribe() }
+        EventStream { tasks: self.clone(), agent, events: self.events.subscribe() }
     }
 
     pub(crate) fn is_connected(&self, client_id: &str) -> bool {
-        self.state.lock().present.keys().any(|agent| agent.client_id == client_id)
+        self.state.lock().open_streams.keys().any(|agent| agent.client_id == client_id)
     }
 }
 
-impl Attendance {
+impl EventStream {
     pub(crate) async fn next_event(&mut self) -> ControlEvent {
         loop {
             // An event missed here still comes with the next tool result.
@@ -45,18 +45,18 @@ impl Attendance {
     }
 }
 
-impl Drop for Attendance {
+impl Drop for EventStream {
     fn drop(&mut self) {
         let mut state = self.tasks.state.lock();
-        state.present.retain(|agent, streams| {
+        state.open_streams.retain(|agent, streams| {
             *streams -= usize::from(*agent == self.agent);
             *streams > 0
         });
-        if !state.present.contains_key(&self.agent)
+        if !state.open_streams.contains_key(&self.agent)
             && let Some(task) = state.tasks.get_mut(&self.agent)
         {
             task.host_left = Some(Instant::now());
-            task.watchdog.notify_one();
+            task.deadline_changed.notify_one();
         }
         self.tasks.store.changes.announce(Topic::CLIENTS);
     }

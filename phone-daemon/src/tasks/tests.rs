@@ -1,16 +1,19 @@
 //! The lease and the end of a task, on a clock that the tests move.
 
+use std::time::Duration;
+
 use huahua_protocol::Language;
 use huahua_protocol::observation::SCREEN_BUSY;
 use tokio::time::sleep;
 
+use super::lifetime::HOST_GRACE;
 use super::*;
 
 const MINUTE: Duration = Duration::from_secs(60);
 
 /// The store may block its thread, which the runtime that can move its clock does not allow. So
 /// the tasks are made, and the journal is read, outside of it.
-fn endings(scene: impl AsyncFnOnce(&Arc<Tasks>)) -> Vec<Ending> {
+fn endings(scene: impl AsyncFnOnce(&Arc<Tasks>)) -> Vec<TaskState> {
     let dir = tempfile::tempdir().unwrap();
     let store = Arc::new(Store::open(dir.path()).unwrap());
     let journal = Journal::open(store.clone()).unwrap();
@@ -48,7 +51,7 @@ fn an_idle_task_ends_and_a_busy_one_does_not() {
         sleep(20 * MINUTE).await;
         assert_eq!(running(), [false, false, true]);
     });
-    assert_eq!(endings, [Ending::Ended, Ending::Abandoned, Ending::Running]);
+    assert_eq!(endings, [TaskState::Ended, TaskState::Abandoned, TaskState::Running]);
 }
 
 #[test]
@@ -69,14 +72,14 @@ fn an_idle_holder_loses_the_screen() {
 fn a_task_outlives_a_reconnection_and_not_its_host() {
     let endings = endings(async |tasks| {
         let host = caller("host");
-        let stream = tasks.attend((&host).into());
+        let stream = tasks.open_event_stream((&host).into());
         drop((join(tasks, &host, Some("Errand")), stream));
         sleep(HOST_GRACE / 2).await;
-        let stream = tasks.attend((&host).into());
+        let stream = tasks.open_event_stream((&host).into());
         sleep(MINUTE).await;
         assert!(tasks.current(&host).is_some());
         drop(stream);
         sleep(2 * HOST_GRACE).await;
     });
-    assert_eq!(endings, [Ending::Abandoned]);
+    assert_eq!(endings, [TaskState::Abandoned]);
 }

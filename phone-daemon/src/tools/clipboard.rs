@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::{Call, Plan, Tool};
 use crate::access::Clients;
-use crate::apps::ask_app;
+use crate::apps::call_app;
 use crate::bridge::Method;
 use crate::gate::{Feature, Intent};
 use crate::text::{shortened, visible_lines};
@@ -49,7 +49,7 @@ async fn get(call: Call, args: ClipboardGet) -> Result<Plan, Failure> {
     let summary = say!("Read the clipboard", "读取剪贴板");
     Plan::new(Intent::new(summary, [Feature::ReadClipboard.into()]), async move |permit| {
         let daemon = call.daemon(&permit);
-        let clip: Clip = ask_app(&daemon.bridge, &Request::Get {}, TIMEOUT).await?;
+        let clip: Clip = call_app(&daemon.bridge, &Request::Get {}, TIMEOUT).await?;
         if clip.sensitive
             || clip.text.as_ref().is_some_and(|text| has_credential(text, &daemon.clients))
         {
@@ -90,7 +90,7 @@ async fn set(call: Call, args: ClipboardSet) -> Result<Plan, Failure> {
         .showing(visible_lines(&shortened(&args.text, MAX_SHOWN_CHARS)));
     Plan::new(intent, async move |permit| {
         let request = Request::Set { text: &args.text };
-        ask_app::<IgnoredAny>(&call.daemon(&permit).bridge, &request, TIMEOUT).await?;
+        call_app::<IgnoredAny>(&call.daemon(&permit).bridge, &request, TIMEOUT).await?;
         Ok(Reply::json(&json!({ "outcome": "set", "characters": count })))
     })
 }

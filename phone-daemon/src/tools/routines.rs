@@ -10,7 +10,7 @@ use super::{Call, Plan, Tool};
 use crate::gate::policy::Action;
 use crate::gate::{Feature, Intent, Operation, Permit};
 use crate::platform::blocking;
-use crate::screen::routines::{Errand, Parameter, Routine, Routines};
+use crate::screen::routines::{Invocation, Parameter, Routine, Routines};
 use crate::store::Setting;
 use crate::text::{shortened, visible};
 
@@ -71,12 +71,12 @@ async fn run(call: Call, args: RunRoutine) -> Result<Plan, Failure> {
     let arguments = args.arguments.into_iter().flatten().map(|given| (given.name, given.value));
     let arguments: Vec<_> = arguments.collect();
     let stored = call.setting::<Routines>()?;
-    let errand = Errand::new(stored.find(&args.name)?, &arguments, args.from_step)?;
-    Plan::new(errand.intent(), async move |permit| {
+    let invocation = Invocation::new(stored.find(&args.name)?, &arguments, args.from_step)?;
+    Plan::new(invocation.intent(), async move |permit| {
         // A run shows the routine's text too: on the screen, and in the sentence of a failed step.
         open(&call, &permit, &stored, &args.name).await?;
         let (screen, room) = (&call.daemon(&permit).screen, call.max_text_bytes);
-        let report = screen.run_routine(&call.caller, &permit, &errand, room).await;
+        let report = screen.run_routine(&call.caller, &permit, &invocation, room).await;
         Ok(report.reply_within(room, call.observations))
     })
 }

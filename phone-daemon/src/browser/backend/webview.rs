@@ -19,7 +19,9 @@ use tokio_tungstenite::tungstenite::{self, Message};
 use tokio_util::io::ReaderStream;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::bridge::{self, Bridge, BridgeError, Event};
+use crate::bridge::{
+    self, AppEvent, Bridge, BridgeError, DaemonEvent, Event, EventFamily, RefusalCode,
+};
 use crate::browser::devtools::{DevTools, Fault, MAX_MESSAGE_BYTES, PATIENCE};
 use crate::browser::settings::Paused;
 use crate::browser::{PAGES, unavailable};
@@ -65,7 +67,7 @@ impl WebViews {
             journal: journal.clone(),
             bridge: bridge.clone(),
         };
-        let (events, changes) = (bridge.subscribe("browser"), store.changes.watch());
+        let (events, changes) = (bridge.subscribe(EventFamily::Browser), store.changes.watch());
         let start = WebViewMethod::Start { link: &relay.link, proxy: format!("socks5://{proxy}") };
         bridge.call::<Value>(&start, PATIENCE).await.map_err(failed)?;
         let _relay = AbortOnDropHandle::new(tokio::spawn(relay.run(far, events, changes)));
@@ -122,7 +124,7 @@ impl Relay {
             while let Some(Ok(chunk)) = chunks.next().await
                 && self
                     .bridge
-                    .notify("browser.data", json!({ "link": self.link }), chunk)
+                    .notify(DaemonEvent::BrowserData, json!({ "link": self.link }), chunk)
                     .await
                     .is_ok()
             {}
@@ -130,10 +132,12 @@ impl Relay {
         let from_app = async {
             while let Some(Event { name, params, blob }) = events.recv().await {
                 let ours = params["link"] == self.link;
-                match name.as_str() {
-                    "browser.data" if ours && writer.write_all(&blob).await.is_err() => break,
-                    "browser.closed" if ours => break,
-                    "browser.pause" => {
+                match name {
+                    AppEvent::BrowserData if ours && writer.write_all(&blob).await.is_err() => {
+                        break;
+                    }
+                    AppEvent::BrowserClosed if ours => break,
+                    AppEvent::BrowserPause => {
                         if let Err(failure) =
                             Paused::set(&self.store, &self.journal, params["paused"] == true)
                         {
@@ -157,7 +161,8 @@ impl Relay {
                 Some(Paused::TOPIC) | None => {
                     let paused = self.store.setting::<Paused>().is_ok_and(|paused| paused.0);
                     let state = json!({ "paused": paused });
-                    let _ = self.bridge.notify("browser.paused", state, Bytes::new()).await;
+                    let _ =
+                        self.bridge.notify(DaemonEvent::BrowserPaused, state, Bytes::new()).await;
                 }
                 Some(_) => {}
             }
@@ -167,7 +172,7 @@ impl Relay {
 
 fn failed(error: BridgeError) -> Failure {
     match error {
-        BridgeError::Refused { code, .. } if code == "not_found" => Fault::Gone.into(),
+        BridgeError::Refused { code: RefusalCode::NotFound, .. } => Fault::Gone.into(),
         error => unavailable(format!("The app's browser failed: {error}")),
     }
 }

@@ -87,7 +87,7 @@ async fn tools(State(daemon): State<Arc<Daemon>>, caller: Caller) -> Answer<Json
 }
 
 async fn events(State(daemon): State<Arc<Daemon>>, caller: Caller) -> Body {
-    let sources = (daemon.tasks.attend((&caller).into()), daemon.store.changes.watch());
+    let sources = (daemon.tasks.open_event_stream((&caller).into()), daemon.store.changes.watch());
     let first = Event::Health(daemon.screen.health());
     let later =
         stream::unfold((daemon, sources), async |(daemon, (mut attendance, mut watcher))| {

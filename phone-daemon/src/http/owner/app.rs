@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tower::ServiceExt;
 
-use crate::bridge::Bridge;
+use crate::bridge::{AppEvent, Bridge, DaemonEvent, EventFamily};
 use crate::daemon::Daemon;
 use crate::http::respond::{self, Refusal};
 
@@ -26,20 +26,22 @@ pub(crate) fn serve(daemon: Arc<Daemon>) {
         loop {
             let topic = changes.next().await;
             // An app that is away reads everything anew when it attaches.
-            let _ = bridge.notify("owner.changed", json!({ "topic": topic }), Bytes::new()).await;
+            let _ = bridge
+                .notify(DaemonEvent::OwnerChanged, json!({ "topic": topic }), Bytes::new())
+                .await;
         }
     });
 
-    let (bridge, mut events) = (daemon.bridge.clone(), daemon.bridge.subscribe("owner"));
+    let (bridge, mut events) = (daemon.bridge.clone(), daemon.bridge.subscribe(EventFamily::Owner));
     let api = super::api(daemon).fallback(respond::no_such_route);
     tokio::spawn(async move {
         while let Some(event) = events.recv().await {
-            match event.name.as_str() {
-                "owner.request" => {
+            match event.name {
+                AppEvent::OwnerRequest => {
                     tokio::spawn(answer(bridge.clone(), api.clone(), event.params));
                 }
                 // The app cannot signal a process of another user.
-                "owner.quit" => {
+                AppEvent::OwnerQuit => {
                     let _ = process::kill_process(process::getpid(), Signal::TERM);
                 }
                 _ => {}
@@ -54,7 +56,7 @@ async fn answer(bridge: Arc<Bridge>, api: Router, params: Value) {
         (406, json!(Failure::invalid("That answer is not JSON, or too big for the app.")))
     });
     let answer = json!({ "id": params["id"], "status": status, "body": body });
-    let _ = bridge.notify("owner.response", answer, Bytes::new()).await;
+    let _ = bridge.notify(DaemonEvent::OwnerResponse, answer, Bytes::new()).await;
 }
 
 async fn call(api: Router, params: &Value) -> Result<Response, Failure> {

@@ -21,7 +21,7 @@ use crate::daemon::Daemon;
 use crate::gate::Asker;
 use crate::http::respond::{Answer, Json};
 use crate::journal::Kind;
-use crate::screen::routines::{Errand, Parameter, Routine, Routines};
+use crate::screen::routines::{Invocation, Parameter, Routine, Routines};
 
 /// The client under whose name the owner's own runs are in the history.
 const OWNER: &str = Asker::OWNER_ID;
@@ -165,17 +165,20 @@ async fn run(
 ) -> Answer<Json<Value>> {
     let arguments: Vec<_> =
         order.arguments.into_iter().map(|given| (given.name, given.value)).collect();
-    let errand =
-        Errand::new(daemon.store.setting::<Routines>()?.find(&name)?, &arguments, order.from_step)?;
+    let invocation = Invocation::new(
+        daemon.store.setting::<Routines>()?.find(&name)?,
+        &arguments,
+        order.from_step,
+    )?;
     // On the phone itself the routine takes the console's place, and Android may close the page.
-    let running = tokio::spawn(async move { run_as_owner(&daemon, &errand, language).await });
+    let running = tokio::spawn(async move { run_as_owner(&daemon, &invocation, language).await });
     Ok(Json(running.await.map_err(Failure::internal)??))
 }
 
 /// The run is a task like an agent's: it passes the gate, and Stop and Pause cover it.
 async fn run_as_owner(
     daemon: &Daemon,
-    errand: &Errand,
+    invocation: &Invocation,
     language: Language,
 ) -> Result<Value, Failure> {
     let client = Arc::new(Client {
@@ -189,7 +192,7 @@ async fn run_as_owner(
     // Each run is an agent of its own, so that a second one finds the screen busy.
     let caller =
         Caller { instance: now_ms().to_string(), ..Caller::new(client.clone(), String::new()) };
-    let intent = errand.intent();
+    let intent = invocation.intent();
     let member = daemon.tasks.admit(&caller, Some(intent.summary.get(language)), || true)?;
     let asker = Asker {
         client_id: OWNER.into(),
@@ -207,7 +210,7 @@ async fn run_as_owner(
             let permit =
                 daemon.gate.authorize(asker.clone(), &intent, String::new, &record).await?;
             member.proceed()?;
-            Ok(daemon.screen.run_routine(&caller, &permit, errand, MAX_TEXT_BYTES).await)
+            Ok(daemon.screen.run_routine(&caller, &permit, invocation, MAX_TEXT_BYTES).await)
         };
         let report = tokio::select! {
             biased;
@@ -217,7 +220,7 @@ async fn run_as_owner(
         let report = report.unwrap_or_else(|failure| daemon.screen.refusal(&caller, failure));
         let code = report.failure.as_ref().map(|failure| &failure.code);
         record.finish(code);
-        result = Errand::result_for_owner(&report, language);
+        result = Invocation::result_for_owner(&report, language);
         if !code.is_some_and(|code| [APPROVAL_PENDING, TIMEOUT].contains(code)) {
             break;
         }

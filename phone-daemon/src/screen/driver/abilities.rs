@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Drivers, Reader};
+use super::{Drivers, TreeSource};
 
 /// The first versions of Android whose accessibility services can do these.
 const SCREENSHOT_API: u32 = 30;
@@ -37,7 +37,8 @@ pub(crate) struct Abilities {
 impl Drivers {
     pub(crate) fn abilities(&self) -> Abilities {
         let Ok(driver) = self.current() else { return Abilities::default() };
-        let service = matches!(driver.reader, Reader::Service).then_some(Source::Accessibility);
+        let service =
+            matches!(driver.tree_source, TreeSource::Service).then_some(Source::Accessibility);
         let service_from = |level| service.filter(|_| self.bridge.status().api_level >= level);
         let shell = driver.shell().map(|_| Source::Shell);
         let app = self.bridge.is_attached().then_some(Source::App);

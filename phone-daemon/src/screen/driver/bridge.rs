@@ -10,10 +10,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::{Editor, Settle, Stroke};
-use crate::bridge::{AppMethod, Bridge, BridgeError, SettleTimes, TimedStroke};
+use crate::bridge::{AppMethod, Bridge, BridgeError, RefusalCode, SettleTimes, TimedStroke};
 use crate::screen::apps::App;
 use crate::screen::picture::secure_window;
-use crate::screen::tree::{Capture, MAX_NODES, Rect, Window, WindowKind};
+use crate::screen::tree::{Capture, MAX_NODES, Rect, Unreadable, Window, WindowKind};
 use crate::screen::view::cards;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -34,7 +34,7 @@ impl InputError {
 impl From<InputError> for Failure {
     fn from(InputError(error): InputError) -> Self {
         match error {
-            error if error.is_refusal("unsupported") => Self::new(
+            error if error.is_refusal(RefusalCode::Unsupported) => Self::new(
                 UNSUPPORTED,
                 format!(
                     "Nothing was done: {error}. For more, the user has to run HuAHua as Shizuku, root or adb."
@@ -58,11 +58,11 @@ pub(super) async fn capture(bridge: &Bridge, settle: Settle) -> Result<Capture, 
     let answer = bridge.call::<Capture>(&AppMethod::Capture { settle }, TIMEOUT).await;
     let (mut capture, _) = answer.map_err(unreadable)?;
     capture.unreadable = match capture.active_window() {
-        None => Some("UI_TREE_UNAVAILABLE"),
-        Some(window) => is_rootless(window).then_some("WINDOW_HAS_NO_ROOT"),
+        None => Some(Unreadable::UiTreeUnavailable),
+        Some(window) => is_rootless(window).then_some(Unreadable::WindowHasNoRoot),
     };
     for window in capture.windows.iter_mut().filter(|window| window.nodes.len() > MAX_NODES) {
-        (window.nodes, capture.unreadable) = (Vec::new(), Some("UI_TREE_TOO_BIG"));
+        (window.nodes, capture.unreadable) = (Vec::new(), Some(Unreadable::UiTreeTooBig));
     }
     let screen = Rect::from([0, 0, capture.width, capture.height]);
     for window in &mut capture.windows {
@@ -116,7 +116,7 @@ pub(super) async fn screenshot(bridge: &Bridge) -> Result<Option<Bytes>, Failure
     match bridge.call::<IgnoredAny>(&AppMethod::Screenshot, TIMEOUT).await {
         Ok((_, image)) => Ok(Some(image)),
         Err(error) if is_unable(&error) => Ok(None),
-        Err(error) if error.is_refusal("secure_window") => Err(secure_window()),
+        Err(error) if error.is_refusal(RefusalCode::SecureWindow) => Err(secure_window()),
         Err(error) => Err(unreadable(error)),
     }
 }
@@ -146,7 +146,7 @@ pub(super) async fn apps(bridge: &Bridge) -> Result<Vec<App>, Failure> {
 }
 
 fn is_unable(error: &BridgeError) -> bool {
-    error.is_refusal("unsupported") || error.is_refusal("no_field")
+    error.is_refusal(RefusalCode::Unsupported) || error.is_refusal(RefusalCode::NoField)
 }
 
 fn unreadable(error: BridgeError) -> Failure {

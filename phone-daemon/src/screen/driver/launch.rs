@@ -7,7 +7,7 @@ use huahua_protocol::Failure;
 use huahua_protocol::observation::ACTION_FAILED;
 use tokio::time::{Instant, sleep};
 
-use super::{Driver, Reader, bridge, commands};
+use super::{Driver, TreeSource, bridge, commands};
 use crate::bridge::AppMethod;
 
 /// A cold start of a large app can take this long to draw.
@@ -40,7 +40,7 @@ impl Driver<'_> {
 
     /// Android lets an app start another from the background only while its service is bound.
     pub(super) fn launches_by_app(self) -> bool {
-        matches!(self.reader, Reader::Service)
+        matches!(self.tree_source, TreeSource::Service)
             && !self.drivers.drops_app_launches.load(Ordering::Relaxed)
     }
 

@@ -19,7 +19,7 @@ use huahua_protocol::{Failure, say};
 
 use super::apps::App;
 use super::tree::Capture;
-use crate::bridge::{AppMethod, Bridge};
+use crate::bridge::{AppMethod, Bridge, EventFamily};
 use crate::changes::Watcher;
 use crate::tasks::Tasks;
 pub(crate) use abilities::Abilities;
@@ -59,12 +59,10 @@ impl Drivers {
         if self.commands.is_some() {
             tokio::spawn(awake::keep_screen_on(tasks.clone(), self.bridge.clone(), changes));
         }
-        let mut touches = self.bridge.subscribe("touch");
+        let mut touches = self.bridge.subscribe(EventFamily::Touch);
         tokio::spawn(async move {
-            while let Some(event) = touches.recv().await {
-                if event.name == "touch.owner" {
-                    tasks.note_touch();
-                }
+            while touches.recv().await.is_some() {
+                tasks.note_touch();
             }
         });
     }
@@ -75,15 +73,15 @@ impl Drivers {
     }
 
     pub(super) fn current(&self) -> Result<Driver<'_>, Failure> {
-        let driver = |reader| Ok(Driver { drivers: self, reader });
+        let driver = |tree_source| Ok(Driver { drivers: self, tree_source });
         let remedy = match (self.choice, self.bridge.status().screen, &self.commands) {
             // Running `uiautomator` would unbind the accessibility service.
             (Choice::Commands, true, _) => say!(
                 "Turn off HuAHua's accessibility service, or start the daemon with --screen auto.",
                 "请关闭 HuAHua 的无障碍服务，或用 --screen auto 启动守护进程。"
             ),
-            (_, true, _) => return driver(Reader::Service),
-            (_, _, Some(commands)) => return driver(Reader::Commands(commands)),
+            (_, true, _) => return driver(TreeSource::Service),
+            (_, _, Some(commands)) => return driver(TreeSource::Commands(commands)),
             (Choice::Commands, _, None) => say!(
                 "Start the daemon on a phone as shell or root: it cannot run uiautomator here.",
                 "请在手机上以 shell 或 Root 身份启动守护进程：这里无法运行 uiautomator。"
@@ -110,30 +108,32 @@ impl Drivers {
 #[derive(Clone, Copy)]
 pub(super) struct Driver<'a> {
     drivers: &'a Drivers,
-    reader: Reader<'a>,
+    tree_source: TreeSource<'a>,
 }
 
-/// Who reads the tree and touches the screen. It is the one thing that cannot be shared.
+/// Who reads the tree and touches the screen. Only one can: `uiautomator` unbinds the service.
 #[derive(Clone, Copy)]
-enum Reader<'a> {
+enum TreeSource<'a> {
     Service,
     Commands(&'a Commands),
 }
 
 impl<'a> Driver<'a> {
     pub(super) fn name(self) -> &'static str {
-        match self.reader {
-            Reader::Service => "bridge",
-            Reader::Commands(_) => "commands",
+        match self.tree_source {
+            TreeSource::Service => "bridge",
+            TreeSource::Commands(_) => "commands",
         }
     }
 
     pub(super) async fn capture(self, settle: Settle) -> Result<Capture, Failure> {
         self.wake_for_new_task().await;
-        match self.reader {
-            Reader::Service => self.name_rootless(bridge::capture(self.app(), settle).await?).await,
+        match self.tree_source {
+            TreeSource::Service => {
+                self.name_rootless(bridge::capture(self.app(), settle).await?).await
+            }
             // `uiautomator` itself waits for a second without events.
-            Reader::Commands(commands) => commands.capture().await,
+            TreeSource::Commands(commands) => commands.capture().await,
         }
     }
 
@@ -146,7 +146,7 @@ impl<'a> Driver<'a> {
     /// Fails if nothing at hand can make this gesture.
     pub(super) fn check_gesture(self, strokes: &[Stroke]) -> Result<(), Failure> {
         Stroke::check_all(strokes)?;
-        if strokes.len() > 1 && matches!(self.reader, Reader::Commands(_)) {
+        if strokes.len() > 1 && matches!(self.tree_source, TreeSource::Commands(_)) {
             let detail = "Without HuAHua's accessibility service the phone can make only one stroke \
                           of one finger, so nothing was touched. Ask the user to turn the service on.";
             return Err(Failure::new(UNSUPPORTED, detail));
@@ -171,15 +171,15 @@ impl<'a> Driver<'a> {
 
     /// Android tells labels and declarations only to an app.
     pub(super) async fn apps(self) -> Result<Vec<App>, Failure> {
-        match self.reader {
-            Reader::Commands(_) if !self.app().is_attached() => commands::apps().await,
+        match self.tree_source {
+            TreeSource::Commands(_) if !self.app().is_attached() => commands::apps().await,
             _ => bridge::apps(self.app()).await,
         }
     }
 
     /// The whole screen, as PNG or JPEG, without the app's overlays.
     pub(super) async fn screenshot(self) -> Result<Bytes, Failure> {
-        if matches!(self.reader, Reader::Service)
+        if matches!(self.tree_source, TreeSource::Service)
             && let Some(image) = bridge::screenshot(self.app()).await?
         {
             return Ok(image);
@@ -193,9 +193,9 @@ impl<'a> Driver<'a> {
     }
 
     async fn read_windows(self) -> Result<Capture, Failure> {
-        match self.reader {
-            Reader::Service => self.name_rootless(bridge::windows(self.app()).await?).await,
-            Reader::Commands(commands) => commands.windows().await,
+        match self.tree_source {
+            TreeSource::Service => self.name_rootless(bridge::windows(self.app()).await?).await,
+            TreeSource::Commands(commands) => commands.windows().await,
         }
     }
 
@@ -217,14 +217,14 @@ impl<'a> Driver<'a> {
 
     async fn touch(self, strokes: &[Stroke]) -> Result<(), Failure> {
         self.check_gesture(strokes)?;
-        match self.reader {
-            Reader::Service => Ok(bridge::gesture(self.app(), strokes).await?),
-            Reader::Commands(_) => commands::stroke(&strokes[0]).await,
+        match self.tree_source {
+            TreeSource::Service => Ok(bridge::gesture(self.app(), strokes).await?),
+            TreeSource::Commands(_) => commands::stroke(&strokes[0]).await,
         }
     }
 
     async fn press(self, key: Key) -> Result<(), Failure> {
-        if matches!(self.reader, Reader::Service) {
+        if matches!(self.tree_source, TreeSource::Service) {
             match bridge::act(self.app(), &AppMethod::Key { code: key.0 }).await {
                 Err(error) if error.is_unable() && self.shell().is_some() => {}
                 result => return Ok(result?),

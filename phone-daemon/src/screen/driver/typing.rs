@@ -6,7 +6,7 @@ use huahua_protocol::Failure;
 use huahua_protocol::failure::UNSUPPORTED;
 use serde::Deserialize;
 
-use super::{Driver, Key, Reader, TextInput, bridge, commands};
+use super::{Driver, Key, TextInput, TreeSource, bridge, commands};
 use crate::bridge::AppMethod;
 
 /// A WebView or Flutter reads the clipboard some time after it has taken the key.
@@ -49,9 +49,9 @@ impl Editor {
 impl Driver<'_> {
     /// The editor that has the focus, if it is this app's.
     pub(in crate::screen) async fn editor(self, package: &str) -> Result<Option<Editor>, Failure> {
-        let by_service = match self.reader {
-            Reader::Service => bridge::editor(self.app()).await?,
-            Reader::Commands(_) => None,
+        let by_service = match self.tree_source {
+            TreeSource::Service => bridge::editor(self.app()).await?,
+            TreeSource::Commands(_) => None,
         };
         let editor = match by_service {
             None if self.shell().is_some() => commands::editor().await?,
@@ -79,7 +79,7 @@ impl Driver<'_> {
 
     pub(super) async fn type_text(self, input: &TextInput) -> Result<(), Failure> {
         let TextInput { ref text, erase, may_discard_clip } = *input;
-        if matches!(self.reader, Reader::Service) {
+        if matches!(self.tree_source, TreeSource::Service) {
             let method = AppMethod::Type { text, replace: erase.is_some() };
             match bridge::act(self.app(), &method).await {
                 Err(error) if error.is_unable() && self.can_paste().await? => {}
@@ -106,10 +106,10 @@ impl Driver<'_> {
     /// Whether this text would be pasted, on a phone where the app cannot save the owner's clip.
     /// `editor` is the field, if it has no node.
     pub(in crate::screen) fn would_discard_clip(self, text: &str, editor: Option<&Editor>) -> bool {
-        let is_pasted = match self.reader {
+        let is_pasted = match self.tree_source {
             // The service can type into every editor whose text it can read.
-            Reader::Service => editor.is_some_and(|editor| editor.text.is_none()),
-            Reader::Commands(_) => !self.types_by_keys(text),
+            TreeSource::Service => editor.is_some_and(|editor| editor.text.is_none()),
+            TreeSource::Commands(_) => !self.types_by_keys(text),
         };
         is_pasted && !text.is_empty() && self.app().status().api_level >= UNREADABLE_CLIPBOARD_API
     }
@@ -122,7 +122,7 @@ impl Driver<'_> {
 
     /// A tab key would move the focus, and the rest would go into a field that nobody checked.
     fn types_by_keys(self, text: &str) -> bool {
-        matches!(self.reader, Reader::Commands(_))
+        matches!(self.tree_source, TreeSource::Commands(_))
             && text.chars().all(|character| matches!(character, ' '..='~' | '\n'))
     }
 }

@@ -3,7 +3,7 @@
 //! The screen is released while the prompt is up. After a yes, the prompt has to leave the screen
 //! and the whole window has to read as it did when the owner was asked. Only then is the input sent.
 //!
-//! A call that would outlast its client's patience fails with `APPROVAL_PENDING` and is kept as
+//! A call that would outlast its client's timeout fails with `APPROVAL_PENDING` and is kept as
 //! [`Suspended`]. Its repeat starts at the question, so that no earlier step runs twice.
 
 use std::time::{Duration, Instant};
@@ -25,7 +25,7 @@ use crate::text::{shortened, visible};
 const LATEST_QUESTION: Duration = Duration::from_secs(10);
 const MAX_DETAIL_LINE_CHARS: usize = 1_000;
 
-pub(super) struct Question {
+pub(super) struct OpenQuestion {
     intent: Intent,
     subject: Subject,
     /// The screen when the question came up.
@@ -50,7 +50,7 @@ pub(in crate::screen) struct Suspended {
     task: Option<i64>,
     /// The index of the action that asks.
     step: usize,
-    question: Question,
+    question: OpenQuestion,
 }
 
 impl<'a, 'b> Run<'a, 'b> {
@@ -58,7 +58,7 @@ impl<'a, 'b> Run<'a, 'b> {
     pub(in crate::screen) fn suspend(&mut self, call: String, step: usize) {
         let task = self.turn.screen.tasks.current(self.turn.caller);
         if let Some(question) = self.unanswered.take() {
-            self.turn.sight.suspended = Some(Suspended { call, task, step, question });
+            self.turn.reader.suspended = Some(Suspended { call, task, step, question });
         }
     }
 
@@ -69,10 +69,10 @@ impl<'a, 'b> Run<'a, 'b> {
         call: &str,
     ) -> Option<(Self, usize, Result<(), Failure>)> {
         let tasks = &turn.screen.tasks;
-        let (task, heard) = (tasks.current(turn.caller), tasks.heard_by(turn.caller));
+        let (task, known) = (tasks.current(turn.caller), tasks.known_interventions(turn.caller));
         let Suspended { call, step, question, .. } =
-            turn.sight.suspended.take_if(|kept| kept.call == call && kept.task == task)?;
-        let mut run = Self::new(turn, None, question.view.clone(), heard);
+            turn.reader.suspended.take_if(|kept| kept.call == call && kept.task == task)?;
+        let mut run = Self::new(turn, None, question.view.clone(), known);
         let ends_its_action = matches!(question.subject, Subject::Input(_));
         let outcome = run.ask(question).await;
         run.finish_act(outcome.as_ref().err());
@@ -90,7 +90,7 @@ impl<'a, 'b> Run<'a, 'b> {
         let summary = planned.act.summary_in(&self.turn.app_name(&planned.act.app));
         let line = |text: &String| Text::verbatim(visible(&shortened(text, MAX_DETAIL_LINE_CHARS)));
         let detail =
-            Text::lines([risk.warning()].into_iter().chain(planned.matters.iter().map(line)));
+            Text::lines([risk.warning()].into_iter().chain(planned.prompt_lines.iter().map(line)));
         let intent =
             Intent::new(summary, [Operation::Act(planned.act.clone())]).with_detail(detail);
         self.raise(intent, Subject::Input(planned.into())).await
@@ -137,7 +137,7 @@ impl<'a, 'b> Run<'a, 'b> {
             && self.started.elapsed() > LATEST_QUESTION
             && intent.operations.iter().any(is_asking);
         let question =
-            Question { intent, subject, view: self.live()?.clone(), asked: Instant::now() };
+            OpenQuestion { intent, subject, view: self.live()?.clone(), asked: Instant::now() };
         if is_late {
             self.unanswered = Some(question);
             return Err(pending());
@@ -145,7 +145,7 @@ impl<'a, 'b> Run<'a, 'b> {
         self.ask(question).await
     }
 
-    async fn ask(&mut self, question: Question) -> Result<(), Failure> {
+    async fn ask(&mut self, question: OpenQuestion) -> Result<(), Failure> {
         match &question.subject {
             Subject::Input(planned) => self.begin_act(&planned.act),
             _ if self.summaries.is_empty() => {
@@ -179,7 +179,7 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     /// Fails unless the window reads as it did when the owner was asked.
-    fn compare_with<'c>(&'c self, question: &'c Question) -> Result<Comparison<'c>, Failure> {
+    fn compare_with<'c>(&'c self, question: &'c OpenQuestion) -> Result<Comparison<'c>, Failure> {
         let live = self.compare()?.live;
         let now = Comparison { seen: &question.view, live, elapsed: question.asked.elapsed() };
         if now.same_window().is_err() || !now.is_same_throughout() {

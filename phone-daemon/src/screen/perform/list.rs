@@ -19,7 +19,7 @@ use crate::screen::view::{Role, Row, View, WindowId};
 const MAX_ROWS: usize = 20_000;
 
 /// A list that is being read, kept between the calls for its pages.
-pub(in crate::screen) struct Reading {
+pub(in crate::screen) struct ListReading {
     window: WindowId,
     /// The list's ref, and its place in case it gets another.
     list: (u32, Rect),
@@ -48,21 +48,25 @@ impl Run<'_, '_> {
         towards: Direction,
         page: ListPage,
     ) -> Result<(), Failure> {
-        let kept = self.turn.sight.reading.take().filter(|_| page.number > 1);
+        let kept = self.turn.reader.reading.take().filter(|_| page.number > 1);
         let mut reading = match kept {
             Some(reading) if page.number <= reading.page_ends.len() + 1 => reading,
             kept if page.number > 1 => {
-                self.turn.sight.reading = kept;
+                self.turn.reader.reading = kept;
                 return Err(Failure::invalid("Read the list's pages in order, from page 1."));
             }
             _ => self.begin_reading(list, towards)?,
         };
         let outcome = self.read_page(&mut reading, page).await;
-        self.turn.sight.reading = Some(reading);
+        self.turn.reader.reading = Some(reading);
         outcome
     }
 
-    fn begin_reading(&self, list: Option<&Target>, towards: Direction) -> Result<Reading, Failure> {
+    fn begin_reading(
+        &self,
+        list: Option<&Target>,
+        towards: Direction,
+    ) -> Result<ListReading, Failure> {
         let now = self.compare()?;
         let list =
             list.map(|list| now.row(list)).transpose()?.or_else(|| main_list(now.live, towards));
@@ -77,7 +81,7 @@ impl Run<'_, '_> {
             }
             towards => towards,
         };
-        let mut reading = Reading {
+        let mut reading = ListReading {
             window: now.live.window.clone(),
             list: (list.reference, list.bounds),
             towards,
@@ -95,12 +99,16 @@ impl Run<'_, '_> {
         Ok(reading)
     }
 
-    async fn read_page(&mut self, reading: &mut Reading, page: ListPage) -> Result<(), Failure> {
+    async fn read_page(
+        &mut self,
+        reading: &mut ListReading,
+        page: ListPage,
+    ) -> Result<(), Failure> {
         let room = room_for_rows(page.reply_bytes);
         let start = page.number.checked_sub(2).map_or(0, |before| reading.page_ends[before]);
         if page.number > reading.page_ends.len() {
             // The last screenful's rows may still be completed by the next.
-            let is_full = |reading: &Reading| {
+            let is_full = |reading: &ListReading| {
                 let settled = reading.latest.items.iter().map(|item| item.position).min();
                 let lines = reading.lines.get(start..settled.unwrap_or(start)).unwrap_or_default();
                 lines.iter().map(|line| line.len() + 1).sum::<usize>() > room
@@ -130,7 +138,7 @@ impl Run<'_, '_> {
         Ok(())
     }
 
-    async fn scroll_once(&mut self, reading: &mut Reading) -> Result<(), Failure> {
+    async fn scroll_once(&mut self, reading: &mut ListReading) -> Result<(), Failure> {
         let now = self.compare()?;
         let (list, towards) = (reading.list_in(now.live)?, reading.towards);
         if reading.stage == Stage::Rewinding {
@@ -157,7 +165,7 @@ impl Run<'_, '_> {
     }
 }
 
-impl Reading {
+impl ListReading {
     fn list_in<'a>(&self, view: &'a View) -> Result<&'a Row, Failure> {
         let (reference, bounds) = self.list;
         let lists =

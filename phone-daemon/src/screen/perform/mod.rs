@@ -1,6 +1,7 @@
 //! Carries out actions. Each input is checked against the screen as it was read just before, taken
 //! through the gate and entered in the journal, and only then sent.
 
+pub(crate) mod action;
 mod approval;
 mod gesture;
 mod list;
@@ -17,7 +18,6 @@ use huahua_protocol::observation::ACTION_FAILED;
 use huahua_protocol::{Failure, Text, say};
 use serde_json::Value;
 
-use super::action::Action;
 use super::apps;
 use super::driver::{Input, Key, Settle};
 use super::observation::Observation;
@@ -26,14 +26,15 @@ use super::target::{Comparison, PASSWORD, WITHHELD, handoff, not_possible, stale
 use super::turn::{Turn, off_limits};
 use super::view::{View, WindowId};
 use crate::gate::{Act, Intent, Operation, is_package};
-use crate::tasks::Heard;
-use approval::Question;
+use crate::tasks::KnownInterventions;
+use action::Action;
+use approval::OpenQuestion;
 pub(super) use approval::Suspended;
-pub(super) use list::Reading;
+pub(super) use list::ListReading;
 use planned::Planned;
 pub(super) use request::attempt;
 
-const EXPECT_PATIENCE: Duration = Duration::from_secs(5);
+const EXPECT_TIMEOUT: Duration = Duration::from_secs(5);
 const EXPECT_INTERVAL: Duration = Duration::from_millis(250);
 /// No input starts later than this into a call, because clients give up near 60 s.
 const MAX_RUN: Duration = Duration::from_secs(45);
@@ -43,11 +44,11 @@ pub(super) struct Run<'a, 'b> {
     pub(super) turn: &'a mut Turn<'b>,
     /// The screen as last read; `None` if it could not be read after an input.
     pub(super) live: Option<View>,
-    /// What the agent saw, until the first input makes that history.
+    /// What the agent saw, until the first input changes the screen.
     seen: Option<&'a Observation>,
     /// The window that had changed since the agent saw it. Nothing risky is done in it.
     changed_window: Option<WindowId>,
-    heard: Heard,
+    known: KnownInterventions,
     pub(super) inputs: usize,
     started: Instant,
     /// A line for each act so far.
@@ -55,7 +56,7 @@ pub(super) struct Run<'a, 'b> {
     /// The position in the journal of the act that is under way.
     open_act: Option<u32>,
     /// The question that the owner has yet to answer, when an action has failed for that reason.
-    unanswered: Option<Question>,
+    unanswered: Option<OpenQuestion>,
     /// The names of the controls that got an input.
     hits: Vec<String>,
     /// More fields for the receipt.
@@ -69,14 +70,14 @@ impl<'a, 'b> Run<'a, 'b> {
         turn: &'a mut Turn<'b>,
         seen: Option<&'a Observation>,
         live: View,
-        heard: Heard,
+        known: KnownInterventions,
     ) -> Self {
         Self {
             turn,
             changed_window: seen.and_then(|seen| changed_window(seen, &live)),
             live: Some(live),
             seen,
-            heard,
+            known,
             inputs: 0,
             started: Instant::now(),
             summaries: Vec::new(),
@@ -92,36 +93,6 @@ impl<'a, 'b> Run<'a, 'b> {
         let outcome = self.carry_out(action).await;
         self.finish_act(outcome.as_ref().err());
         outcome
-    }
-
-    async fn carry_out(&mut self, action: &Action) -> Result<(), Failure> {
-        if action.leaves_the_app() {
-            self.compare_to_leave()?;
-        } else {
-            self.ask_for_app(&self.live()?.window.package.clone()).await?;
-        }
-        let planned = match action {
-            Action::Tap { target, long } => gesture::tap(&self.compare()?, target, *long)?,
-            Action::Swipe { from, to, duration } => {
-                gesture::swipe(&self.compare()?, *from, *to, *duration)?
-            }
-            Action::Flick { direction, x, y, distance, duration } => {
-                gesture::flick(&self.compare()?, *direction, [*x, *y], *distance, *duration)?
-            }
-            Action::Gesture { target, motion } => return self.gesture(target, motion).await,
-            Action::Press(key) => self.key_press(*key).await?,
-            Action::Open(url) => Planned::link(self.compare()?.live, url),
-            Action::Launch(name) => self.launch(name).await?,
-            Action::Type(typing) => return self.type_text(typing).await,
-            Action::Expect(selector) => return self.expect(selector).await,
-            Action::ScrollTo { selector, towards, most } => {
-                return self.scroll_to(selector, *towards, *most).await;
-            }
-            Action::ReadList { list, towards, page } => {
-                return self.read_list(list.as_ref(), *towards, *page).await;
-            }
-        };
-        self.send_last(planned).await
     }
 
     async fn key_press(&self, key: Key) -> Result<Planned, Failure> {
@@ -159,7 +130,7 @@ impl<'a, 'b> Run<'a, 'b> {
     async fn expect(&mut self, selector: &Selector) -> Result<(), Failure> {
         let started = Instant::now();
         while selector.all(self.compare()?.live).is_empty() {
-            if started.elapsed() > EXPECT_PATIENCE || self.started.elapsed() > MAX_RUN {
+            if started.elapsed() > EXPECT_TIMEOUT || self.started.elapsed() > MAX_RUN {
                 return Err(selector.missing("It did not come in time"));
             }
             tokio::time::sleep(EXPECT_INTERVAL).await;
@@ -175,7 +146,7 @@ impl<'a, 'b> Run<'a, 'b> {
         off_limits(&self.live()?.capture).map_or_else(|| self.compare_to_leave(), Err)
     }
 
-    /// The same for Home and for opening another app, which are no use of the app in front.
+    /// The same for Home and for opening another app, which work in a withheld app too.
     fn compare_to_leave(&self) -> Result<Comparison<'_>, Failure> {
         let live = self.live()?;
         if let Some(refusal) = off_limits(&live.capture).filter(|_| live.capture.locked) {
@@ -198,9 +169,9 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     fn check_owner(&self) -> Result<(), Failure> {
-        let Turn { screen, caller, heard_at_answer, .. } = *self.turn;
+        let Turn { screen, caller, known_at_answer, .. } = *self.turn;
         screen.tasks.use_screen(caller, true)?;
-        if screen.tasks.was_interrupted(caller, heard_at_answer.unwrap_or(self.heard)) {
+        if screen.tasks.was_interrupted(caller, known_at_answer.unwrap_or(self.known)) {
             return Err(stale("The owner has stepped in, as control_events tells"));
         }
         Ok(())
@@ -264,7 +235,7 @@ impl<'a, 'b> Run<'a, 'b> {
             let _no_prompt = self.turn.permit.keep_prompts_away().await?;
             // Reading the screen can take seconds, in which the owner may have stepped in.
             self.check_owner()?;
-            self.turn.sight.suspended = None;
+            self.turn.reader.suspended = None;
             self.turn.driver.perform(input).await
         };
         self.inputs += 1;

@@ -19,7 +19,7 @@ pub(super) struct Planned {
     /// The control's name, for the receipt.
     pub(super) hit: Option<String>,
     /// For the prompt: the amount, the recipient or the message.
-    pub(super) matters: Vec<String>,
+    pub(super) prompt_lines: Vec<String>,
     /// Whether it only chooses or fills a field, and so leaves the page in place.
     pub(super) only_edits: bool,
 }
@@ -91,7 +91,7 @@ impl Planned {
         // The rest of a link that carries data may be a secret, so only the prompt shows it.
         planned.act.text = Some(url.host_str().unwrap_or(url.scheme()).into());
         planned.act.link = risk.is_none().then(|| url.to_string());
-        Self { matters: vec![url.to_string()], ..planned }
+        Self { prompt_lines: vec![url.to_string()], ..planned }
     }
 
     /// Where the fingers come down.
@@ -127,12 +127,12 @@ impl Planned {
         });
         let (screen, dialog) = (routines::fingerprint(view), routines::is_dialog(view));
         let act = Act { control, risk, screen, dialog, ..Act::new(app, gesture) };
-        let matters = row.filter(|_| risk.is_some()).map(|row| risk::what_matters(view, row));
+        let prompt_lines = row.filter(|_| risk.is_some()).map(|row| risk::prompt_lines(view, row));
         Self {
             input,
             act,
             hit: row.map(name),
-            matters: matters.unwrap_or_default(),
+            prompt_lines: prompt_lines.unwrap_or_default(),
             only_edits: false,
         }
     }

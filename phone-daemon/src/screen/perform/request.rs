@@ -12,13 +12,13 @@ use crate::screen::report::{Report, Rows};
 use crate::screen::target::stale;
 use crate::screen::turn::{Turn, off_limits};
 use crate::screen::view::View;
-use crate::tasks::Heard;
+use crate::tasks::KnownInterventions;
 
 const NO_VISIBLE_CHANGE: &str = "Nothing on the screen changed. If it should have, Android may keep \
     this control from automation: hand the step to the user.";
 
 /// What came of a call's actions.
-struct Ending {
+struct CallResult {
     steps_done: usize,
     failure: Option<Failure>,
     live: Option<View>,
@@ -30,17 +30,17 @@ struct Ending {
 pub(in crate::screen) async fn attempt(
     turn: &mut Turn<'_>,
     request: &Request,
-    heard: Heard,
+    known: KnownInterventions,
 ) -> Result<Report, Failure> {
     let call = format!("{request:?}");
     if let Some((run, step, outcome)) = Run::resume(turn, &call).await {
-        let ending = run.perform_from(step, outcome, request, call).await;
-        return Ok(receipt(turn, request, ending));
+        let result = run.perform_from(step, outcome, request, call).await;
+        return Ok(receipt(turn, request, result));
     }
     let leaves = request.actions.first().is_some_and(Action::leaves_the_app);
-    let live = if leaves { turn.look(Settle::No, None).await? } else { turn.first_look().await? };
-    let unspent = turn.sight.latest.clone().filter(|_| !turn.sight.spent);
-    let seen = match (&request.basis, &unspent) {
+    let live = if leaves { turn.look(Settle::No, None).await? } else { turn.look_asking().await? };
+    let unused = turn.reader.latest.clone().filter(|_| !turn.reader.is_id_used);
+    let seen = match (&request.basis, &unused) {
         (Basis::Live, _) => None,
         // An agent that was refused the app in front has no observation of it.
         _ if leaves && off_limits(&live.capture).is_some() => None,
@@ -48,7 +48,7 @@ pub(in crate::screen) async fn attempt(
         (Basis::Id(Some(id)), Some(latest)) if *id == latest.id => Some(&**latest),
         (basis, _) => {
             // An id that is still good stays, so that a stray call does not spoil the next one.
-            let still_good = unspent.filter(|latest| {
+            let still_good = unused.filter(|latest| {
                 latest.view.rows == live.rows && latest.view.window == live.window
             });
             let refusal = stale(match basis {
@@ -59,27 +59,25 @@ pub(in crate::screen) async fn attempt(
             return Ok(Report::from(refusal).showing(shown));
         }
     };
-    turn.sight.spent = true;
+    turn.reader.is_id_used = true;
     // Only an id proves that the caller has the rows on which a diff would build.
-    turn.sight.has_rows &= matches!(request.basis, Basis::Id(_));
+    turn.reader.has_rows &= matches!(request.basis, Basis::Id(_));
     let is_one_tap = matches!(request.actions[..], [Action::Tap { .. } | Action::Open(_)]);
     let before = is_one_tap.then(|| (live.window.clone(), live.rows.clone()));
     // A selector finds its row on the live screen, but the agent chose it on the one that it saw.
-    let changed = unspent
-        .as_ref()
-        .filter(|_| seen.is_none())
-        .and_then(|latest| changed_window(latest, &live));
-    let mut run = Run::new(turn, seen, live, heard);
+    let changed =
+        unused.as_ref().filter(|_| seen.is_none()).and_then(|latest| changed_window(latest, &live));
+    let mut run = Run::new(turn, seen, live, known);
     run.changed_window = run.changed_window.or(changed);
-    let mut ending = run.perform_from(0, Ok(()), request, call).await;
-    if let (Some((window, rows)), Some(after), None) = (before, &ending.live, &ending.failure)
+    let mut result = run.perform_from(0, Ok(()), request, call).await;
+    if let (Some((window, rows)), Some(after), None) = (before, &result.live, &result.failure)
         && (&window, &rows) == (&after.window, &after.rows)
         && !rows.is_empty()
         && !turn.has_toasts()
     {
-        ending.notes.push(("no_visible_change", NO_VISIBLE_CHANGE.into()));
+        result.notes.push(("no_visible_change", NO_VISIBLE_CHANGE.into()));
     }
-    Ok(receipt(turn, request, ending))
+    Ok(receipt(turn, request, result))
 }
 
 impl Run<'_, '_> {
@@ -90,7 +88,7 @@ impl Run<'_, '_> {
         mut outcome: Result<(), Failure>,
         request: &Request,
         call: String,
-    ) -> Ending {
+    ) -> CallResult {
         while let (Ok(()), Some(action)) = (&outcome, request.actions.get(step)) {
             outcome = self.perform(action).await;
             step += usize::from(outcome.is_ok());
@@ -100,17 +98,17 @@ impl Run<'_, '_> {
         if inputs > 0 && !hits.is_empty() && listed.is_none() {
             notes.insert(0, ("hit", hits.join("; ").into()));
         }
-        Ending { steps_done: step, failure: outcome.err(), live, inputs, notes, listed }
+        CallResult { steps_done: step, failure: outcome.err(), live, inputs, notes, listed }
     }
 }
 
-fn receipt(turn: &mut Turn<'_>, request: &Request, ending: Ending) -> Report {
-    let Ending { steps_done, failure, live, inputs, notes, listed } = ending;
+fn receipt(turn: &mut Turn<'_>, request: &Request, result: CallResult) -> Report {
+    let CallResult { steps_done, failure, live, inputs, notes, listed } = result;
     let has_steps = request.actions.len() > 1;
     let mut report = match (failure, live) {
         (None, Some(view)) if listed.is_some() => {
             let report = turn.show(view, Outcome::Succeeded);
-            turn.sight.has_rows = false;
+            turn.reader.has_rows = false;
             Report { rows: Rows::Other(listed), ..report }
         }
         (None, Some(view)) => turn.show_changes(view),

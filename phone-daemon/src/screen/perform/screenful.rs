@@ -9,7 +9,7 @@ use huahua_protocol::tools::ui::Direction;
 use super::gesture::above_keyboard;
 use super::scrolling::SCROLL_PERCENT;
 use crate::screen::tree::Rect;
-use crate::screen::view::ticking::steady;
+use crate::screen::view::volatile::stable_text;
 use crate::screen::view::{Role, Row, SEPARATOR, View};
 
 /// Joining compares each row of a screenful with each of the next.
@@ -28,7 +28,7 @@ pub(super) struct Screenful {
 
 pub(super) struct Item {
     pub(super) line: String,
-    /// The line without its ticking figures.
+    /// The line without its volatile figures.
     key: String,
     label: String,
     role: Role,
@@ -72,11 +72,11 @@ impl Screenful {
             let role = if is_plain { Role::Text } else { row.role };
             let line = view.describe(&Row { role, needs_position: false, ..row.clone() });
             let ((span, offset), key) =
-                (place(row.bounds.intersection(area)), steady(&line).into());
+                (place(row.bounds.intersection(area)), stable_text(&line).into());
             Item {
                 line,
                 key,
-                label: steady(&row.label).into(),
+                label: stable_text(&row.label).into(),
                 role: row.role,
                 span,
                 offset,

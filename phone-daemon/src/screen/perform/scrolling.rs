@@ -13,7 +13,7 @@ use crate::screen::action::Spot;
 use crate::screen::selector::Selector;
 use crate::screen::target::{Comparison, not_possible};
 use crate::screen::tree::Point;
-use crate::screen::view::ticking::steady;
+use crate::screen::view::volatile::stable_text;
 use crate::screen::view::{Role, Row, View};
 
 /// Slow enough not to fling the list past a row.
@@ -47,7 +47,7 @@ impl Run<'_, '_> {
                 break;
             }
             let rows =
-                now.live.rows.iter().map(|row| (steady(&row.label).into_owned(), row.bounds));
+                now.live.rows.iter().map(|row| (stable_text(&row.label).into_owned(), row.bounds));
             let rows = Some(rows.collect::<Vec<_>>());
             if rows == former {
                 return Err(selector.missing("The list ends here"));

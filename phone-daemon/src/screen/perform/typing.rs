@@ -55,7 +55,7 @@ impl Run<'_, '_> {
             now.field()?;
         }
         let mut enter = Planned::key(now.live, Key::ENTER, editor.is_some());
-        enter.matters.extend(editor.map(|_| typing.text.clone()));
+        enter.prompt_lines.extend(editor.map(|_| typing.text.clone()));
         self.send_last(enter).await
     }
 

@@ -57,7 +57,7 @@ impl Caption {
             let found = words::find(&tokens);
             caption.mentions = found.any;
             let is_question = part.trim_end().ends_with(['?', '？']);
-            if !is_question && !caption.may_matter() && !caption.is(Class::Harmless) {
+            if !is_question && !caption.may_have_risk() && !caption.is(Class::Harmless) {
                 let (classes, exact) = read(&tokens, found);
                 // A count in brackets belongs to a button: "Send (3)". "Post 3" names an item.
                 caption.has_number = figures.number && !part.contains(['(', '（']);
@@ -86,7 +86,7 @@ impl Caption {
     }
 
     /// False if the label alone shows that the control has no risk.
-    pub(super) fn may_matter(&self) -> bool {
+    pub(super) fn may_have_risk(&self) -> bool {
         self.is_empty || self.classes.overlaps(Classes::of(&CONSEQUENTIAL))
     }
 }

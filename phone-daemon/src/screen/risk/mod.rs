@@ -13,15 +13,15 @@ mod apps;
 mod caption;
 pub(super) mod fold;
 mod link;
-mod matters;
 mod place;
+mod prompt_lines;
 mod surroundings;
 mod system;
 mod words;
 
 pub(crate) use apps::is_sensitive_app;
 pub(crate) use link::of_link;
-pub(crate) use matters::what_matters;
+pub(crate) use prompt_lines::prompt_lines;
 
 use super::view::{Role, Row, View};
 use crate::gate::Risk;
@@ -74,7 +74,7 @@ fn of_captioned(view: &View, row: &Row, caption: &Caption) -> Option<Risk> {
     if caption.is(Class::Harmless) {
         return None;
     }
-    if !caption.may_matter() && by_id.is_none() {
+    if !caption.may_have_risk() && by_id.is_none() {
         return ends_a_bill(view, row, caption).then_some(Risk::Pay);
     }
     let place = Place::of(view, row);
@@ -166,7 +166,7 @@ fn judge(
     is_button: bool,
     surroundings: impl FnOnce() -> Surroundings,
 ) -> Option<Risk> {
-    if caption.is(Class::Harmless) || !caption.may_matter() {
+    if caption.is(Class::Harmless) || !caption.may_have_risk() {
         return None;
     }
     if caption.is(Class::Pay) || caption.is(Class::Send) && caption.has_amount {

@@ -50,7 +50,7 @@ impl Surroundings {
         for other in rows.into_iter().filter(|other| is_small || !is_sheet || in_sheet(other)) {
             if other.role == Role::Textbox {
                 around.read_field(view, other);
-            } else if other.role != Role::Button || !Caption::of(&other.label).may_matter() {
+            } else if other.role != Role::Button || !Caption::of(&other.label).may_have_risk() {
                 // Another button's caption says what that one does.
                 around.read(&other.label);
             }

@@ -1,5 +1,5 @@
 //! Finds a step's control on the live screen as a person would: waits for it, scrolls for it, and
-//! goes back when the app has opened on a page that was left open. It never settles for another.
+//! goes back when the app has opened on a page that was left open. It never takes a similar one.
 
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ use huahua_protocol::observation::{ACTION_FAILED, AMBIGUOUS_SELECTOR, NO_MATCH};
 use huahua_protocol::{Failure, say};
 
 use super::pattern::{self, candidates, fingerprint, is_dialog};
-use super::routine::{Side, Step, Verb};
+use super::step::{Side, Step, Verb};
 use crate::screen::action::Action;
 use crate::screen::driver::{Key, Settle};
 use crate::screen::perform::Run;
@@ -19,12 +19,12 @@ use crate::text::visible;
 
 /// A call ends by then, as clients give up near 60 s.
 const TIME_LIMIT: Duration = Duration::from_secs(40);
-/// How long a screen may stay the same before it is searched, and before the step is given up: a
-/// dialog, any other screen, and one that is loading or keeps changing.
-const GLANCE: Duration = Duration::from_millis(600);
-const DIALOG_PATIENCE: Duration = Duration::from_millis(1_500);
-const PATIENCE: Duration = Duration::from_secs(5);
-const LOADING_PATIENCE: Duration = Duration::from_secs(20);
+/// How long a screen may stay the same before its list is searched.
+const SEARCH_DELAY: Duration = Duration::from_millis(600);
+/// How long until a step is given up: at a dialog, on any other screen, and while that loads.
+const DIALOG_TIMEOUT: Duration = Duration::from_millis(1_500);
+const CONTROL_TIMEOUT: Duration = Duration::from_secs(5);
+const LOADING_TIMEOUT: Duration = Duration::from_secs(20);
 const POLL: Duration = Duration::from_millis(150);
 const MAX_SWIPES: usize = 100;
 const MAX_BACKS: usize = 6;
@@ -78,23 +78,32 @@ impl<'r, 'a, 'b> Finder<'r, 'a, 'b> {
         Ok(())
     }
 
+    /// Reads the screen until it has exactly one row for the step. `later` are the steps after it.
+    ///
+    /// Each round that finds none does the first of these that applies:
+    ///
+    /// 1. Presses Back, if the app was just launched and shows a page from later in the routine, or
+    ///    a page with a back arrow that has been searched already. A page with a draft is not left.
+    /// 2. Scrolls through the main list: once, and once more if the screen changes after that.
+    /// 3. Gives up, when the screen has stayed the same for its timeout.
+    /// 4. Waits a moment.
     pub(super) async fn find(&mut self, step: &Step, later: &[Step]) -> Result<Found, Failure> {
         let (mut began, mut last_change) = (Instant::now(), Instant::now());
-        let (mut last_print, mut searches) = (String::new(), 0);
+        let (mut last_fingerprint, mut searches) = (String::new(), 0);
         // Set once the screen has had to be read again. A control must then hold still.
         let mut last_bounds = None;
         loop {
-            if self.run.live.is_none() && began.elapsed() < PATIENCE {
+            if self.run.live.is_none() && began.elapsed() < CONTROL_TIMEOUT {
                 self.poll().await?;
                 continue;
             }
             self.ask_for_app(&step.app).await?;
             let view = self.view()?;
-            let print = fingerprint(view);
-            if print != last_print {
+            let now_fingerprint = fingerprint(view);
+            if now_fingerprint != last_fingerprint {
                 last_change = Instant::now();
             }
-            let has_moved_on = self.outgoing.as_ref() != Some(&print);
+            let has_moved_on = self.outgoing.as_ref() != Some(&now_fingerprint);
             let is_in_app = has_moved_on && view.window.package == step.app;
             let rows = if has_moved_on && step.has_control() {
                 candidates(view, step)
@@ -119,27 +128,28 @@ impl<'r, 'a, 'b> Finder<'r, 'a, 'b> {
                 (self.outgoing, self.backs_left) = (None, 0);
                 return Ok(found);
             }
-            (last_print, last_bounds) = (print, Some(rows.first().map(|row| row.bounds)));
+            (last_fingerprint, last_bounds) =
+                (now_fingerprint, Some(rows.first().map(|row| row.bounds)));
             let quiet = last_change.elapsed();
             let is_missing =
                 rows.is_empty() && is_usual_window && step.has_control() && !step.optional;
-            let has_glanced = quiet >= GLANCE || began.elapsed() >= 3 * GLANCE;
+            let has_waited = quiet >= SEARCH_DELAY || began.elapsed() >= 3 * SEARCH_DELAY;
             let may_go_back =
-                is_missing && self.backs_left > 0 && has_glanced && !holds_draft(view, later);
+                is_missing && self.backs_left > 0 && has_waited && !holds_draft(view, later);
             let may_search = is_missing
-                && (searches == 0 && (has_glanced || step.action == Verb::ScrollTo)
-                    || searches == 1 && quiet >= GLANCE && quiet + POLL < began.elapsed());
+                && (searches == 0 && (has_waited || step.action == Verb::ScrollTo)
+                    || searches == 1 && quiet >= SEARCH_DELAY && quiet + POLL < began.elapsed());
             if may_go_back && (shows_any(view, later) || searches > 0 && has_up_button(view)) {
                 self.go_back(&step.app).await?;
                 (began, searches, last_bounds) = (Instant::now(), 0, None);
             } else if may_search {
                 self.search(step).await?;
                 (began, searches, last_bounds) = (Instant::now(), searches + 1, None);
-            } else if quiet >= patience(view) || began.elapsed() >= LOADING_PATIENCE {
+            } else if quiet >= timeout_for(view) || began.elapsed() >= LOADING_TIMEOUT {
                 return if step.optional && rows.is_empty() {
                     Ok(Found::Nothing)
                 } else {
-                    Err(surprise(view, step, &rows, has_moved_on))
+                    Err(not_found(view, step, &rows, has_moved_on))
                 };
             } else {
                 self.poll().await?;
@@ -151,7 +161,7 @@ impl<'r, 'a, 'b> Finder<'r, 'a, 'b> {
     pub(super) async fn confirm_toggle(&mut self, step: &Step) -> Result<(), Failure> {
         let began = Instant::now();
         while matches!(candidates(self.view()?, step)[..], [row] if row.checked != step.on) {
-            if began.elapsed() > PATIENCE {
+            if began.elapsed() > CONTROL_TIMEOUT {
                 let detail =
                     say!("It was tapped, but has not changed.", "已经点按，但它没有变化。");
                 return Err(Failure::new(ACTION_FAILED, detail));
@@ -225,13 +235,13 @@ fn is_loading(view: &View) -> bool {
         || controls < 3 && nodes.any(|node| node.short_class() == "ProgressBar")
 }
 
-fn patience(view: &View) -> Duration {
+fn timeout_for(view: &View) -> Duration {
     if is_loading(view) {
-        LOADING_PATIENCE
+        LOADING_TIMEOUT
     } else if is_dialog(view) {
-        DIALOG_PATIENCE
+        DIALOG_TIMEOUT
     } else {
-        PATIENCE
+        CONTROL_TIMEOUT
     }
 }
 
@@ -255,7 +265,7 @@ fn has_up_button(view: &View) -> bool {
     view.rows.iter().any(|row| row.role == Role::Button && pattern::is_up(&row.label))
 }
 
-fn surprise(view: &View, step: &Step, rows: &[&Row], has_moved_on: bool) -> Failure {
+fn not_found(view: &View, step: &Step, rows: &[&Row], has_moved_on: bool) -> Failure {
     let (count, in_front) = (rows.len(), visible(&view.window.package));
     let cause = match rows {
         [_, _, ..] => {

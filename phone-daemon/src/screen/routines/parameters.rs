@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use huahua_protocol::{Failure, say};
 use regex::{Regex, RegexBuilder};
 
+use super::arguments::in_link;
 use super::pattern::{self, joins_words};
-use super::routine::{Parameter, in_link, is_same_name};
+use super::routine::{Parameter, is_same_name};
 use crate::gate::Act;
 use crate::text::{shortened, visible};
 

@@ -10,10 +10,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::routine::Step;
+use super::step::Step;
 use crate::screen::risk::fold;
 use crate::screen::selector::plain;
-use crate::screen::view::ticking::steady;
+use crate::screen::view::volatile::stable_text;
 use crate::screen::view::{Role, Row, View};
 
 /// Stands for one part of a label.
@@ -77,7 +77,7 @@ pub(in crate::screen) fn has_twin(view: &View, row: &Row) -> bool {
     view.rows.iter().filter(|other| other.window == row.window && fits(&step, other)).count() > 1
 }
 
-/// The rows that a step may mean. One is an answer, and more are a doubt.
+/// The rows that a step may mean. The step runs only if there is exactly one.
 pub(super) fn candidates<'a>(view: &'a View, step: &Step) -> Vec<&'a Row> {
     // A dialog that the routine does not know may have a "Continue" too. One that is drawn inside
     // the app's window shows as text around a control that had none. A step without a role was
@@ -148,7 +148,8 @@ pub(in crate::screen) fn fingerprint(view: &View) -> String {
     let mut hasher = DefaultHasher::new();
     (&view.window.package, &view.window.title).hash(&mut hasher);
     for row in view.rows.iter().filter(|row| row.role != Role::Progress) {
-        (row.role, steady(&row.label), &row.value, row.checked, row.selected).hash(&mut hasher);
+        (row.role, stable_text(&row.label), &row.value, row.checked, row.selected)
+            .hash(&mut hasher);
     }
     format!("{:08x}", hasher.finish() as u32)
 }

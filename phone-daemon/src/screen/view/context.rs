@@ -3,9 +3,9 @@
 
 use std::collections::HashMap;
 
+use super::flatten::MAX_GROUP_LABELS;
 use super::outline::Outline;
-use super::project::MAX_GROUP_LABELS;
-use super::{Role, Row, cover, label, ticking};
+use super::{Role, Row, cover, label, volatile};
 use crate::screen::tree::Rect;
 
 const MAX_CHARS: usize = 2_000;
@@ -76,5 +76,5 @@ fn text(outline: &Outline, group: usize) -> String {
     let names = nodes.take(4 * MAX_GROUP_LABELS).flat_map(|&node| label::of(&outline.nodes[node]));
     let text: String = names.flat_map(|name| name.chars().chain(['\n'])).take(MAX_CHARS).collect();
     // "3 of 10" is progress beside a progress bar. Elsewhere it tells which photo is meant.
-    if outline.subtree(group).any(is_progress) { ticking::without_counts(&text) } else { text }
+    if outline.subtree(group).any(is_progress) { volatile::without_counts(&text) } else { text }
 }

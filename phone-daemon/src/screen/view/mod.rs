@@ -1,23 +1,23 @@
 //! The screen as an agent reads it: one row for each control and each loose label.
 
-mod blind;
 pub(crate) mod cards;
+mod chat_side;
 mod context;
 mod cover;
 mod diff;
+mod flatten;
 mod json;
 mod label;
 mod layers;
+mod neighbours;
 mod outline;
-mod project;
 mod refs;
 mod render;
-mod sides;
-pub(crate) mod ticking;
-mod tidy;
+mod unreadable;
+pub(crate) mod volatile;
 
 use super::risk;
-use super::tree::{Capture, Flags, Node, Point, Rect, Window, WindowKind};
+use super::tree::{Capture, Flags, Node, Point, Rect, Unreadable, Window, WindowKind};
 use crate::gate::Risk;
 pub(crate) use label::SEPARATOR;
 pub use layers::Obstruction;
@@ -31,8 +31,8 @@ pub struct View {
     pub window: WindowId,
     pub width: i32,
     pub height: i32,
-    /// Why rows cannot describe this screen, as a reason code.
-    pub unreadable: Option<&'static str>,
+    /// Why rows cannot describe this screen.
+    pub unreadable: Option<Unreadable>,
     pub rows: Vec<Row>,
     pub capture: Capture,
 }
@@ -54,7 +54,7 @@ impl View {
                 continue;
             }
             let outline = Outline::of(&window.nodes);
-            let mut own = project::rows(&outline, window.bounds, screen);
+            let mut own = flatten::rows(&outline, window.bounds, screen);
             // System windows and overlays are often clear, so only these are taken to hide a row.
             let solid = |other: &&Window| {
                 matches!(other.kind, WindowKind::Application | WindowKind::InputMethod)
@@ -64,7 +64,7 @@ impl View {
                     || !above.iter().filter(solid).any(|other| other.bounds.holds(row.bounds))
             });
             if is_active(window) {
-                unreadable = unreadable.or_else(|| blind::reason(&outline, &own, screen));
+                unreadable = unreadable.or_else(|| unreadable::reason(&outline, &own, screen));
             }
             rows.extend(own.into_iter().map(|row| Row { window: index, ..row }));
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::ticking::steady;
+use super::volatile::stable_text;
 use super::{Role, Row, View, label};
 use crate::screen::tree::Rect;
 
@@ -53,8 +53,8 @@ impl Likeness {
         let (label, context, bounds) = match self {
             Self::Unmoved => (Cow::from(&row.label), Cow::from(&row.context), row.bounds),
             Self::Moved => (Cow::from(&row.label), Cow::from(&row.context), nowhere),
-            Self::Ticked => (steady(&row.label), steady(&row.context), row.bounds),
-            Self::Titled => (steady(row.label.split(label::SEPARATOR).next()?), none, nowhere),
+            Self::Ticked => (stable_text(&row.label), stable_text(&row.context), row.bounds),
+            Self::Titled => (stable_text(row.label.split(label::SEPARATOR).next()?), none, nowhere),
             Self::Field if row.role == Role::Textbox => (none.clone(), none, row.bounds),
             Self::Field => return None,
         };

@@ -11,7 +11,7 @@ use serde_json::json;
 use tempfile::TempPath;
 
 use super::after_dialog;
-use crate::apps::{Build, Part, use_of};
+use crate::apps::{Build, Part, app_operation};
 use crate::files::{Access, At, Located, Scope};
 use crate::gate::{AppAct, AppAction, Feature, Intent, Operation};
 use crate::platform::blocking;
@@ -51,7 +51,7 @@ pub(super) async fn install(call: Call, args: AppInstall) -> Result<Plan, Failur
     let replaced = call.apps().find(&package).await?.filter(|app| app.package == package);
     let label = replaced.as_ref().map_or("", |app| &app.label);
     operations.extend([
-        use_of(&package, label),
+        app_operation(&package, label),
         Operation::AppAct(AppAct::new(&package, AppAction::Install)),
     ]);
     let summary = say!("Install {package}, version {version}", "安装 {package}，版本 {version}");

@@ -12,7 +12,7 @@ use serde_json::json;
 use url::Url;
 
 use super::{Call, Plan, Tool};
-use crate::apps::{Installed, Outcome, require_shell, use_of};
+use crate::apps::{Installed, Outcome, app_operation, require_shell};
 use crate::gate::policy::Action;
 use crate::gate::{AppAct, AppAction, Feature, Intent, Operation, is_package};
 use crate::screen::risk;
@@ -163,7 +163,7 @@ async fn find(call: &Call, package: &str) -> Result<Result<Installed, Plan>, Fai
 /// Fails only after the gate, since the failure tells something about the app.
 fn refuse(package: &str, failure: Failure) -> Result<Plan, Failure> {
     let summary = say!("Look up the app {package}", "查找应用 {package}");
-    let intent = Intent::new(summary, [Feature::ManageApps.into(), use_of(package, "")]);
+    let intent = Intent::new(summary, [Feature::ManageApps.into(), app_operation(package, "")]);
     Plan::new(intent, async move |_| Err(failure))
 }
 

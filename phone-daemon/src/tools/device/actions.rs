@@ -12,7 +12,7 @@ use huahua_protocol::{Failure, Reply, Text, packs, say};
 use crate::gate::{Feature, Intent, Operation};
 use crate::screen::action::{Action, Basis, Request, Spot, Target, Typing};
 use crate::screen::driver::Key;
-use crate::screen::picture::{self, Shot};
+use crate::screen::picture::{self, PictureOptions};
 use crate::screen::{Report, Wait};
 use crate::tasks::Role;
 use crate::text::shortened;
@@ -100,9 +100,10 @@ async fn observe(call: Call, args: Observe) -> Result<Plan, Failure> {
 
 async fn observe_visual(call: Call, args: ObserveVisual) -> Result<Plan, Failure> {
     let with_refs = args.draw_refs.unwrap_or_default();
-    let shot = Shot { with_refs, with_rows: true, max_bytes: picture::MAX_BYTES };
+    let options = PictureOptions { with_refs, with_rows: true, max_bytes: picture::MAX_BYTES };
     Plan::new(looking(say!("Take a screenshot", "截屏")), async move |permit| {
-        let (report, _) = call.daemon(&permit).screen.photograph(&call.caller, &permit, shot).await;
+        let (report, _) =
+            call.daemon(&permit).screen.screenshot(&call.caller, &permit, options).await;
         Ok(reply(&call, report.noting("coordinate_space", "normalized_0_to_1000")))
     })
 }

@@ -25,10 +25,10 @@ pub(super) async fn act(call: Call, args: NotificationAct) -> Result<Plan, Failu
     Plan::new(Intent::new(summary, [Feature::UseNotifications.into()]), async move |permit| {
         let bridge = &call.daemon(&permit).bridge;
         let all = notifications::list(bridge, &permit).await?;
-        let is_it = |found: &Notification| {
+        let is_wanted = |found: &Notification| {
             found.id() == args.id.trim() && permit.action_for(&found.operation()) != Action::Deny
         };
-        let notification = all.into_iter().find(is_it).ok_or_else(|| {
+        let notification = all.into_iter().find(is_wanted).ok_or_else(|| {
             Failure::new(NOT_FOUND, "That notification is gone or has changed. List them again.")
         })?;
         let Some(response) = response(&notification, &args)? else {

@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep};
 
 use super::apps::package_name;
 use super::{Call, Plan, Tool};
-use crate::apps::use_of;
+use crate::apps::app_operation;
 use crate::gate::policy::Action;
 use crate::gate::{Feature, Intent, Permit, Risk};
 use crate::notifications::{self, Button, Notification};
@@ -93,7 +93,7 @@ impl Filter {
         match &self.package {
             Some(package) => Intent::new(
                 say!("Read the notifications of {package}", "读取 {package} 的通知"),
-                [feature, use_of(package, "")],
+                [feature, app_operation(package, "")],
             ),
             None => Intent::new(say!("Read the notifications", "读取通知"), [feature]),
         }
@@ -108,7 +108,7 @@ impl Filter {
             {
                 continue;
             }
-            let operation = use_of(package, &notification.app);
+            let operation = app_operation(package, &notification.app);
             // The app's label, known only now, may show it to be sensitive.
             if self.package.is_some() && permit.action_for(&operation) == Action::Ask {
                 permit

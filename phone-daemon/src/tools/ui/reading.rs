@@ -8,7 +8,7 @@ use huahua_protocol::{Failure, Reply, say};
 use super::listing;
 use crate::files::Access;
 use crate::platform::blocking;
-use crate::screen::picture::{self, Shot};
+use crate::screen::picture::{self, PictureOptions};
 use crate::screen::view::quoted;
 use crate::screen::{Condition, Selector, Wait};
 use crate::text::shortened;
@@ -30,10 +30,10 @@ pub(super) async fn screenshot(call: Call, args: Screenshot) -> Result<Plan, Fai
         intent.operations.push(located.operation());
     }
     let max_bytes = args.max_bytes.unwrap_or(picture::MAX_BYTES);
-    let shot = Shot { with_refs: false, with_rows: false, max_bytes };
+    let options = PictureOptions { with_refs: false, with_rows: false, max_bytes };
     Plan::new(intent, async move |permit| {
         let (mut report, original) =
-            call.daemon(&permit).screen.photograph(&call.caller, &permit, shot).await;
+            call.daemon(&permit).screen.screenshot(&call.caller, &permit, options).await;
         if let Some(size) =
             report.observation.as_ref().map(|seen| [seen.view.width, seen.view.height])
         {

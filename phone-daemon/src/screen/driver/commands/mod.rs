@@ -17,7 +17,7 @@ use image::{ImageFormat, ImageReader};
 use crate::platform::{self, process};
 use crate::screen::dump::{self, Dump};
 use crate::screen::picture::secure_window;
-use crate::screen::tree::{Capture, Rect, Window};
+use crate::screen::tree::{Capture, Rect, Unreadable, Window};
 pub(super) use editor::editor;
 pub(super) use inject::{erase, launch, open_link, press, stroke, type_keys, wake};
 pub(super) use packages::apps;
@@ -51,7 +51,7 @@ impl Commands {
             let is_current = |window: &Window| {
                 state.focus_package.as_ref().is_none_or(|now| *now == window.package)
             };
-            window.filter(is_current).ok_or("UI_TREE_UNAVAILABLE")
+            window.filter(is_current).ok_or(Unreadable::UiTreeUnavailable)
         });
         let unreadable = dump.as_ref().err().copied();
         Ok(Capture { unreadable, ..self.assemble(state, dump.ok()) })
@@ -77,7 +77,7 @@ impl Commands {
             width,
             height,
             locked: state.locked,
-            unread: state.unread,
+            unlisted: state.unlisted,
             windows: windows.collect(),
             ..Capture::default()
         }
@@ -95,27 +95,26 @@ impl Commands {
     }
 }
 
-/// The dump, or the reason code for its absence.
-async fn read_dump() -> Result<Dump, &'static str> {
+async fn read_dump() -> Result<Dump, Unreadable> {
     // A crash or a missing window is often gone a moment later; a screen that never rests is not.
     match try_dump().await {
-        Err("UI_TREE_UNAVAILABLE") => try_dump().await,
+        Err(Unreadable::UiTreeUnavailable) => try_dump().await,
         result => result,
     }
 }
 
-async fn try_dump() -> Result<Dump, &'static str> {
+async fn try_dump() -> Result<Dump, Unreadable> {
     // A new folder each time: a failed dump leaves the old file in place and may still claim success.
     let folder = tempfile::Builder::new().prefix("huahua-").tempdir_in(platform::scratch_dir());
-    let folder = folder.map_err(|_| "DUMP_FOLDER_NOT_WRITABLE")?;
+    let folder = folder.map_err(|_| Unreadable::DumpFolderNotWritable)?;
     let file = folder.path().join("dump.xml");
     let output =
         process::run(&["uiautomator", "dump", &file.to_string_lossy()], DUMP_TIMEOUT).await;
-    if output.map_err(|_| "DUMP_TIMED_OUT")?.stderr.contains("idle state") {
-        return Err("SCREEN_NEVER_IDLE");
+    if output.map_err(|_| Unreadable::DumpTimedOut)?.stderr.contains("idle state") {
+        return Err(Unreadable::ScreenNeverIdle);
     }
-    let xml = std::fs::read(&file).map_err(|_| "UI_TREE_UNAVAILABLE")?;
-    dump::parse(&xml).map_err(|_| "UI_TREE_UNAVAILABLE")
+    let xml = std::fs::read(&file).map_err(|_| Unreadable::UiTreeUnavailable)?;
+    dump::parse(&xml).map_err(|_| Unreadable::UiTreeUnavailable)
 }
 
 fn unreadable(command: &str, cause: &str) -> Failure {

@@ -6,7 +6,7 @@ use huahua_protocol::Failure;
 
 use super::unreadable;
 use crate::platform::{APP_PACKAGE, process};
-use crate::screen::tree::{Rect, UnreadWindow, Window, WindowKind};
+use crate::screen::tree::{Rect, UnlistedWindow, Window, WindowKind};
 
 /// `dumpsys` gives up by itself after 10 s.
 const TIMEOUT: Duration = Duration::from_secs(12);
@@ -22,7 +22,7 @@ pub(super) struct State {
     /// The keyboard and the apps' other windows, on each side of the focused one.
     pub(super) above: Vec<Window>,
     pub(super) below: Vec<Window>,
-    pub(super) unread: Vec<UnreadWindow>,
+    pub(super) unlisted: Vec<UnlistedWindow>,
     pub(super) locked: bool,
     /// Whether the lock screen asks for a credential, or does not say.
     pub(super) has_secure_lock: bool,
@@ -56,7 +56,7 @@ impl State {
             focus_package,
             above,
             below,
-            unread: unread_windows(window, focus, natural_size),
+            unlisted: unlisted_windows(window, focus, natural_size),
             package: package.unwrap_or_default().to_owned(),
             locked: signs.iter().any(|sign| window.contains(sign)),
             has_secure_lock: value("secure=") != Some("false"),
@@ -121,22 +121,22 @@ fn other_windows(dump: &str, focus: &str) -> (Vec<Window>, Vec<Window>) {
 ///
 /// For a heads-up notification the system shows its `NotificationShade` window, which is hidden
 /// otherwise. Older versions have no such window, and stretch `StatusBar` over the screen instead.
-fn unread_windows(dump: &str, focus: &str, (width, height): (i32, i32)) -> Vec<UnreadWindow> {
+fn unlisted_windows(dump: &str, focus: &str, (width, height): (i32, i32)) -> Vec<UnlistedWindow> {
     let unfocused = entries(dump).filter(|entry| focus.is_empty() || !entry.name().contains(focus));
-    let unread = unfocused.filter_map(|entry| {
+    let unlisted = unfocused.filter_map(|entry| {
         let is_large = entry.shown_frame()?.area() > i64::from(width) * i64::from(height) / 2;
         let title = entry.name().trim_end().trim_end_matches([':', '}']).rsplit(' ').next()?;
         match (title, entry.value("ty=")) {
-            ("NotificationShade", _) | (_, Some("TOAST")) => Some(UnreadWindow::Notice),
-            ("StatusBar", _) if is_large => Some(UnreadWindow::Notice),
+            ("NotificationShade", _) | (_, Some("TOAST")) => Some(UnlistedWindow::Notice),
+            ("StatusBar", _) if is_large => Some(UnlistedWindow::Notice),
             (_, Some("APPLICATION_OVERLAY")) => {
                 let package = entry.value("package=").filter(|package| *package != APP_PACKAGE)?;
-                Some(UnreadWindow::Overlay(package.into()))
+                Some(UnlistedWindow::Overlay(package.into()))
             }
             _ => None,
         }
     });
-    unread.collect()
+    unlisted.collect()
 }
 
 /// What the dump says of one window.

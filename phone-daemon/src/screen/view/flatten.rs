@@ -1,7 +1,7 @@
 //! From a window's nodes to rows: labels fold into the control that holds them.
 
 use super::outline::Outline;
-use super::{Role, Row, context, cover, label, sides, tidy};
+use super::{Role, Row, chat_side, context, cover, label, neighbours};
 use crate::screen::tree::{Flags, Node, Rect};
 use crate::text::shortened;
 
@@ -68,9 +68,9 @@ pub(super) fn rows(outline: &Outline, window: Rect, screen: Rect) -> Vec<Row> {
         row.role == Role::List && !labelled.is_empty() && labelled.iter().all(|&node| hidden[node])
     };
     rows.retain(|row| row.focused || !hidden[row.nodes[0]] && !is_emptied(row));
-    let mut rows = tidy::rows(outline, rows);
+    let mut rows = neighbours::rows(outline, rows);
     context::add(outline, &mut rows, window, screen);
-    sides::mark(outline, &mut rows, window);
+    chat_side::mark(outline, &mut rows, window);
     rows
 }
 

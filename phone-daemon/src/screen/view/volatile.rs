@@ -1,4 +1,4 @@
-//! Tells a clock or a progress figure that has moved on from a text that has changed.
+//! Volatile figures: clocks and progress, which advance while the screen means the same.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -23,7 +23,7 @@ pub(super) fn without_counts(text: &str) -> String {
 }
 
 /// The text without the figures that move by themselves.
-pub(crate) fn steady(text: &str) -> Cow<'_, str> {
+pub(crate) fn stable_text(text: &str) -> Cow<'_, str> {
     if text.bytes().any(|byte| byte.is_ascii_digit()) {
         FIGURE.replace_all(text, "\0")
     } else {
@@ -49,7 +49,7 @@ pub(crate) fn same_but_for_ticks(
         reading(was).abs_diff(reading(is)) <= elapsed.as_secs() + 2 || wrapped.contains(&(was, is))
     };
     before == after
-        || steady(before) == steady(after)
+        || stable_text(before) == stable_text(after)
             && FIGURE.captures_iter(before).zip(FIGURE.captures_iter(after)).all(
                 |(was, is)| match (was.name("clock"), is.name("clock")) {
                     (Some(was), Some(is)) => ticked(was.as_str(), is.as_str()),

@@ -10,7 +10,7 @@ const MAX_TEXT_CHARS: usize = 300;
 const MAX_FIELD_CHARS: usize = 2_000;
 
 /// The lines come in the screen's order. They are the app's words, and are not escaped.
-pub(crate) fn what_matters(view: &View, row: &Row) -> Vec<String> {
+pub(crate) fn prompt_lines(view: &View, row: &Row) -> Vec<String> {
     let in_window = view.rows.iter().filter(|other| other.window == row.window);
     let rows: Vec<_> = in_window.filter(|other| other.role != Role::List).collect();
     let is_chat = rows

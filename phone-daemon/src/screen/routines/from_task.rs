@@ -6,18 +6,19 @@ use serde::Deserialize;
 
 use super::parameters::Examples;
 use super::pattern::{self, ANY_PART, SEPARATOR};
-use super::routine::{MAX_DESCRIPTION_CHARS, Mode, Parameter, Routine, Side, Step, Verb};
+use super::routine::{MAX_DESCRIPTION_CHARS, Parameter, Routine};
+use super::step::{Mode, Side, Step, Verb};
 use crate::gate::{Act, Control, Gesture};
 use crate::journal::tasks::Task;
 use crate::text::shortened;
 
 /// An act that went through.
-struct Done {
+struct PastAct {
     act: Act,
     /// It stands for a whole call of `device_read_list`.
     reads_list: bool,
     /// The call before it was refused since the screen had changed by itself.
-    follows_surprise: bool,
+    follows_stale_refusal: bool,
     /// The screen was another by the next act.
     changes: bool,
 }
@@ -61,8 +62,8 @@ impl Routine {
     }
 }
 
-fn acts_of(task: &Task) -> Vec<Done> {
-    let (mut acts, mut follows_surprise) = (Vec::<Done>::new(), false);
+fn acts_of(task: &Task) -> Vec<PastAct> {
+    let (mut acts, mut follows_stale_refusal) = (Vec::<PastAct>::new(), false);
     for step in &task.steps {
         let rows = step.operations.iter().filter(|row| row.operation["type"] == "act");
         let through = rows.filter(|row| row.outcome == "ok");
@@ -76,20 +77,20 @@ fn acts_of(task: &Task) -> Vec<Done> {
             if let Some(last) = acts.last_mut() {
                 last.changes = last.act.screen != act.screen && !act.screen.is_empty();
             }
-            let follows_surprise = std::mem::take(&mut follows_surprise);
-            acts.push(Done { act, reads_list, follows_surprise, changes: false });
+            let follows_stale_refusal = std::mem::take(&mut follows_stale_refusal);
+            acts.push(PastAct { act, reads_list, follows_stale_refusal, changes: false });
         }
-        follows_surprise |= step.entry.outcome == STALE_OBSERVATION.as_str();
+        follows_stale_refusal |= step.entry.outcome == STALE_OBSERVATION.as_str();
     }
     acts
 }
 
 /// Drops a page or an app that was opened and left again with nothing done in it, and a switch that
 /// was flipped back. A tap that only seems to do nothing stays: it may have filled a cart.
-fn without_detours(acts: Vec<Done>) -> Vec<Done> {
-    let mut kept: Vec<Done> = Vec::new();
+fn without_detours(acts: Vec<PastAct>) -> Vec<PastAct> {
+    let mut kept: Vec<PastAct> = Vec::new();
     for done in acts {
-        let before = |kept: &[Done], end| kept[..end].iter().rposition(|done| !done.scrolls());
+        let before = |kept: &[PastAct], end| kept[..end].iter().rposition(|done| !done.scrolls());
         if let Some(last) = kept.len().checked_sub(1).filter(|&last| kept[last].goes_back())
             && let Some(opener) = before(&kept, last).filter(|&at| kept[at].only_opens())
             && kept[opener].act.screen == done.act.screen
@@ -110,7 +111,7 @@ fn without_detours(acts: Vec<Done>) -> Vec<Done> {
     kept
 }
 
-fn steps_of(acts: &[Done], examples: &mut Examples) -> Result<Vec<Step>, Failure> {
+fn steps_of(acts: &[PastAct], examples: &mut Examples) -> Result<Vec<Step>, Failure> {
     let (mut steps, mut scrolled) = (Vec::<Step>::new(), None);
     for (at, done) in acts.iter().enumerate() {
         let (act, next) = (&done.act, acts.get(at + 1));
@@ -157,7 +158,7 @@ fn steps_of(acts: &[Done], examples: &mut Examples) -> Result<Vec<Step>, Failure
     Ok(steps)
 }
 
-fn step_of(done: &Done, examples: &mut Examples) -> Result<Step, Failure> {
+fn step_of(done: &PastAct, examples: &mut Examples) -> Result<Step, Failure> {
     let (act, control) = (&done.act, done.control());
     let cannot_keep = |reason| {
         Err(Failure::invalid(say!(
@@ -215,7 +216,10 @@ fn step_of(done: &Done, examples: &mut Examples) -> Result<Step, Failure> {
         changes: done.changes
             && control.checked.is_none()
             && matches!(action, Verb::Tap | Verb::LongPress | Verb::Key),
-        optional: done.follows_surprise && act.dialog && act.risk.is_none() && action == Verb::Tap,
+        optional: done.follows_stale_refusal
+            && act.dialog
+            && act.risk.is_none()
+            && action == Verb::Tap,
         ..step
     })
 }
@@ -260,7 +264,7 @@ fn is_launcher(package: &str) -> bool {
     package.contains("launcher") || package.ends_with(".home")
 }
 
-impl Done {
+impl PastAct {
     fn control(&self) -> Control {
         self.act.control.clone().unwrap_or_default()
     }

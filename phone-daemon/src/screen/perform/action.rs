@@ -1,4 +1,4 @@
-//! What an agent can ask of the screen.
+//! What an agent can ask of the screen, and which function carries out each.
 
 use std::time::Duration;
 
@@ -6,9 +6,11 @@ use huahua_protocol::tools::ui::Direction;
 use huahua_protocol::{Failure, Text, say};
 use url::Url;
 
-use super::driver::Key;
-use super::selector::Selector;
-use super::tree::Point;
+use super::planned::Planned;
+use super::{Run, gesture};
+use crate::screen::driver::Key;
+use crate::screen::selector::Selector;
+use crate::screen::tree::Point;
 
 /// An app's own scheme could start anything in it, even in a protected app.
 pub(crate) const LINK_SCHEMES: [&str; 7] =
@@ -141,7 +143,7 @@ impl Request {
 }
 
 impl Action {
-    /// Whether it is no use of the app in front, and so is open to an agent that may not see that.
+    /// Whether it only leaves the app in front, which an agent may do even if it may not see that app.
     pub(super) fn leaves_the_app(&self) -> bool {
         matches!(self, Self::Press(Key::HOME) | Self::Launch(_))
     }
@@ -160,6 +162,38 @@ impl Action {
             Self::Type(_) => say!("Type", "输入文字"),
             Self::Expect(_) => say!("Wait", "等待"),
         }
+    }
+}
+
+impl Run<'_, '_> {
+    pub(super) async fn carry_out(&mut self, action: &Action) -> Result<(), Failure> {
+        if action.leaves_the_app() {
+            self.compare_to_leave()?;
+        } else {
+            self.ask_for_app(&self.live()?.window.package.clone()).await?;
+        }
+        let planned = match action {
+            Action::Tap { target, long } => gesture::tap(&self.compare()?, target, *long)?,
+            Action::Swipe { from, to, duration } => {
+                gesture::swipe(&self.compare()?, *from, *to, *duration)?
+            }
+            Action::Flick { direction, x, y, distance, duration } => {
+                gesture::flick(&self.compare()?, *direction, [*x, *y], *distance, *duration)?
+            }
+            Action::Gesture { target, motion } => return self.gesture(target, motion).await,
+            Action::Press(key) => self.key_press(*key).await?,
+            Action::Open(url) => Planned::link(self.compare()?.live, url),
+            Action::Launch(name) => self.launch(name).await?,
+            Action::Type(typing) => return self.type_text(typing).await,
+            Action::Expect(selector) => return self.expect(selector).await,
+            Action::ScrollTo { selector, towards, most } => {
+                return self.scroll_to(selector, *towards, *most).await;
+            }
+            Action::ReadList { list, towards, page } => {
+                return self.read_list(list.as_ref(), *towards, *page).await;
+            }
+        };
+        self.send_last(planned).await
     }
 }
 

@@ -29,8 +29,10 @@ static QUANTITY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\d{1,3}[a-z]+$"))
 static BEFORE_CODE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i)(?:(?:code|otp|pin|password|token|c[oó]digo|codice|kode|код|пароль|[码碼]|口令|コード|번호)",
-        r"(?: (?:for|to|de|di|für) [^.:\n]{1,40})?(?:\s*(?:[:：=为為是はー–-]|is|es|est|ist|é|è|lautet))*",
-        r"|(?:^|[^a-z])(?:use|enter|copy)|复制|複製)[\s\p{Pi}\p{Ps}'\x22]*$",
+        r"(?: (?:for|to|de|di|für) [^.:\n]{1,40})?",
+        r"(?:\s*[:：=为為是はー–-]|\s(?:is|es|est|ist|é|è|lautet)\b)+",
+        r"|(?:your|use|enter|verification|security|login|access|confirmation) code|[码碼]|复制|複製",
+        r"|(?:^|[^a-z])(?:otp|use|enter|copy))[\s\p{Pi}\p{Ps}'\x22]*$",
     ))
 });
 /// The start of a text that follows a code: "is your", "是您的".
@@ -126,6 +128,8 @@ mod tests {
             ("Enter “qxzabk” to log in", "Enter “[code]” to log in"),
             ("Sign in with this:\nqxzabk", "Sign in with this:\n[code]"),
             ("【IKEA】验证码为qxzabk，请勿泄露", "【IKEA】验证码为[code]，请勿泄露"),
+            ("Your code qxzabk expires soon", "Your code [code] expires soon"),
+            ("Code update available", "Code update available"),
             ("Your code is valid on your iPhone", "Your code is valid on your iPhone"),
         ] {
             assert!(is_cued(&["Sender", text]), "{text}");

@@ -43,7 +43,8 @@ async fn save(call: Call, args: SaveRoutine) -> Result<Plan, Failure> {
     };
     keep(&mut trial, &routine)?;
     trial.validate()?;
-    let heading = Text::verbatim(visible(&routine.signature()));
+    let signature = visible(&routine.signature());
+    let heading = say!("Every client can see this: {signature}", "所有客户端都能看到：{signature}");
     let detail = Text::lines([heading].into_iter().chain(routine.lines()));
     let intent = Intent::new(summary, [Feature::SaveRoutine.into()]).with_detail(detail);
     Plan::new(intent, move |permit| {

@@ -34,14 +34,14 @@ const APPS_KEPT_FOR_CARDS: Duration = Duration::from_secs(5);
 
 /// The installed apps as they were last listed.
 #[derive(Default)]
-pub(super) struct Installed {
+pub(super) struct AppCache {
     apps: Vec<App>,
     /// Packages that had a window and were not in the list, which has only apps with an icon.
     unlisted: HashSet<String>,
     listed_at: Option<Instant>,
 }
 
-impl Installed {
+impl AppCache {
     fn find(&self, package: &str) -> Option<&App> {
         self.apps.iter().find(|app| app.package == package)
     }
@@ -71,7 +71,7 @@ impl Turn<'_> {
         let Ok(apps) = self.driver.apps().await else { return };
         let mut unlisted = if is_recent { known.unlisted.clone() } else { HashSet::new() };
         unlisted.extend(packages.iter().map(|&name| name.to_owned()));
-        self.installed = Arc::new(Installed { apps, unlisted, listed_at: Some(Instant::now()) });
+        self.installed = Arc::new(AppCache { apps, unlisted, listed_at: Some(Instant::now()) });
         *self.screen.installed.lock() = self.installed.clone();
     }
 

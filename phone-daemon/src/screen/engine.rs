@@ -11,7 +11,7 @@ use huahua_protocol::wire::Health;
 use huahua_protocol::{Failure, secret};
 use tokio::sync::Mutex;
 
-use super::access::Installed;
+use super::access::AppCache;
 use super::action::Request;
 use super::apps::App;
 use super::driver::Drivers;
@@ -38,7 +38,7 @@ pub(crate) struct Screen {
     pub(super) in_use: Mutex<()>,
     /// What each agent has been shown, with when it last took a turn.
     readers: parking_lot::Mutex<HashMap<Agent, (SharedReaderState, Instant)>>,
-    pub(super) installed: parking_lot::Mutex<Arc<Installed>>,
+    pub(super) installed: parking_lot::Mutex<Arc<AppCache>>,
     /// When each app was last reported to have shown a toast, which may still be on the display.
     pub(super) toasts_at: parking_lot::Mutex<HashMap<String, Instant>>,
     next_id: AtomicU32,

@@ -9,7 +9,7 @@ use huahua_protocol::observation::Outcome;
 use tokio::sync::{MutexGuard, OwnedMutexGuard};
 
 use super::Screen;
-use super::access::Installed;
+use super::access::AppCache;
 use super::driver::{Driver, Settle};
 use super::observation::Observation;
 use super::perform::{ListReading, Suspended};
@@ -42,7 +42,7 @@ pub(super) struct Turn<'a> {
     pub(super) permit: &'a Permit,
     pub(super) reader: OwnedMutexGuard<ReaderState>,
     pub(super) in_use: Option<MutexGuard<'a, ()>>,
-    pub(super) installed: Arc<Installed>,
+    pub(super) installed: Arc<AppCache>,
     /// What the caller knew of the owner's doings when the owner last answered in this turn.
     pub(super) known_at_answer: Option<KnownInterventions>,
 }

@@ -1,29 +1,28 @@
-//! One caller's turn at the screen: its looks, and what it has been shown.
+//! One call's exclusive use of the screen, and what its agent has been shown so far.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use huahua_protocol::Failure;
 use huahua_protocol::failure::APPROVAL_PENDING;
-use huahua_protocol::observation::{CAPTURE_FAILED, Outcome};
+use huahua_protocol::observation::Outcome;
 use tokio::sync::{MutexGuard, OwnedMutexGuard};
 
 use super::Screen;
-use super::access::Installed;
+use super::access::AppCache;
 use super::driver::{Driver, Settle};
 use super::observation::Observation;
-use super::perform::{Reading, Suspended};
-use super::report::{Report, Rows};
+use super::perform::{ListReading, Suspended};
+use super::report::{ExplainedMarks, Report, Rows};
 use super::routines;
 use super::selector::Selector;
 use super::target::{WITHHELD, handoff};
-use super::tree::{Capture, Toast, Window, WindowKind};
+use super::tree::{Capture, Toast, Window};
 use super::view::{Refs, View};
 use crate::access::Caller;
 use crate::gate::{Intent, Permit};
 use crate::platform::APP_PACKAGE;
-use crate::tasks::Heard;
+use crate::tasks::KnownInterventions;
 use crate::text::shortened;
 
 const LOCKED: &str = "The screen is off or locked. Ask the user to unlock the phone, with \
@@ -41,11 +40,11 @@ pub(super) struct Turn<'a> {
     pub(super) driver: Driver<'a>,
     pub(super) caller: &'a Caller,
     pub(super) permit: &'a Permit,
-    pub(super) sight: OwnedMutexGuard<ReaderState>,
+    pub(super) reader: OwnedMutexGuard<ReaderState>,
     pub(super) in_use: Option<MutexGuard<'a, ()>>,
-    pub(super) installed: Arc<Installed>,
+    pub(super) installed: Arc<AppCache>,
     /// What the caller knew of the owner's doings when the owner last answered in this turn.
-    pub(super) heard_at_answer: Option<Heard>,
+    pub(super) known_at_answer: Option<KnownInterventions>,
 }
 
 /// What one agent has been shown, and what it has left unfinished.
@@ -54,32 +53,32 @@ pub(super) struct ReaderState {
     refs: Refs,
     pub(super) latest: Option<Arc<Observation>>,
     /// An action has used the latest observation's id.
-    pub(super) spent: bool,
+    pub(super) is_id_used: bool,
     /// The reader got the latest observation's rows, so a diff can build on them.
     pub(super) has_rows: bool,
     /// The toasts that no observation has carried yet.
     toasts: Vec<Toast>,
-    /// A task, and whether a reply in it has explained a diff.
-    knows_diffs: (Option<i64>, Arc<AtomicBool>),
+    /// A task, and the marks of a diff that its replies have explained.
+    explained_marks: (Option<i64>, Arc<ExplainedMarks>),
     /// The app that a look has asked for, while that prompt is unanswered.
     awaited_app: Option<String>,
     pub(super) suspended: Option<Suspended>,
-    pub(super) reading: Option<Reading>,
+    pub(super) reading: Option<ListReading>,
     pub(super) routine: Option<routines::Progress>,
 }
 
 impl Turn<'_> {
     /// Reads the screen at the start of a call. If the app in front is one that asks, it asks.
-    pub(super) async fn first_look(&mut self) -> Result<View, Failure> {
+    pub(super) async fn look_asking(&mut self) -> Result<View, Failure> {
         let view = self.look(Settle::No, None).await?;
         // The prompt from the last call may itself be in front.
-        let awaited = self.sight.awaited_app.take().filter(|_| view.window.package == APP_PACKAGE);
+        let awaited = self.reader.awaited_app.take().filter(|_| view.window.package == APP_PACKAGE);
         let package = awaited.unwrap_or_else(|| view.window.package.clone());
         let Some(intent) = self.question_about(&package).filter(|_| !view.capture.locked) else {
             return Ok(view);
         };
         if let Err(failure) = self.ask(&intent, "").await {
-            self.sight.awaited_app = (failure.code == APPROVAL_PENDING).then_some(package);
+            self.reader.awaited_app = (failure.code == APPROVAL_PENDING).then_some(package);
             return Err(failure);
         }
         self.look_after_prompt(&view).await
@@ -94,11 +93,11 @@ impl Turn<'_> {
         self.in_use = None;
         let mut position = self.permit.extend(&intent.clone().bound_to(fingerprint.into())).await;
         if position.is_ok() {
-            position = tasks.wait_for_hands_off().await.and(position);
+            position = tasks.wait_for_no_touch().await.and(position);
         }
         self.in_use = Some(self.screen.in_use.lock().await);
         tasks.forget_touches(self.caller);
-        self.heard_at_answer = Some(tasks.heard_by(self.caller));
+        self.known_at_answer = Some(tasks.known_interventions(self.caller));
         position
     }
 
@@ -134,7 +133,7 @@ impl Turn<'_> {
         if off_limits(&view.capture).is_some() {
             (view.rows, view.unreadable) = (Vec::new(), None);
         }
-        let ReaderState { refs, latest, toasts, .. } = &mut *self.sight;
+        let ReaderState { refs, latest, toasts, .. } = &mut *self.reader;
         let shorten =
             |toast: Toast| Toast { text: shortened(&toast.text, MAX_TOAST_CHARS), ..toast };
         toasts.extend(view.capture.toasts.drain(..).map(shorten));
@@ -144,52 +143,11 @@ impl Turn<'_> {
     }
 
     pub(super) fn has_toasts(&self) -> bool {
-        !self.sight.toasts.is_empty()
+        !self.reader.toasts.is_empty()
     }
 
     pub(super) fn has_toast_for(&self, selector: &Selector) -> bool {
-        self.sight.toasts.iter().any(|toast| selector.is_in(&toast.text))
-    }
-
-    /// A view, with the screenshot that goes with it.
-    ///
-    /// The screen is read before and after the screenshot, since either reading alone could miss
-    /// a protected app or a notification that was just coming or going.
-    pub(super) async fn look_with_picture(
-        &mut self,
-    ) -> Result<(View, Result<bytes::Bytes, Failure>), Failure> {
-        let windows = self.driver.windows().await?;
-        let mut before = View::of(self.withhold(windows).await?);
-        // Reading nodes takes seconds under the commands driver, so it is done only where it counts.
-        if self.has_restricted_apps()? || off_limits(&before.capture).is_some() {
-            before = self.first_look().await?;
-        }
-        let picture = self.driver.screenshot().await;
-        let view = self.look(Settle::No, None).await?;
-        let shows_withheld = |view: &View| {
-            // The app keeps its own overlays out of screenshots.
-            let is_in_picture = |window: &Window| {
-                window.kind != WindowKind::Overlay || window.package != APP_PACKAGE
-            };
-            let mut windows = view.capture.windows.iter().filter(|window| window.withheld);
-            view.capture.locked || view.has_withheld_card() || windows.any(is_in_picture)
-        };
-        let picture = match picture {
-            _ if shows_withheld(&before) || shows_withheld(&view) => Err(handoff(
-                "The picture would show a protected app, HuAHua itself or the lock screen",
-            )),
-            Ok(_)
-                if (has_unnamed_app(&before) || has_unnamed_app(&view))
-                    && self.has_restricted_apps()? =>
-            {
-                Err(Failure::new(
-                    CAPTURE_FAILED,
-                    "Android does not say which app is showing, and it may be a protected one. Try again.",
-                ))
-            }
-            picture => picture,
-        };
-        Ok((view, picture))
+        self.reader.toasts.iter().any(|toast| selector.is_in(&toast.text))
     }
 
     /// Reports a view in full, or that it is off limits.
@@ -200,7 +158,7 @@ impl Turn<'_> {
 
     /// Reports a view by what has changed in it.
     pub(super) fn show_changes(&mut self, view: View) -> Report {
-        let base = self.sight.latest.clone().filter(|_| self.sight.has_rows);
+        let base = self.reader.latest.clone().filter(|_| self.reader.has_rows);
         let mut report = Report::new(Outcome::Succeeded);
         // The action did run, so this is a note and not a refusal.
         if let Some(cause) = cause_of_withholding(&view.capture) {
@@ -209,33 +167,27 @@ impl Turn<'_> {
             report = report.noting("screen_withheld", note);
         }
         let task = self.screen.tasks.current(self.caller);
-        if self.sight.knows_diffs.0 != task {
-            self.sight.knows_diffs = (task, Arc::default());
+        if self.reader.explained_marks.0 != task {
+            self.reader.explained_marks = (task, Arc::default());
         }
         Report {
             rows: base.map_or(Rows::Page(1), Rows::Since),
-            knows_diffs: Some(self.sight.knows_diffs.1.clone()),
+            explained_marks: Some(self.reader.explained_marks.1.clone()),
             ..report.showing(self.publish(view))
         }
     }
 
     /// Gives the view an id, which makes every earlier id of this reader stale.
     pub(super) fn publish(&mut self, mut view: View) -> Arc<Observation> {
-        view.capture.toasts = std::mem::take(&mut self.sight.toasts);
-        (self.sight.spent, self.sight.has_rows) = (false, true);
-        self.sight.latest.insert(Arc::new(Observation::new(self.screen.new_id(), view))).clone()
+        view.capture.toasts = std::mem::take(&mut self.reader.toasts);
+        (self.reader.is_id_used, self.reader.has_rows) = (false, true);
+        self.reader.latest.insert(Arc::new(Observation::new(self.screen.new_id(), view))).clone()
     }
 }
 
 /// The refusal, if an agent may neither see nor touch this screen.
 pub(super) fn off_limits(capture: &Capture) -> Option<Failure> {
     cause_of_withholding(capture).map(handoff)
-}
-
-fn has_unnamed_app(view: &View) -> bool {
-    let mut apps =
-        view.capture.windows.iter().filter(|window| window.kind == WindowKind::Application);
-    view.window.package.is_empty() || apps.any(|window| window.package.is_empty())
 }
 
 fn cause_of_withholding(capture: &Capture) -> Option<&'static str> {

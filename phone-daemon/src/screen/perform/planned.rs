@@ -3,7 +3,7 @@
 use url::Url;
 
 use crate::gate::{Act, Control, Gesture, Risk};
-use crate::screen::driver::{Input, Key, Stroke};
+use crate::screen::driver::{Input, Key, Stroke, TextInput};
 use crate::screen::tree::{Flags, Point};
 use crate::screen::view::{Role, Row, View};
 use crate::screen::{risk, routines};
@@ -19,7 +19,7 @@ pub(super) struct Planned {
     /// The control's name, for the receipt.
     pub(super) hit: Option<String>,
     /// For the prompt: the amount, the recipient or the message.
-    pub(super) matters: Vec<String>,
+    pub(super) prompt_lines: Vec<String>,
     /// Whether it only chooses or fills a field, and so leaves the page in place.
     pub(super) only_edits: bool,
 }
@@ -70,10 +70,10 @@ impl Planned {
         planned
     }
 
-    pub(super) fn text(view: &View, text: &str, erase: Option<usize>) -> Self {
-        let input = Input::Text { text: text.into(), erase };
-        let mut planned = Self::on(view, view.field(), Gesture::Type, input, None);
-        (planned.act.text, planned.act.clear) = (Some(text.into()), erase.is_some());
+    pub(super) fn text(view: &View, input: TextInput) -> Self {
+        let (text, clear) = (input.text.clone(), input.erase.is_some());
+        let mut planned = Self::on(view, view.field(), Gesture::Type, Input::Text(input), None);
+        (planned.act.text, planned.act.clear) = (Some(text), clear);
         Self { only_edits: true, ..planned }
     }
 
@@ -91,7 +91,7 @@ impl Planned {
         // The rest of a link that carries data may be a secret, so only the prompt shows it.
         planned.act.text = Some(url.host_str().unwrap_or(url.scheme()).into());
         planned.act.link = risk.is_none().then(|| url.to_string());
-        Self { matters: vec![url.to_string()], ..planned }
+        Self { prompt_lines: vec![url.to_string()], ..planned }
     }
 
     /// Where the fingers come down.
@@ -127,12 +127,12 @@ impl Planned {
         });
         let (screen, dialog) = (routines::fingerprint(view), routines::is_dialog(view));
         let act = Act { control, risk, screen, dialog, ..Act::new(app, gesture) };
-        let matters = row.filter(|_| risk.is_some()).map(|row| risk::what_matters(view, row));
+        let prompt_lines = row.filter(|_| risk.is_some()).map(|row| risk::prompt_lines(view, row));
         Self {
             input,
             act,
             hit: row.map(name),
-            matters: matters.unwrap_or_default(),
+            prompt_lines: prompt_lines.unwrap_or_default(),
             only_edits: false,
         }
     }

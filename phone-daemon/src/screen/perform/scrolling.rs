@@ -13,7 +13,7 @@ use crate::screen::action::Spot;
 use crate::screen::selector::Selector;
 use crate::screen::target::{Comparison, not_possible};
 use crate::screen::tree::Point;
-use crate::screen::view::ticking::steady;
+use crate::screen::view::volatile::stable_text;
 use crate::screen::view::{Role, Row, View};
 
 /// Slow enough not to fling the list past a row.
@@ -47,7 +47,7 @@ impl Run<'_, '_> {
                 break;
             }
             let rows =
-                now.live.rows.iter().map(|row| (steady(&row.label).into_owned(), row.bounds));
+                now.live.rows.iter().map(|row| (stable_text(&row.label).into_owned(), row.bounds));
             let rows = Some(rows.collect::<Vec<_>>());
             if rows == former {
                 return Err(selector.missing("The list ends here"));
@@ -112,7 +112,8 @@ pub(super) fn scroll(
         if planned.act.risk.is_some() || !reaches_the_list(from) {
             return Err(not_possible("Other controls cover the list, so it cannot be scrolled"));
         }
-        Ok(planned)
+        // Scrolling presses no control, so the receipt has no hit to name.
+        Ok(Planned { hit: None, ..planned })
     };
     let starts =
         [80, 72, 64].into_iter().flat_map(|start| [50, 25, 75].map(|across| (start, across)));

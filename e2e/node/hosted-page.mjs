@@ -57,10 +57,16 @@ try {
   }
 
   // A page that was saved among other files cannot read them.
-  for (const path of ["Download/index.html", "Download/game/", "Download/Chat/sent.html"]) {
+  for (const path of [
+    "Android/media/chat/",
+    "Download/index.html",
+    "Download/game/",
+    "Download/Chat/sent.html",
+  ]) {
     await page.goto(`${agent}/web/${path}`);
     await page.getByText("saved").waitFor();
     for (const url of [
+      "/web/Android/media/chat/tax.txt",
       "/web/Download/tax.txt",
       "/web/Download/Chat/",
       "/web/Download/Chat/tax.txt",

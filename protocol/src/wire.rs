@@ -136,6 +136,9 @@ pub enum Event {
     Health(Health),
     Control(ControlEvent),
     ToolsChanged,
+    /// An event of a newer phone, which is updated apart from its hosts.
+    #[serde(other)]
+    Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

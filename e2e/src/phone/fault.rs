@@ -20,6 +20,8 @@ pub enum Fault {
     WindowWithheld,
     /// The app's root has no children, as in WeChat.
     EmptyTree,
+    /// The field has a node, but refuses `ACTION_SET_TEXT`.
+    SetTextRefused,
     /// A gesture is reported as completed, and the app never gets it.
     TouchDropped,
     /// The phone drops the app's launches without an error, as MIUI does.

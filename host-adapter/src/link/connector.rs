@@ -111,6 +111,7 @@ impl Connector {
                         Event::ToolsChanged => {
                             self.update_tools(session.phone.tools(&session.token).await?);
                         }
+                        Event::Unknown => {}
                     },
                 }
                 if session.has_lapsed() {

@@ -74,7 +74,7 @@ const actionName = strings(ACTIONS);
 
 /**
  * False for a task that has not acted on the screen.
- * @param {{id: number, command: string, steps: object[]}} task
+ * @param {{id: number, steps: object[]}} task
  */
 export function saveRoutineButton(task) {
   /** @type {{operation: {type: string}, outcome: string}[]} */
@@ -83,9 +83,10 @@ export function saveRoutineButton(task) {
   return hasActed && button(t("saveAs"), () => saveTask(task));
 }
 
-/** @param {{id: number, command: string}} task */
+/** @param {{id: number}} task */
 function saveTask(task) {
-  const start = { name: "", description: task.command.slice(0, 400), parameters: [] };
+  // Every client can read a description, so it does not start as the task's command.
+  const start = { name: "", description: "", parameters: [] };
   const heading = headingFields(start, t("newParameters"));
   const submit = async () => {
     const { lines } = await api.post("/routines", { task: task.id, ...heading.read() });

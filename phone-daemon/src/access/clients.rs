@@ -84,16 +84,20 @@ impl Clients {
     /// By its id or, if no other has the same, by its name.
     pub(crate) fn named(&self, key: &str) -> Result<Arc<Client>, Failure> {
         let (key, mut named) = (key.trim(), self.all());
+        // A client chooses its own name, which could be another's id.
+        if let Ok(client) = self.by_id(key) {
+            return Ok(client);
+        }
         named.retain(|client| client.name.to_lowercase() == key.to_lowercase());
         match &named[..] {
             [client] => Ok(client.clone()),
-            [] => self.by_id(key).map_err(|_| {
+            [] => {
                 let detail = say!(
                     "No client is called {key:?}. `clients` lists them.",
                     "没有名为“{key}”的客户端。"
                 );
-                Failure::new(NOT_FOUND, detail)
-            }),
+                Err(Failure::new(NOT_FOUND, detail))
+            }
             several => {
                 let ids = several.iter().map(|client| &*client.id).collect::<Vec<_>>().join(", ");
                 Err(Failure::invalid(say!(

@@ -47,7 +47,7 @@ enum Kind {
 }
 
 impl Log {
-    pub(super) fn read(crashes: &str, recent: &str, package: &str, uid: Option<u32>) -> Self {
+    pub(crate) fn read(crashes: &str, recent: &str, package: &str, uid: Option<u32>) -> Self {
         // Android prints a user's name in place of its number where that has five letters or fewer.
         let names = uid.map(|uid| [uid.to_string(), format!("u0_a{}", uid % 10_000)]);
         let is_own = |line: &Line| names.as_ref().is_some_and(|names| names.contains(&line.user));

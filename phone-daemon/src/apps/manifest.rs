@@ -9,7 +9,7 @@ const MAX_STRING_UNITS: usize = 1_000;
 const MAX_PERMISSIONS: usize = 1_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Manifest {
+pub(crate) struct Manifest {
     pub(super) package: String,
     /// Unset in a base APK.
     pub(super) split: Option<String>,
@@ -20,7 +20,7 @@ pub(super) struct Manifest {
 }
 
 /// `None` unless the bytes are such a manifest.
-pub(super) fn parse(bytes: &[u8]) -> Option<Manifest> {
+pub(crate) fn parse(bytes: &[u8]) -> Option<Manifest> {
     let (mut rest, mut strings) = (bytes.get(usize::from(u16_at(bytes, 2)?)..)?, None);
     let mut manifest = None::<Manifest>;
     while !rest.is_empty() {

@@ -6,7 +6,7 @@
 mod apk;
 mod commands;
 pub(crate) mod logs;
-mod manifest;
+pub(crate) mod manifest;
 mod uploads;
 
 use std::path::PathBuf;

@@ -201,25 +201,31 @@ impl Instance {
         let _lock = self.adding.lock().await;
         let known = self.all();
         let mut targets = self.devtools().targets().await?;
-        targets.retain(|window| {
-            window.opener_id.as_ref() == Some(&opener.target)
-                && known.iter().all(|page| page.target != window.target_id)
-        });
-        for TargetInfo { target_id, .. } in targets {
-            let pending = self.pending(new_id(), target_id);
-            let adopted = async {
-                self.check_page_limit().await?;
-                let page = Page::attach(&self.context, &pending.id, &pending.target).await?;
-                page.learn_url(opener).await.map(|()| page)
-            };
-            opener.note(match adopted.await {
-                Ok(page) => {
-                    pending.keep();
-                    self.pages.lock().open.push(page.clone());
-                    format!("A new window opened as page {}. Name it in `page` to use it.", page.id)
-                }
-                Err(failure) => format!("A new window was closed. {}", failure.detail),
-            });
+        targets.retain(|window| known.iter().all(|page| page.target != window.target_id));
+        // A new window may have opened one of its own before anyone was listening to it.
+        let mut parents = vec![(opener.target.clone(), opener.url())];
+        while let Some((parent, parent_url)) = parents.pop() {
+            let is_child = |window: &&TargetInfo| window.opener_id.as_ref() == Some(&parent);
+            for TargetInfo { target_id, .. } in targets.iter().filter(is_child) {
+                let pending = self.pending(new_id(), target_id.clone());
+                let adopted = async {
+                    self.check_page_limit().await?;
+                    let page = Page::attach(&self.context, &pending.id, &pending.target).await?;
+                    page.learn_url(parent_url.clone()).await.map(|()| page)
+                };
+                opener.note(match adopted.await {
+                    Ok(page) => {
+                        pending.keep();
+                        parents.push((page.target.clone(), page.url()));
+                        self.pages.lock().open.push(page.clone());
+                        format!(
+                            "A new window opened as page {}. Name it in `page` to use it.",
+                            page.id
+                        )
+                    }
+                    Err(failure) => format!("A new window was closed. {}", failure.detail),
+                });
+            }
         }
         Ok(())
     }

@@ -63,12 +63,16 @@ pub(super) enum ClientsCommand {
     },
     /// Replace a client's packs
     Packs {
+        /// Its id or its name
         id: String,
         #[arg(value_delimiter = ',', value_name = "A,B", required = true)]
         packs: Vec<String>,
     },
     /// Cut a client off, at once and for good
-    Revoke { id: String },
+    Revoke {
+        /// Its id or its name
+        id: String,
+    },
 }
 
 impl Command {

@@ -23,6 +23,7 @@ use crate::http::{self, agent, owner};
 use crate::platform::startup_code;
 use crate::screen::driver::Choice;
 use crate::store::OpenError;
+use crate::text::shown;
 
 #[derive(clap::Args)]
 pub(super) struct Serve {
@@ -74,6 +75,9 @@ impl Serve {
         }
 
         daemon.files.start()?;
+        for root in daemon.files.roots().iter().filter(|root| !root.exists()) {
+            tracing::warn!("the root {} does not exist yet, or its path is misspelt", shown(root));
+        }
 
         let agent_port = bind((self.bind, self.port).into(), "--port").await?;
         let owner_port =

@@ -27,7 +27,7 @@ use crate::bridge::Bridge;
 
 /// For the first byte and the TLS handshake.
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
-/// For a request's headers, which other bounds an idle connection, and for each piece of its body.
+/// For a request's headers, which also bounds an idle connection, and for each piece of its body.
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 /// A peer that has vanished is dropped after this long, and its streams end.
 const DEAD_PEER_TIMEOUT: Duration = Duration::from_secs(60);

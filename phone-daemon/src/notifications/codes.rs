@@ -37,9 +37,11 @@ static BEFORE_CODE: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// The start of a text that follows a code: "is your", "是您的".
 static AFTER_CODE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)^[\p{Pf}\p{Pe}'\x22]?\s*(?:(?:is|as|es|est|ist) (?:your|the|tu|su|votre|dein|ihr)|[是为為][您你])",
-    )
+    pattern(concat!(
+        r"(?i)^[\p{Pf}\p{Pe}'\x22]?\s*(?:[是为為][您你]",
+        r"|(?:is|as|es|est|ist) (?:your|the|tu|su|votre|deine?|ihre?) (?:[^\s.?!]+ ){0,4}?",
+        r"[^\s.?!]*(?:code|otp|pin|password|passwort|token|c[oó]digo|clave))",
+    ))
 });
 /// A word as it is written in a sentence or as a brand: `code`, `Code`, `PayPal`, `iPhone`.
 static ORDINARY_CASE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[a-z]*(?:[A-Z][a-z]+){0,2}$"));
@@ -47,7 +49,7 @@ static ORDINARY_CASE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[a-z]*(?:[A-
 const NOT_CODES: &str = "code codes password passcode token your this that these them here below \
     above valid invalid expired expires expiring ready sent will with from only requested changed \
     reset incorrect review verification verify security login confirm reply delete dismiss copy \
-    open mark read archive allow deny cancel approve stop help";
+    open mark read archive allow deny cancel approve stop help what when where which whose there";
 /// In bytes: how far back from a word [`BEFORE_CODE`] looks.
 const LOOK_BACK: usize = 100;
 
@@ -61,7 +63,7 @@ pub(super) fn is_cued(texts: &[&str]) -> bool {
     texts.iter().any(|text| CUE.is_match(text)) || texts.iter().skip(1).any(|text| is_bare(text))
 }
 
-pub(super) fn masked(text: &str) -> String {
+pub(crate) fn masked(text: &str) -> String {
     let mask = |found: &Captures| {
         let found = found.get_match();
         let (before, word, after) = (&text[..found.start()], found.as_str(), &text[found.end()..]);
@@ -129,6 +131,12 @@ mod tests {
             ("Sign in with this:\nqxzabk", "Sign in with this:\n[code]"),
             ("【IKEA】验证码为qxzabk，请勿泄露", "【IKEA】验证码为[code]，请勿泄露"),
             ("Your code qxzabk expires soon", "Your code [code] expires soon"),
+            ("What is the wifi password?", "What is the wifi password?"),
+            (
+                "Payment is successful. Log in for details",
+                "Payment is successful. Log in for details",
+            ),
+            ("Monday is the day. Sign in now", "Monday is the day. Sign in now"),
             ("Code update available", "Code update available"),
             ("Your code is valid on your iPhone", "Your code is valid on your iPhone"),
         ] {

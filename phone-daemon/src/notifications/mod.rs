@@ -1,6 +1,6 @@
 //! The phone's notifications. They are fetched from the APK for each call, and never kept.
 
-mod codes;
+pub(crate) mod codes;
 
 use std::time::Duration;
 
@@ -108,14 +108,17 @@ impl Notification {
         let texts: Vec<_> =
             [self.title.as_str()].into_iter().chain(self.text.lines()).chain(labels).collect();
         if codes::is_cued(&texts) {
-            let labels = shown.buttons.iter_mut().map(|button| &mut button.label);
-            for text in [&mut shown.title, &mut shown.text].into_iter().chain(labels) {
+            for text in [&mut shown.title, &mut shown.text] {
                 *text = codes::masked(text);
             }
-            // A sender such as "HSBC" looks like a code, and is none if the text has the code.
-            if shown.text != self.text && self.title.bytes().all(|byte| byte.is_ascii_alphabetic())
-            {
-                shown.title.clone_from(&self.title);
+            for button in &mut shown.buttons {
+                // Many apps write a button's word in capitals. A code there is in the text too.
+                let is_word = button.label.bytes().all(|byte| byte.is_ascii_alphabetic());
+                if !is_word
+                    || [&self.title, &self.text].iter().any(|text| text.contains(&button.label))
+                {
+                    button.label = codes::masked(&button.label);
+                }
             }
         }
         shown
@@ -130,5 +133,23 @@ impl Response<'_> {
             Self::Press { .. } => AppAction::PressNotificationButton,
             Self::Reply { .. } => AppAction::ReplyToNotification,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::Notification;
+
+    #[test]
+    fn a_code_is_masked_in_the_title_and_on_a_button_but_a_buttons_word_is_not() {
+        let buttons = ["SNOOZE", "QXZABK", "Copy QXZABK"].map(|label| json!({ "label": label }));
+        let posted =
+            json!({ "title": "QXZABK", "text": "QXZABK is your code", "buttons": buttons });
+        let shown = serde_json::from_value::<Notification>(posted).unwrap().masked();
+        assert_eq!([shown.title, shown.text], ["[code]", "[code] is your code"]);
+        let labels: Vec<_> = shown.buttons.into_iter().map(|button| button.label).collect();
+        assert_eq!(labels, ["SNOOZE", "[code]", "Copy [code]"]);
     }
 }

@@ -7,7 +7,8 @@ pub(crate) fn release() {
     let here = release as fn() as usize;
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
     let code = maps.lines().find_map(|line| {
-        let (start, end) = line.split_once(" r-xp ")?.0.split_once('-')?;
+        let (addresses, _) = line.split_once(" r-xp ").filter(|(_, file)| file.contains('/'))?;
+        let (start, end) = addresses.split_once('-')?;
         let range = usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?;
         range.contains(&here).then_some(range)
     });

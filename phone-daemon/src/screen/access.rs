@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 
 use huahua_protocol::{Failure, say};
 
-use super::apps::App;
-use super::risk;
+use super::apps::{self, App};
 use super::selector::plain;
 use super::tree::{Capture, Window, WindowKind};
 use super::turn::{Turn, off_limits};
@@ -26,8 +25,6 @@ const SYSTEM_PARTS: [&str; 4] = [
     "com.android.permissioncontroller",
     "com.google.android.permissioncontroller",
 ];
-/// It fills in passwords in other apps, and most errands on the web go through it.
-const CHROME: &str = "com.android.chrome";
 const APPS_KEPT: Duration = Duration::from_secs(300);
 /// A notification can be the first sign of a new app.
 const APPS_KEPT_FOR_CARDS: Duration = Duration::from_secs(5);
@@ -189,11 +186,7 @@ impl Turn<'_> {
     }
 
     fn operation(&self, package: &str) -> Operation {
-        let app = self.installed.find(package);
-        let declares = package != CHROME && app.is_some_and(|app| !app.declares.is_empty());
-        let label = app.map_or("", |app| app.label.as_str());
-        let sensitive = declares || risk::is_sensitive_app(package, label);
-        Operation::App { package: package.into(), sensitive }
+        apps::operation(package, self.installed.find(package))
     }
 }
 

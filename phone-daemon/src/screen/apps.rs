@@ -4,7 +4,9 @@ use huahua_protocol::Failure;
 use huahua_protocol::observation::ACTION_FAILED;
 use serde::{Deserialize, Serialize};
 
+use super::risk::is_sensitive_app;
 use super::view::quoted;
+use crate::gate::Operation;
 use crate::text::shortened;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -16,6 +18,17 @@ pub(crate) struct App {
     pub(crate) system: bool,
     /// What it tells Android that it does: `payment`, `autofill`, `credentials` or `otp`.
     pub(crate) declares: Vec<String>,
+}
+
+/// It fills in passwords in other apps, and most errands on the web go through it.
+const CHROME: &str = "com.android.chrome";
+
+/// The use of an app, as the gate judges it. `listed` is `None` where the phone does not list it.
+pub(crate) fn operation(package: &str, listed: Option<&App>) -> Operation {
+    let declares = package != CHROME && listed.is_some_and(|app| !app.declares.is_empty());
+    let label = listed.map_or("", |app| app.label.as_str());
+    let sensitive = declares || is_sensitive_app(package, label);
+    Operation::App { package: package.into(), sensitive }
 }
 
 /// The package of the one app that goes by this name.

@@ -57,6 +57,15 @@ pub(crate) fn size(bytes: u64) -> String {
     }
 }
 
+/// `1 file`, `2 files`, `2 entries`.
+pub(crate) fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+    match (count.to_string(), noun.strip_suffix('y')) {
+        (count, _) if count == "1" => format!("1 {noun}"),
+        (count, Some(stem)) => format!("{count} {stem}ies"),
+        (count, None) => format!("{count} {noun}s"),
+    }
+}
+
 pub(crate) fn local_time(time: std::time::SystemTime) -> String {
     let time = jiff::Timestamp::try_from(time).unwrap_or_default();
     time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()

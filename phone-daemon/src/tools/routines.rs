@@ -141,6 +141,8 @@ async fn open<'a>(
             "使用例程 {name}，并看到其中保存的文字"
         );
         let intent = Intent::new(summary, [Feature::UseOthersRoutine.into()]);
+        // A run takes several calls when a step asks, and each of them passes here.
+        let intent = intent.lasting_for_task();
         permit.extend(&intent.with_detail(Text::lines(routine.lines()))).await?;
     }
     Ok(routine)

@@ -62,6 +62,7 @@ pub(super) fn answer(state: &mut State, method: &str, params: &Value) -> Result<
             }
             // Before Android 13 the service types only through a node.
             if is_old && state.has(Fault::EmptyTree)
+                || state.has(Fault::SetTextRefused)
                 || !state.type_text(text("text"), params["replace"] == true)
             {
                 return Err(no_field());

@@ -56,6 +56,11 @@ fn pages_say_what_is_so() {
 }
 
 #[test]
+fn a_task_is_saved_as_a_routine_without_its_command() {
+    play(&Rig::start(Driver::Bridge), "routines", "phone");
+}
+
+#[test]
 fn a_chinese_owner_meets_no_english() {
     play(&Rig::start(Driver::Bridge), "chinese", "phone");
 }

@@ -17,11 +17,21 @@ fn a_hosted_page_works_but_reaches_only_its_own_folder() {
     phone.put("site/data.txt", "你好");
     phone.put("private/diary.txt", "secret");
     phone.put("loose.html", "<p>loose");
-    for path in ["Download/index.html", "Download/Chat/sent.html", "Download/game/index.html"] {
+    for path in [
+        "Download/index.html",
+        "Download/Chat/sent.html",
+        "Download/game/index.html",
+        "Android/media/chat/index.html",
+    ] {
         phone.put(path, "<link rel=stylesheet href=a.css><p id=out>saved");
     }
     phone.put("Download/Chat/a.css", "p { color: rgb(1, 2, 3) }");
-    for path in ["Download/tax.txt", "Download/Chat/tax.txt", "Download/game/level.txt"] {
+    for path in [
+        "Download/tax.txt",
+        "Download/Chat/tax.txt",
+        "Download/game/level.txt",
+        "Android/media/chat/tax.txt",
+    ] {
         phone.put(path, "x");
     }
     let owner = format!("http://127.0.0.1:{}", phone.daemon.owner_port());

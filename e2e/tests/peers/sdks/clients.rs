@@ -76,7 +76,7 @@ fn script() -> Vec<(&'static str, Value, &'static str)> {
         ("find_duplicates", json!({ "path": "." }), "moved.txt"),
         ("pack_zip", json!({ "path": "notes", "destination": "notes.zip" }), "notes.zip"),
         ("unpack_zip", json!({ "path": "notes.zip", "destination": "unpacked" }), "unpacked"),
-        ("batch_files", batch, "1 entries"),
+        ("batch_files", batch, "1 entry"),
         ("undo_changes", json!({}), "1"),
         ("shell_info", json!({}), "sh"),
         ("run_shell", json!({ "command": "tr a-z A-Z < moved.txt" }), "ABC"),

@@ -61,7 +61,7 @@ fn a_folder_is_packed_listed_and_unpacked_with_its_times() {
     std::os::unix::fs::symlink("deep", phone.path("相册/link")).unwrap();
     assert_eq!(phone.get("/download?path=相册&zip=1").headers()["x-files-withheld"], "1");
     let packed = phone.ok("pack_zip", json!({ "path": "相册", "destination": "." }));
-    assert!(packed.starts_with("Packed 1 files") && packed.contains("[1 left out"), "{packed}");
+    assert!(packed.starts_with("Packed 1 file ") && packed.contains("[1 left out"), "{packed}");
     assert!(
         phone
             .ok("read_file", json!({ "path": "相册.zip" }))

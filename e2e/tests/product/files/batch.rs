@@ -78,10 +78,7 @@ fn each_entry_is_judged_and_nothing_protected_is_named() {
         json!({ "action": "delete", "paths": ["Bank/secret.jpg", "absent", "x", "x/b.jpg"] }),
     )
     .text();
-    assert!(
-        reply.starts_with("Moved to the trash 1 entries") && reply.contains("2 left"),
-        "{reply}"
-    );
+    assert!(reply.starts_with("Moved to the trash 1 entry") && reply.contains("2 left"), "{reply}");
     assert_eq!(
         phone.file_names(),
         ["Bank/secret.jpg", "a.jpg", "jpg/a-copy.jpg", "jpg/b-copy.jpg"]

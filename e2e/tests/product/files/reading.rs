@@ -267,7 +267,7 @@ fn disk_usage_names_the_largest_and_counts_nothing_protected() {
     let expected = [
         "Largest folders:",
         "7.0 kB\ta/\t2 files",
-        "5.0 kB\ta/b/\t1 files",
+        "5.0 kB\ta/b/\t1 file",
         "Largest files:",
         "5.0 kB\ta/b/film",
         "3.0 kB\tc/.cache",

@@ -50,3 +50,18 @@ fn the_stated_cost_of_each_pack_is_near_a_tokenizers() {
         assert!(stated.abs_diff(counted) <= counted / 4, "{}: {stated}, {counted}", pack["id"]);
     }
 }
+
+#[test]
+fn a_client_is_found_by_its_name_unless_that_is_anothers_id() {
+    let daemon = Daemon::start();
+    let cursor = daemon.client("Cursor", "file.read");
+    let namesake = daemon.client(&cursor.id, "file.read");
+    daemon.owner(&["clients", "packs", "cursor", "memory"]);
+    assert!(lists(&cursor, "read_graph") && !lists(&namesake, "read_graph"));
+
+    let rule =
+        ["policy", "rule", "add", "--path", "a", "--action", "allow", "--client", &cursor.id];
+    assert_eq!(daemon.owner(&rule)["client_id"], cursor.id);
+    daemon.owner(&["clients", "revoke", &cursor.id]);
+    assert!(lists(&namesake, "read_file"));
+}

@@ -37,6 +37,22 @@ fn a_paste_that_would_empty_the_clipboard_asks_first() {
 }
 
 #[test]
+fn a_field_that_refuses_the_services_text_is_pasted_into_after_a_yes() {
+    let (rig, host) = phone_with(Sources::ServiceAndShell, &[Fault::SetTextRefused]);
+    let clip = json!({ "text": "the owner's" });
+    rig.phone.state().packs.clipboard = clip.clone();
+    let mut agent = agent_in(&rig, &host, NOTES);
+    agent.tap(NOTE).ok();
+    rig.daemon.owner(&["policy", "timeout", "pending", "0.001"]);
+    assert_eq!(agent.type_text("milk").code(), "APPROVAL_PENDING");
+    assert!(rig.daemon.prompt()["summary"].to_string().contains("empties your clipboard"));
+    assert_eq!(rig.phone.state().packs.clipboard, clip);
+    rig.daemon.answer(&["approve"]);
+    assert!(agent.type_text("milk").ok().text().contains("emptied the phone's clipboard"));
+    assert_eq!(field(&rig, NOTE), "milk");
+}
+
+#[test]
 fn chinese_is_pasted_while_the_service_is_off() {
     let (rig, host) = phone_with(Sources::AppAndShell, &[]);
     rig.daemon.owner(&["policy", "set", "clipboard", "allow"]);

@@ -37,6 +37,9 @@ fn another_client_sees_typed_text_only_if_the_owner_allows_it() {
     assert!(rig.phone.state().apps.notes.is_empty());
     rig.daemon.answering(&["approve"], || other.call("device_run_routine", run)).0.ok();
     assert_eq!(rig.phone.state().apps.notes, ["door 4821 for Bob"]);
+    rig.daemon.owner(&["policy", "timeout", "pending", "0.001"]);
+    let steps = other.call("device_list_routines", json!({ "name": "door" })).ok().text();
+    assert!(steps.contains("4821"), "the yes lasts for the task: {steps}");
 }
 
 #[test]

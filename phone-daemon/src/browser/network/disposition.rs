@@ -15,7 +15,7 @@ static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `filename*` wins, since a site that sends both puts a name of question marks in `filename`.
 /// That one is percent-decoded too, as browsers do.
-pub(super) fn file_name(header: &[u8]) -> Option<String> {
+pub(crate) fn file_name(header: &[u8]) -> Option<String> {
     let parameter = |name: &[u8]| {
         let mut all = PARAMETER.captures_iter(header);
         let found = all.find(|found| found[1].eq_ignore_ascii_case(name))?;

@@ -2,7 +2,7 @@
 //! [`AddressFilter::resolve`] returned, so no redirect and no change of DNS can lead anywhere else.
 
 mod allowance;
-mod disposition;
+pub(crate) mod disposition;
 mod download;
 mod proxy;
 mod ranges;

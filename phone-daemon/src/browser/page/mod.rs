@@ -7,7 +7,7 @@ mod navigate;
 mod press;
 mod read;
 mod script;
-mod storage;
+pub(crate) mod storage;
 mod user_agent;
 
 use std::sync::Arc;
@@ -95,10 +95,10 @@ impl Page {
 
     /// Finds out the site of a window that loaded before it was attached, and so sent no event. A
     /// window that is still blank holds only what its opener wrote, so it gets the opener's site.
-    pub(super) async fn learn_url(&self, opener: &Self) -> Result<(), Failure> {
+    pub(super) async fn learn_url(&self, opener_url: Option<Url>) -> Result<(), Failure> {
         let tree = self.call("Page.getFrameTree", json!({})).await?;
         let loaded = tree["frameTree"]["frame"]["url"].as_str().and_then(address::of_document);
-        let url = loaded.or_else(|| opener.url());
+        let url = loaded.or(opener_url);
         self.change(|activity| activity.url = activity.url.take().or(url));
         Ok(())
     }

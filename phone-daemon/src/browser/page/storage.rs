@@ -130,7 +130,7 @@ fn is_within(host: &str, domain: &str) -> bool {
 }
 
 /// Splits a `Cookie` header, or lines of `Set-Cookie` headers, into single cookies.
-fn parse_cookies(text: &str) -> Result<Vec<ParsedCookie<'static>>, Failure> {
+pub(crate) fn parse_cookies(text: &str) -> Result<Vec<ParsedCookie<'static>>, Failure> {
     let mut cookies: Vec<String> = Vec::new();
     for line in text.trim_start_matches('\u{feff}').lines() {
         let is_header =
@@ -167,7 +167,7 @@ fn is_attribute(part: &str) -> bool {
 }
 
 /// The cookie as DevTools takes it. A `Partitioned` one goes into the partition of the URL's site.
-fn cookie_param(url: &Url, cookie: &ParsedCookie) -> Result<Value, Failure> {
+pub(crate) fn cookie_param(url: &Url, cookie: &ParsedCookie) -> Result<Value, Failure> {
     let (name, value) = cookie.name_value();
     let mut param = json!({
         "url": url.as_str(),

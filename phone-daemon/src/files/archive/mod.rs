@@ -20,7 +20,7 @@ const MAX_ENTRIES: usize = 50_000;
 /// The bit of an entry's flags which says that its name is UTF-8.
 const UTF_8_FLAG: u16 = 1 << 11;
 
-pub(super) struct Archive {
+pub(crate) struct Archive {
     zip: ZipArchive<BufReader<File>>,
     pub(super) entries: Vec<ZipEntry>,
     /// Of the names that do not say theirs, if it had to be guessed.
@@ -36,7 +36,7 @@ pub(super) struct ZipEntry {
 }
 
 impl Archive {
-    pub(super) fn open(mut file: File) -> Result<Self, Failure> {
+    pub(crate) fn open(mut file: File) -> Result<Self, Failure> {
         if stated_entries(&mut file).map_err(damaged)? > MAX_ENTRIES {
             return Err(too_many_entries());
         }

@@ -3,7 +3,7 @@
 //! The set is fixed before the owner is asked. Each entry is then judged and made like a single
 //! change, and is left if its file is no longer the one that was shown.
 
-mod template;
+pub(crate) mod template;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;

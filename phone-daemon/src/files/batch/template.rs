@@ -15,7 +15,7 @@ use crate::text::shortened;
 /// A raw photo is read whole in search of its date, but no further than this.
 const MAX_EXIF_BYTES: u64 = 32_000_000;
 
-pub(super) struct Template {
+pub(crate) struct Template {
     parts: Vec<TemplatePart>,
     /// Whether its last name is the file's. If not, it is a folder that receives files by name.
     names_file: bool,
@@ -31,7 +31,7 @@ enum TemplatePart {
 }
 
 impl Template {
-    pub(super) fn parse(text: &str) -> Result<Self, Failure> {
+    pub(crate) fn parse(text: &str) -> Result<Self, Failure> {
         let (mut parts, mut rest) = (Vec::new(), text);
         // Otherwise `{ext}/a` would be the absolute path `/a` for a file without an extension.
         if text.starts_with('{') {

@@ -4,7 +4,7 @@
 //! without end. So they run in a child process of this same program, under limits.
 
 mod convert;
-mod office;
+pub(crate) mod office;
 
 use std::fs::File;
 use std::io;

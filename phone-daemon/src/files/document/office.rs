@@ -12,7 +12,7 @@ use zip::ZipArchive;
 
 type Package = ZipArchive<BufReader<File>>;
 
-pub(super) fn word(package: &mut Package, out: &mut impl Write) -> anyhow::Result<()> {
+pub(crate) fn word(package: &mut Package, out: &mut impl Write) -> anyhow::Result<()> {
     paragraphs(package, "word/document.xml", out)?;
     for (part, title) in [("word/footnotes.xml", "Footnotes"), ("word/endnotes.xml", "Endnotes")] {
         section(package, part, title, out)?;
@@ -21,7 +21,7 @@ pub(super) fn word(package: &mut Package, out: &mut impl Write) -> anyhow::Resul
 }
 
 /// The order of the slides is that of the presentation's list, not that of their parts' names.
-pub(super) fn slides(package: &mut Package, out: &mut impl Write) -> anyhow::Result<()> {
+pub(crate) fn slides(package: &mut Package, out: &mut impl Write) -> anyhow::Result<()> {
     let targets = relationships(package, "ppt/_rels/presentation.xml.rels")?;
     let mut ids = Vec::new();
     read_xml(package, "ppt/presentation.xml", |event| {

@@ -156,12 +156,13 @@ async fn add_client(
 
 async fn set_packs(
     State(daemon): State<Arc<Daemon>>,
-    Path(id): Path<String>,
+    Path(key): Path<String>,
     Json(packs): Json<Vec<String>>,
 ) -> Answer<Json<()>> {
     catalog::check_packs(&daemon, &packs)?;
-    daemon.clients.set_packs(&id, &packs)?;
-    let name = &daemon.clients.by_id(&id)?.name;
+    let client = daemon.clients.named(&key)?;
+    daemon.clients.set_packs(&client.id, &packs)?;
+    let name = &client.name;
     let summary = say!(
         "{name} now has: {packs}",
         "{name} 现在可使用：{packs}",
@@ -171,7 +172,8 @@ async fn set_packs(
     Ok(Json(()))
 }
 
-async fn revoke(State(daemon): State<Arc<Daemon>>, Path(id): Path<String>) -> Answer<Json<()>> {
+async fn revoke(State(daemon): State<Arc<Daemon>>, Path(key): Path<String>) -> Answer<Json<()>> {
+    let id = daemon.clients.named(&key)?.id.clone();
     let client = daemon.clients.revoke(&id)?;
     daemon.gate.approvals.settle(gate::Answer::Withdrawn, |prompt| prompt.question.client_id == id);
     let name = &client.name;

@@ -69,7 +69,10 @@ async fn protect(
         stored.clone_from(&chosen);
         Ok(())
     })?;
-    let apps = &chosen.packages;
-    daemon.journal.owner_did("protect", say!("Protected apps: {apps:?}", "受保护的应用：{apps:?}"));
+    let summary = match Vec::from_iter(chosen.packages.iter().cloned()).join(", ") {
+        apps if apps.is_empty() => say!("No app is protected", "没有受保护的应用"),
+        apps => say!("Protected apps: {apps}", "受保护的应用：{apps}"),
+    };
+    daemon.journal.owner_did("protect", summary);
     Ok(Json(chosen))
 }

@@ -4,7 +4,7 @@
 mod abilities;
 mod awake;
 mod bridge;
-mod commands;
+pub(crate) mod commands;
 mod input;
 mod launch;
 mod typing;
@@ -26,6 +26,7 @@ pub(crate) use abilities::Abilities;
 use commands::Commands;
 pub(crate) use input::{Input, Key, Settle, Stroke, TextInput};
 pub(crate) use typing::Editor;
+pub(super) use typing::PASTE_NEEDED;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Choice {

@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use huahua_protocol::Failure;
 use huahua_protocol::failure::UNSUPPORTED;
+use huahua_protocol::{Code, Failure};
 use serde::Deserialize;
 
 use super::{Driver, Key, TextInput, TreeSource, bridge, commands};
 use crate::bridge::AppMethod;
 
+/// The field refused the service's text, so nothing was typed, and a paste needs the owner's yes.
+pub(in crate::screen) const PASTE_NEEDED: Code = Code::new("PASTE_NEEDED");
 /// A WebView or Flutter reads the clipboard some time after it has taken the key.
 const PASTE_WAIT: Duration = Duration::from_millis(300);
 /// From this version on, the app cannot read the clipboard without taking the focus from the field.
@@ -82,7 +84,11 @@ impl Driver<'_> {
         if matches!(self.tree_source, TreeSource::Service) {
             let method = AppMethod::Type { text, replace: erase.is_some() };
             match bridge::act(self.app(), &method).await {
-                Err(error) if error.is_unable() && self.can_paste().await? => {}
+                Err(error) if error.is_unable() && self.can_paste().await? => {
+                    if !may_discard_clip && self.paste_discards_clip(text) {
+                        return Err(Failure::new(PASTE_NEEDED, "The field takes only a paste."));
+                    }
+                }
                 result => return Ok(result?),
             }
         }
@@ -111,7 +117,11 @@ impl Driver<'_> {
             TreeSource::Service => editor.is_some_and(|editor| editor.text.is_none()),
             TreeSource::Commands(_) => !self.types_by_keys(text),
         };
-        is_pasted && !text.is_empty() && self.app().status().api_level >= UNREADABLE_CLIPBOARD_API
+        is_pasted && self.paste_discards_clip(text)
+    }
+
+    fn paste_discards_clip(self, text: &str) -> bool {
+        !text.is_empty() && self.app().status().api_level >= UNREADABLE_CLIPBOARD_API
     }
 
     /// The service has found no field, so only the shell can tell where a paste would go.

@@ -10,7 +10,7 @@ use super::planned::Planned;
 use super::{Run, gesture};
 use crate::gate::Feature;
 use crate::screen::action::{Target, Typing};
-use crate::screen::driver::{Editor, Input, Key, TextInput};
+use crate::screen::driver::{Editor, Input, Key, PASTE_NEEDED, TextInput};
 use crate::screen::risk;
 use crate::screen::selector::plain;
 use crate::screen::target::{PASSWORD, handoff, not_possible};
@@ -29,8 +29,7 @@ impl Run<'_, '_> {
         self.turn.driver.check_typable(&typing.text)?;
         // This comes before any input, because the repeat of a pending call starts the action anew.
         let editor = self.editor_for(typing).await?;
-        let discards_clip = self.turn.driver.would_discard_clip(&typing.text, editor.as_ref());
-        let editor = if discards_clip {
+        let editor = if self.turn.driver.would_discard_clip(&typing.text, editor.as_ref()) {
             self.ask_to_discard_clip().await?;
             self.editor_for(typing).await?
         } else {
@@ -39,12 +38,16 @@ impl Run<'_, '_> {
         if let Some(target) = &typing.into {
             self.focus(target).await?;
         }
-        match &editor {
-            Some(editor) => self.fill_editor(editor, typing).await?,
-            None => self.fill_field(typing).await?,
+        match self.fill(editor.as_ref(), typing).await {
+            Err(failure) if failure.code == PASTE_NEEDED => {
+                self.finish_act(Some(&failure));
+                self.ask_to_discard_clip().await?;
+                self.fill(self.editor_for(typing).await?.as_ref(), typing).await?;
+            }
+            filled => filled?,
         }
-        if discards_clip {
-            let note = "The text was pasted, which emptied the phone's clipboard.";
+        if self.may_discard_clip() {
+            let note = "A paste emptied the phone's clipboard.";
             self.notes.push(("clipboard", note.into()));
         }
         if !typing.submit {
@@ -76,8 +79,12 @@ impl Run<'_, '_> {
     }
 
     fn text_input(&self, text: &str, erase: Option<usize>) -> TextInput {
-        let may_discard_clip = self.turn.permit.holds(&Feature::SetClipboard.into());
-        TextInput { text: text.into(), erase, may_discard_clip }
+        TextInput { text: text.into(), erase, may_discard_clip: self.may_discard_clip() }
+    }
+
+    /// The permit holds this only once the call has needed a paste.
+    fn may_discard_clip(&self) -> bool {
+        self.turn.permit.holds(&Feature::SetClipboard.into())
     }
 
     async fn focus(&mut self, target: &Target) -> Result<(), Failure> {
@@ -97,6 +104,13 @@ impl Run<'_, '_> {
             return Err(Failure::new(ACTION_FAILED, detail));
         }
         Ok(())
+    }
+
+    async fn fill(&mut self, editor: Option<&Editor>, typing: &Typing) -> Result<(), Failure> {
+        match editor {
+            Some(editor) => self.fill_editor(editor, typing).await,
+            None => self.fill_field(typing).await,
+        }
     }
 
     async fn fill_field(&mut self, typing: &Typing) -> Result<(), Failure> {

@@ -11,7 +11,7 @@ use crate::text::{shortened, visible};
 
 impl Routine {
     /// The steps with these values in place of the parameters. An example is never a default.
-    pub(super) fn steps_with(&self, arguments: &[(String, String)]) -> Result<Vec<Step>, Failure> {
+    pub(crate) fn steps_with(&self, arguments: &[(String, String)]) -> Result<Vec<Step>, Failure> {
         let names: Vec<_> = self.parameters.iter().map(|each| each.name.as_str()).collect();
         let refuse = |problem: Text| {
             let (name, names) = (&self.name, names.join(", "));

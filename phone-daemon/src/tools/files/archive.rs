@@ -9,7 +9,7 @@ use super::Job;
 use super::arrange::with_destination;
 use crate::files::{Access, At, Reader, already_exists, archive};
 use crate::gate::Intent;
-use crate::text::size;
+use crate::text::{counted, size};
 
 pub(super) fn pack_zip(files: &Reader, asked: PackZip) -> Result<Job, Failure> {
     let source = files.locate(&asked.path, Access::Read)?;
@@ -35,7 +35,8 @@ pub(super) fn pack_zip(files: &Reader, asked: PackZip) -> Result<Job, Failure> {
             archive::pack(&job.scope, &top, BufWriter::new(&mut draft), None, &job.monitor)?;
         let bytes = std::io::Seek::stream_position(draft.content()).at(zip.path())?;
         let replaced = draft.install(asked.overwrite)?;
-        let mut page = job.page(format!("Packed {files} files into {zip} ({})", size(bytes)));
+        let mut page =
+            job.page(format!("Packed {} into {zip} ({})", counted(files, "file"), size(bytes)));
         let left_out = job.scope.withheld();
         page.note_if(
             left_out > 0,
@@ -74,7 +75,8 @@ pub(super) fn unpack_zip(files: &Reader, asked: UnpackZip) -> Result<Job, Failur
             asked.overwrite,
             &job.monitor,
         )?;
-        let mut page = job.page(format!("Unpacked {} files into {folder}", unpacked.files));
+        let mut page =
+            job.page(format!("Unpacked {} into {folder}", counted(unpacked.files, "file")));
         page.note_if(
             unpacked.replaced > 0,
             format!("{} replaced files of the same names", unpacked.replaced),

@@ -10,7 +10,7 @@ use crate::files::duplicates::{self, Candidate, wasted_bytes};
 use crate::files::usage::{self, SpaceUsed};
 use crate::files::{Access, Reader};
 use crate::gate::{Feature, Intent};
-use crate::text::{from_root, shown, size};
+use crate::text::{counted, from_root, shown, size};
 
 /// Of one group of like files.
 const MAX_NAMED_COPIES: usize = 20;
@@ -49,13 +49,15 @@ pub(super) fn disk_usage(files: &Reader, asked: DiskUsage) -> Result<Job, Failur
         let usage = usage::measure(&job.scope, &job.scope.open(&top)?, asked.limit, &job.monitor)?;
         let root = job.files.first_root();
         let name = |used: &SpaceUsed| from_root(&used.path, root.as_deref());
-        let folders = usage
-            .folders
-            .iter()
-            .map(|used| format!("{}\t{}/\t{} files", size(used.bytes), name(used), used.files));
+        let folders = usage.folders.iter().map(|used| {
+            format!("{}\t{}/\t{}", size(used.bytes), name(used), counted(used.files, "file"))
+        });
         let files = usage.files.iter().map(|used| format!("{}\t{}", size(used.bytes), name(used)));
-        let mut page =
-            job.page(format!("{top}: {} in {} files", size(usage.total.bytes), usage.total.files));
+        let mut page = job.page(format!(
+            "{top}: {} in {}",
+            size(usage.total.bytes),
+            counted(usage.total.files, "file")
+        ));
         for (title, rows) in
             [("Largest folders:", folders.collect::<Vec<_>>()), ("Largest files:", files.collect())]
         {
@@ -85,9 +87,13 @@ pub(super) fn find_duplicates(files: &Reader, asked: FindDuplicates) -> Result<J
             duplicates::below(&job.scope, &job.scope.open(&top)?, asked.show_hidden, &job.monitor)?;
         let copies: usize = groups.iter().map(|group| group.len() - 1).sum();
         let wasted = size(groups.iter().map(|group| wasted_bytes(group)).sum());
+        let (files, spare) = (counted(compared, "file"), counted(copies, "spare copy"));
         let mut page = job.page(match groups.len() {
-            0 => format!("No duplicates among {compared} files in {top}"),
-            count => format!("{count} groups among {compared} files in {top}: {copies} spare copies, {wasted}. Size, original, copies:"),
+            0 => format!("No duplicates among {files} in {top}"),
+            count => format!(
+                "{} among {files} in {top}: {spare}, {wasted}. Size, original, copies:",
+                counted(count, "group")
+            ),
         });
         let (offset, root, room) = (asked.offset.unwrap_or(0), job.files.first_root(), page.room());
         let more = page.fill(

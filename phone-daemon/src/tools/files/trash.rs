@@ -4,14 +4,14 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use huahua_protocol::failure::NOT_FOUND;
 use huahua_protocol::tools::files::{EmptyTrash, ListTrash, RestoreTrash};
-use huahua_protocol::{Failure, say};
+use huahua_protocol::{Failure, Text, say};
 
 use super::Job;
 use super::arrange::with_destination;
 use crate::files::trash::TrashItem;
 use crate::files::{Access, Destination, Reader};
 use crate::gate::{Feature, Intent};
-use crate::text::{from_root, local_time, shown, size};
+use crate::text::{counted, from_root, local_time, shown, size};
 
 pub(super) fn list_trash(_: &Reader, asked: ListTrash) -> Result<Job, Failure> {
     Job::new(
@@ -103,10 +103,10 @@ pub(super) fn empty_trash(files: &Reader, asked: EmptyTrash) -> Result<Job, Fail
     let items = files.trash()?;
     let bytes = size(items.iter().map(|item| item.bytes).sum());
     let (count, root) = (items.len(), files.first_root());
-    let summary = say!(
-        "Empty the trash for good: {count} items, {bytes}",
-        "永久清空回收站：{count} 项，{bytes}（无法恢复）"
-    );
+    let summary = Text {
+        en: format!("Empty the trash for good: {}, {bytes}", counted(count, "item")),
+        zh: format!("永久清空回收站：{count} 项，{bytes}（无法恢复）"),
+    };
     let paths: Vec<_> =
         items.iter().take(100).map(|item| from_root(&item.path, root.as_deref())).collect();
     let intent = Intent::new(summary, [Feature::EmptyTrash.into()]).showing(paths.join("\n"));
@@ -117,7 +117,7 @@ pub(super) fn empty_trash(files: &Reader, asked: EmptyTrash) -> Result<Job, Fail
             job.files.purge(item)?;
             purged += 1;
         }
-        let mut page = job.page(format!("Deleted {purged} items for good"));
+        let mut page = job.page(format!("Deleted {} for good", counted(purged, "item")));
         page.note_if(purged < items.len(), format!("{} stay: protected", items.len() - purged));
         Ok(page.into())
     })

@@ -15,7 +15,7 @@ use crate::gate::policy::Action;
 use crate::gate::{Intent, Operation, Ruling, Switch};
 use crate::http::owner::language::Lang;
 use crate::http::respond::{Answer, Json};
-use crate::screen::risk::is_sensitive_app;
+use crate::screen;
 use crate::tools::{Call, catalog, dispatch};
 
 /// One call to judge. `policy explain --help` explains each field.
@@ -192,11 +192,7 @@ impl DryRun {
 /// Where the phone cannot list its apps, a call too judges an app by its package name alone.
 async fn app_operation(daemon: &Daemon, package: &str) -> Operation {
     let apps = daemon.screen.apps_for_owner().await.unwrap_or_default();
-    let app = apps.into_iter().find(|app| app.package == package).unwrap_or_default();
-    // As in `screen::access`: Chrome declares that it fills in passwords, and is not sensitive.
-    let declares = package != "com.android.chrome" && !app.declares.is_empty();
-    let sensitive = declares || is_sensitive_app(package, &app.label);
-    Operation::App { package: package.into(), sensitive }
+    screen::apps::operation(package, apps.iter().find(|app| app.package == package))
 }
 
 fn caller(daemon: &Daemon, named: Option<&str>) -> Result<Caller, Failure> {

@@ -14,7 +14,7 @@ pub(crate) async fn editor() -> Result<Option<Editor>, Failure> {
     Ok(parse(&text(&["dumpsys", "input_method"]).await?))
 }
 
-fn parse(dump: &str) -> Option<Editor> {
+pub(crate) fn parse(dump: &str) -> Option<Editor> {
     let (heading, fields) = dump.split_once("  mInputEditorInfo:")?.1.split_once('\n')?;
     let value = |key| {
         let line = fields.lines().find_map(|line| line.trim_start().strip_prefix(key))?;

@@ -1,9 +1,9 @@
 //! The screen through Android's shell commands, which report many errors with exit code 0.
 
-mod editor;
+pub(crate) mod editor;
 mod inject;
 mod packages;
-mod state;
+pub(crate) mod state;
 
 use std::io::Cursor;
 use std::sync::atomic::{AtomicBool, Ordering};

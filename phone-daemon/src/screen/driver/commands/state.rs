@@ -84,7 +84,7 @@ fn package(record: &str) -> Option<&str> {
 }
 
 /// Reads the list of windows, which comes topmost first.
-fn other_windows(dump: &str, focus: &str) -> (Vec<Window>, Vec<Window>) {
+pub(crate) fn other_windows(dump: &str, focus: &str) -> (Vec<Window>, Vec<Window>) {
     let is_keyboard = |line: &&str| {
         ["type=ime ", "type=ITYPE_IME "].iter().any(|kind| line.contains(kind))
             && line.contains(" visible=true")

@@ -8,7 +8,7 @@ use huahua_protocol::{Text, say};
 
 use crate::files::batch::{Batch, BatchEntry};
 use crate::files::{Located, Reader};
-use crate::text::{from_root, size};
+use crate::text::{counted, from_root, size};
 use crate::tools::files::Permitted;
 use crate::tools::files::page::Page;
 
@@ -20,10 +20,15 @@ const MAX_LISTED_LEFT: usize = 20;
 pub(super) fn summary(batch: &Batch, asked: &BatchFiles, files: &Reader) -> Text {
     let ((count, bytes), root) = (totals(batch), files.first_root());
     let what = match batch.runnable().filter(|entry| entry.source.is_folder()).count() {
-        0 if asked.duplicates => {
-            say!("{count} duplicate files ({bytes})", "{count} 个重复文件（{bytes}）")
-        }
-        0 => say!("{count} files ({bytes})", "{count} 个文件（{bytes}）"),
+        0 if asked.duplicates => Text {
+            en: format!("{} ({bytes})", counted(count, "duplicate file")),
+            zh: format!("{count} 个重复文件（{bytes}）"),
+        },
+        0 => Text {
+            en: format!("{} ({bytes})", counted(count, "file")),
+            zh: format!("{count} 个文件（{bytes}）"),
+        },
+        _ if count == 1 => say!("a whole folder ({bytes})", "1 个完整的文件夹（{bytes}）"),
         folders => say!(
             "{count} entries, {folders} of them whole folders ({bytes})",
             "{count} 项（含 {folders} 个完整的文件夹，共 {bytes}）"
@@ -91,7 +96,7 @@ pub(super) fn reply(job: &Permitted, batch: &Batch, dry_run: bool) -> Page {
         batch.entries.iter().filter_map(|entry| Some((entry, entry.obstacle.as_ref()?))).collect();
     let rest =
         if left.is_empty() { String::new() } else { format!("; {} left as they are", left.len()) };
-    let mut page = job.page(format!("{verb} {count} entries, {bytes}{rest}"));
+    let mut page = job.page(format!("{verb} {}, {bytes}{rest}", counted(count, "entry")));
     let most = if dry_run { MAX_PROMPT_EXAMPLES } else { MAX_REPLY_EXAMPLES };
     page.fill(most, examples(batch, most).map(|line| format!("e.g. {line}")));
     let reasons = left.iter().map(|(entry, obstacle)| {

@@ -7,8 +7,10 @@ use crate::files::{Access, Reader};
 use crate::http::agent::transfer::encoded;
 
 /// Android's standard folders, where files from all apps and senders lie side by side.
-const SHARED_FOLDERS: [&str; 8] =
-    ["Android", "Bluetooth", "DCIM", "Documents", "Download", "Movies", "Music", "Pictures"];
+const SHARED_FOLDERS: &str = "Alarms Audiobooks Bluetooth DCIM Documents Download Movies Music \
+    Notifications Pictures Podcasts Recordings Ringtones Screenshots";
+/// Apps keep what they receive below this, so no folder there counts either.
+const APPS_FOLDER: &str = "Android";
 
 #[derive(Clone, Default)]
 pub(super) struct Reach {
@@ -25,12 +27,13 @@ impl Reach {
     pub(super) fn of_page(files: &Reader, path: &str) -> Self {
         // Judged as resolved, since a name with an invisible character in it leads there too.
         let is_shared = |folder: &str| {
-            let Ok(located) = files.locate(&format!("./{folder}"), Access::Read) else {
+            let top = folder.split('/').next().unwrap_or_default();
+            let Ok(located) = files.locate(&format!("./{top}"), Access::Read) else {
                 return true;
             };
             let name = located.path().file_name().unwrap_or_default();
-            !folder.contains('/')
-                && SHARED_FOLDERS.iter().any(|shared| name.eq_ignore_ascii_case(shared))
+            let is_named = |shared: &str| name.eq_ignore_ascii_case(shared);
+            is_named(APPS_FOLDER) || folder == top && SHARED_FOLDERS.split(' ').any(is_named)
         };
         let above = path.match_indices('/').skip(1).map(|(end, _)| &path[1..end]);
         let folders: Vec<_> = above.filter(|folder| !is_shared(folder)).collect();

@@ -41,7 +41,7 @@ pub(crate) enum OtherProtocol {
 
 /// How a request arrived. Every request carries one as an extension.
 #[derive(Clone, Debug)]
-pub(crate) struct Arrival {
+pub(crate) struct ConnectionInfo {
     pub(crate) peer: SocketAddr,
     pub(crate) tls: bool,
     /// Only a plain connection has one.
@@ -51,8 +51,8 @@ pub(crate) struct Arrival {
 
 /// Notes that a request had a valid credential, so that its connection gives way to no other.
 pub(crate) fn mark_authenticated(request: &Extensions) {
-    if let Some(arrival) = request.get::<Arrival>() {
-        arrival.authenticated.set();
+    if let Some(connection) = request.get::<ConnectionInfo>() {
+        connection.authenticated.set();
     }
 }
 
@@ -78,8 +78,8 @@ pub(crate) async fn serve(
         };
         let (routes, other) = (routes.clone(), other.clone());
         connections.offer(peer.ip(), |authenticated| async move {
-            let arrival = Arrival { peer, tls: false, file_sender: None, authenticated };
-            if let Err(error) = serve_connection(stream, arrival, routes, other).await {
+            let connection = ConnectionInfo { peer, tls: false, file_sender: None, authenticated };
+            if let Err(error) = serve_connection(stream, connection, routes, other).await {
                 tracing::debug!("connection from {peer}: {error}");
             }
         });
@@ -88,7 +88,7 @@ pub(crate) async fn serve(
 
 async fn serve_connection(
     stream: TcpStream,
-    arrival: Arrival,
+    connection: ConnectionInfo,
     routes: Router,
     other: OtherProtocol,
 ) -> anyhow::Result<()> {
@@ -102,15 +102,16 @@ async fn serve_connection(
     match (first, other) {
         ([0x16], OtherProtocol::Tls(acceptor)) => {
             let stream = timeout(HANDSHAKE_TIMEOUT, acceptor.accept(stream)).await??;
-            serve_http(stream, routes, Arrival { tls: true, ..arrival }).await
+            serve_http(stream, routes, ConnectionInfo { tls: true, ..connection }).await
         }
-        ([0], OtherProtocol::Bridge(bridge)) if arrival.peer.ip().is_loopback() => {
-            Ok(bridge.attach(stream, || arrival.authenticated.set()).await?)
+        ([0], OtherProtocol::Bridge(bridge)) if connection.peer.ip().is_loopback() => {
+            Ok(bridge.attach(stream, || connection.authenticated.set()).await?)
         }
         _ => {
             let sender = FileSender::default();
             let socket = Socket::new(stream, sender.clone());
-            serve_http(socket, routes, Arrival { file_sender: Some(sender), ..arrival }).await
+            serve_http(socket, routes, ConnectionInfo { file_sender: Some(sender), ..connection })
+                .await
         }
     }
 }
@@ -118,10 +119,10 @@ async fn serve_connection(
 async fn serve_http(
     stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
     routes: Router,
-    arrival: Arrival,
+    connection: ConnectionInfo,
 ) -> anyhow::Result<()> {
     let service = service_fn(move |mut request: hyper::Request<_>| {
-        request.extensions_mut().insert(arrival.clone());
+        request.extensions_mut().insert(connection.clone());
         routes.clone().oneshot(request.map(with_stall_timeout))
     });
     let mut builder = http1::Builder::new();

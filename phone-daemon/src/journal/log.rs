@@ -5,7 +5,7 @@ use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Journal;
+use super::{Journal, Kind, variant};
 
 const MAX_PAGE: u32 = 10_000;
 
@@ -14,8 +14,7 @@ const MAX_PAGE: u32 = 10_000;
 pub(crate) struct Entry {
     pub(crate) id: i64,
     pub(crate) at_ms: i64,
-    /// `call`, `access` or `owner`; or `step`, in a task from before the journal.
-    pub(crate) kind: String,
+    pub(crate) kind: Kind,
     pub(crate) task_id: Option<i64>,
     pub(crate) client_id: String,
     pub(crate) client: String,
@@ -85,7 +84,7 @@ impl Entry {
         Ok(Self {
             id: row.get("id")?,
             at_ms: row.get("at_ms")?,
-            kind: row.get("kind")?,
+            kind: variant(row, "kind")?,
             task_id: row.get("task_id")?,
             client_id: row.get("client_id")?,
             client: row.get("client")?,

@@ -14,7 +14,9 @@ use std::time::Duration;
 
 use huahua_protocol::failure::INTERRUPTED;
 use huahua_protocol::{Failure, Text};
-use rusqlite::Connection;
+use rusqlite::types::FromSqlError;
+use rusqlite::{Connection, Row};
+use serde::de::DeserializeOwned;
 
 use crate::changes::Topic;
 use crate::store::Store;
@@ -79,4 +81,10 @@ impl Journal {
 
 fn next(last: &AtomicI64) -> i64 {
     last.fetch_add(1, Ordering::Relaxed) + 1
+}
+
+/// The variant of an enum whose name a column holds.
+fn variant<T: DeserializeOwned>(row: &Row, column: &str) -> rusqlite::Result<T> {
+    let name = serde_json::Value::String(row.get(column)?);
+    Ok(T::deserialize(name).map_err(FromSqlError::other)?)
 }

@@ -27,6 +27,14 @@ pub(crate) enum Kind {
     /// Pairing, signing in, or asking for a token.
     Access,
     Owner,
+    /// A step of a task from before the journal, which only a migrated store has.
+    Step,
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// A handle on an entry. The entry is written when it is finished or its last handle is dropped,
@@ -203,11 +211,6 @@ impl State {
 impl Entry {
     fn write(&self, db: &Transaction, operations: &[OperationRow]) -> rusqlite::Result<()> {
         let Self { summary, decision, .. } = self;
-        let kind = match self.kind {
-            Kind::Call => "call",
-            Kind::Access => "access",
-            Kind::Owner => "owner",
-        };
         // Work that a cancelled call left on another thread may enter its entry after the end.
         let mut upsert = db.prepare_cached(
             "INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -220,7 +223,7 @@ impl Entry {
         upsert.execute(params![
             self.id,
             self.at_ms,
-            kind,
+            self.kind.to_string(),
             self.client_id,
             self.client,
             self.name,

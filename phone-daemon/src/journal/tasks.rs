@@ -3,11 +3,10 @@
 use huahua_protocol::failure::NOT_FOUND;
 use huahua_protocol::{Failure, Language, now_ms, say};
 use rusqlite::{Connection, OptionalExtension, Row, Transaction};
-use serde::de::value::StrDeserializer;
 use serde::{Deserialize, Serialize};
 
 use super::log::{Entry, OperationRow};
-use super::{Journal, next};
+use super::{Journal, next, variant};
 use crate::changes::Topic;
 
 /// Older tasks are dropped.
@@ -129,14 +128,12 @@ impl Task {
             let entry = Entry::from_row(row, language)?;
             Ok(Step { action: entry.name.clone(), operations: entry.operations(db)?, entry })
         })?;
-        let state: String = row.get("state")?;
-        let state = State::deserialize(StrDeserializer::<serde::de::value::Error>::new(&state));
         Ok(Self {
             id,
             client_id: row.get("client_id")?,
             client: row.get("client")?,
             command: row.get("command")?,
-            state: state.unwrap_or(State::Abandoned),
+            state: variant(row, "state").unwrap_or(State::Abandoned),
             summary: row.get("summary")?,
             started_at_ms: row.get("started_at_ms")?,
             ended_at_ms: row.get("ended_at_ms")?,

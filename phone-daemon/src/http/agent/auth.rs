@@ -11,7 +11,7 @@ use huahua_protocol::failure::UNAUTHORIZED;
 use crate::access::Caller;
 use crate::daemon::Daemon;
 use crate::http::guard;
-use crate::http::listener::{self, Arrival};
+use crate::http::listener::{self, ConnectionInfo};
 use crate::http::respond::{Answer, Refusal};
 
 huahua_protocol::codes! {
@@ -77,9 +77,9 @@ pub(super) fn from_this_address(
     request: &Parts,
     daemon: &Daemon,
 ) -> Result<Caller, Failure> {
-    let arrival = request.extensions.get::<Arrival>();
-    let Arrival { peer, tls, .. } =
-        arrival.ok_or_else(|| Failure::internal("the request has no sender"))?;
+    let connection = request.extensions.get::<ConnectionInfo>();
+    let ConnectionInfo { peer, tls, .. } =
+        connection.ok_or_else(|| Failure::internal("the request has no sender"))?;
     Ok(Caller {
         new_address: daemon.addresses.note_use(&caller.client.id, peer.ip(), *tls)?,
         ..caller
@@ -87,7 +87,7 @@ pub(super) fn from_this_address(
 }
 
 pub(super) fn is_tls(request: &Parts) -> bool {
-    request.extensions.get::<Arrival>().is_some_and(|arrival| arrival.tls)
+    request.extensions.get::<ConnectionInfo>().is_some_and(|connection| connection.tls)
 }
 
 /// The base URL that the request was sent to.

@@ -22,7 +22,7 @@ use super::body::MAX_ANONYMOUS_BYTES;
 use crate::access::Caller;
 use crate::changes::Topic;
 use crate::daemon::Daemon;
-use crate::http::listener::Arrival;
+use crate::http::listener::ConnectionInfo;
 use crate::http::respond::{Answer, Json};
 use crate::journal::Kind;
 use crate::packs::ProfileName;
@@ -66,12 +66,12 @@ async fn challenge(
 /// Only a success is logged: a stranger's failures would push the real rows out.
 async fn sign_in(
     State(daemon): State<Arc<Daemon>>,
-    Extension(arrival): Extension<Arrival>,
+    Extension(connection): Extension<ConnectionInfo>,
     Json(request): Json<wire::SessionRequest>,
 ) -> Answer<Json<wire::Session>> {
     let session = daemon.sessions.sign_in(&request)?;
     if let Some(Caller { client, .. }) = daemon.sessions.caller(&session.token, String::new()) {
-        daemon.addresses.accept(&client.id, arrival.peer.ip())?;
+        daemon.addresses.accept(&client.id, connection.peer.ip())?;
         daemon.journal.begin(Kind::Access, (&client.id, &client.name), "sign_in").finish(None);
     }
     Ok(Json(session))
@@ -118,10 +118,10 @@ async fn call(
         call.max_text_bytes = bytes.clamp(MIN_TEXT_BYTES, MAX_TEXT_BYTES);
     }
     let progress = WatchStream::from_changes(call.progress())
-        .filter_map(async |report| report.map(CallLine::Progress));
+        .filter_map(|report| std::future::ready(report.map(CallLine::Progress)));
     let progress = progress.take_until(call.ended.clone().cancelled_owned());
     let reply = async move { dispatch::call(call, &request.tool, request.arguments).await };
-    let all = Box::pin(stream::select(progress, reply.map(CallLine::Reply).into_stream()));
+    let all = stream::select(progress, reply.map(CallLine::Reply).into_stream()).boxed();
     // The response's head waits for the first line, so that a quick call is answered in one packet.
     match all.into_future().await {
         (Some(reply @ CallLine::Reply(_)), _) => line(&reply).into(),

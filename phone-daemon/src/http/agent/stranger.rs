@@ -12,7 +12,7 @@ use super::auth;
 use super::port::Port;
 use crate::gate::Switch;
 use crate::gate::policy::{Action, Policy};
-use crate::http::listener::Arrival;
+use crate::http::listener::ConnectionInfo;
 
 /// `None` for any other tool.
 pub(super) async fn call(
@@ -43,8 +43,8 @@ async fn get_token(
                       `huahua-daemon clients add NAME`.";
         return Err(Failure::new(DENIED_BY_POLICY, detail));
     }
-    let arrival = request.extensions.get::<Arrival>();
-    let peer = arrival.ok_or_else(|| Failure::internal("the request has no sender"))?.peer;
+    let connection = request.extensions.get::<ConnectionInfo>();
+    let peer = connection.ok_or_else(|| Failure::internal("the request has no sender"))?.peer;
     let GetToken { packs: named, name } = tools::parse(&GetToken::listing(), arguments.clone())?;
     let (name, packs) = (name.filter(|name| !name.trim().is_empty()), wanted_packs(named)?);
     let name = name.as_deref().unwrap_or("HTTP client");

@@ -19,7 +19,7 @@ use super::buffers::Buffers;
 use super::{Transfer, take_slot};
 use crate::files::Facts;
 use crate::http::guard;
-use crate::http::listener::Arrival;
+use crate::http::listener::ConnectionInfo;
 
 const CHUNK_BYTES: u64 = 512 << 10;
 
@@ -70,8 +70,8 @@ pub(super) async fn file(
         },
     };
     let left = part.end - part.start;
-    let arrival = request.extensions.get::<Arrival>();
-    let chunks = match arrival.and_then(|arrival| arrival.file_sender.clone()) {
+    let connection = request.extensions.get::<ConnectionInfo>();
+    let chunks = match connection.and_then(|connection| connection.file_sender.clone()) {
         Some(sender) if left > CHUNK_BYTES => sender.send(file, part).boxed(),
         _ => read_chunks(file, part).boxed(),
     };

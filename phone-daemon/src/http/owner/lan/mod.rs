@@ -28,7 +28,7 @@ use self::password::{PasswordHash, Tries};
 use super::console::ConsoleSessions;
 use crate::daemon::Daemon;
 use crate::http::guard::{self, ExtraHosts};
-use crate::http::listener::{self, Arrival, OtherProtocol};
+use crate::http::listener::{self, ConnectionInfo, OtherProtocol};
 use crate::http::owner::auth::{self, Credentials};
 use crate::http::owner::language::Lang;
 use crate::http::respond::{Answer, Json};
@@ -211,7 +211,7 @@ struct PasswordSignIn {
 
 async fn sign_in(
     State(lan): State<Arc<Lan>>,
-    Extension(arrival): Extension<Arrival>,
+    Extension(connection): Extension<ConnectionInfo>,
     Json(request): Json<PasswordSignIn>,
 ) -> Answer<Response> {
     let changed = || {
@@ -219,7 +219,7 @@ async fn sign_in(
             say!("Access has changed. Load the page again.", "访问设置已更改，请重新加载页面。");
         Failure::new(UNAUTHORIZED, detail)
     };
-    let (peer, login) = (arrival.peer.ip(), lan.login.read().clone().ok_or_else(changed)?);
+    let (peer, login) = (connection.peer.ip(), lan.login.read().clone().ok_or_else(changed)?);
     login.tries.spend(peer, Instant::now())?;
     let record = lan.daemon.journal.begin(Kind::Access, ("", ""), "console_sign_in");
     let record = record.about(say!("With a password, from {peer}", "从 {peer} 用密码登录"));
@@ -243,11 +243,11 @@ async fn sign_in(
 
 /// The password and the terminal must not cross the network in the clear.
 async fn require_tls(
-    Extension(arrival): Extension<Arrival>,
+    Extension(connection): Extension<ConnectionInfo>,
     request: Request,
     next: Next,
 ) -> Response {
-    if arrival.tls {
+    if connection.tls {
         return next.run(request).await;
     }
     let host = guard::text(request.headers(), header::HOST).unwrap_or_default();

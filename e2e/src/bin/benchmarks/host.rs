@@ -82,9 +82,13 @@ fn on_a_network() {
     let moves = (0..RECOVERIES).map(|round| recovery(&|| phone.move_to(10 + round)));
     slowest("Host back after the phone changes address", moves);
     let returns = (0..RECOVERIES).map(|_| {
+        // One failed call does not end the session, so this waits until the host has given it up.
+        let losses = || host.process.stderr().matches("cannot be reached").count();
+        let before = losses();
         phone.set_link(false);
-        wait_until("reconnecting", || {
-            host.call("device_status", json!({})).json()["state"] == "reconnecting"
+        wait_until("the loss of the session", || {
+            host.call("device_status", json!({}));
+            losses() > before
         });
         recovery(&|| phone.set_link(true))
     });

@@ -143,3 +143,14 @@ fn a_page_past_the_end_does_not_call_the_trash_empty() {
     phone.ok("delete_path", json!({ "path": "a.txt" }));
     assert_eq!(phone.ok("list_trash", json!({ "offset": 1 })), "The trash has no more items");
 }
+
+#[test]
+fn disk_usage_counts_what_was_trashed_from_its_folder_and_not_from_a_namesake() {
+    let phone = Phone::allowing();
+    for (path, bytes) in [("相册/a/one", 300), ("相册/two", 40), ("相册2/three", 5)] {
+        phone.put(path, vec![b'x'; bytes]);
+        phone.ok("delete_path", json!({ "path": path }));
+    }
+    assert!(phone.ok("disk_usage", json!({ "path": "相册" })).contains("holds 340 B more"));
+    assert!(phone.ok("storage_info", json!({})).contains("holds 345 B"));
+}

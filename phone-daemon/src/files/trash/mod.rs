@@ -6,7 +6,7 @@ mod quota;
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use huahua_protocol::failure::NOT_FOUND;
 use huahua_protocol::{Failure, say};
@@ -115,6 +115,26 @@ impl Files {
     /// Newest first.
     pub(crate) fn trash(&self) -> Result<Vec<TrashItem>, Failure> {
         self.items("SELECT * FROM trash WHERE reason != 'replacing' ORDER BY rowid DESC", [])
+    }
+
+    /// Hands `read` the items that were in or below a folder, newest first, one at a time. A full
+    /// trash takes some megabytes, and many clients may look at once.
+    pub(crate) fn scan_trash<T>(
+        &self,
+        folder: &Path,
+        read: impl FnOnce(&mut dyn Iterator<Item = TrashItem>) -> T,
+    ) -> Result<T, Failure> {
+        self.store.read(|db| {
+            let mut query = db.prepare_cached(
+                "SELECT * FROM trash WHERE reason != 'replacing' AND substr(path, 1, length(?1)) = ?1
+                 ORDER BY rowid DESC",
+            )?;
+            let rows = query.query_map([folder.as_os_str().as_encoded_bytes()], TrashItem::from_row)?;
+            let mut error = None;
+            let items = rows.map_while(|row| row.map_err(|cause| error = Some(cause)).ok());
+            let value = read(&mut items.filter(|item| item.path.starts_with(folder)));
+            error.map_or(Ok(value), Err)
+        })
     }
 
     pub(crate) fn trash_item(&self, id: &str) -> Result<TrashItem, Failure> {

@@ -67,8 +67,11 @@ impl Selection {
     pub(super) fn choose(&self, db: &Connection) -> Result<Option<SelectedEntries>> {
         let (condition, number, client, limit) = match self {
             Self::Entry(id) => ("id = ?1 AND ?2 IS NULL", *id, None, 1),
+            // The list of ids spares a pass over the whole journal.
             Self::Task { task, client } => (
                 "task = ?1 AND is_forward
+                 AND id IN (SELECT id FROM journal WHERE task_id = ?1
+                            UNION SELECT entry_id FROM undos WHERE task_id = ?1)
                  AND (?2 IS NULL OR ?2 IN (SELECT client_id FROM journal WHERE task_id = ?1))",
                 *task,
                 client.as_ref(),

@@ -32,9 +32,10 @@ pub(super) fn storage_info(_: &Reader, _: StorageInfo) -> Result<Job, Failure> {
             });
             let mut page = job.page("Roots. Relative paths start at the first.".into());
             page.fill(usize::MAX, rows);
-            let (settings, items) = (job.files.settings()?, job.files.trash()?);
-            let (used, quota) =
-                (size(items.iter().map(|item| item.bytes).sum()), size(settings.trash_quota()));
+            let settings = job.files.settings()?;
+            let used =
+                job.files.scan_trash("/".as_ref(), |items| items.map(|item| item.bytes).sum())?;
+            let (used, quota) = (size(used), size(settings.trash_quota()));
             page.note_if(settings.trash, format!("The trash holds {used} of {quota}"));
             page.note_if(!settings.trash, "The trash is off: what is deleted or replaced is gone");
             Ok(page.into())
@@ -66,12 +67,9 @@ pub(super) fn disk_usage(files: &Reader, asked: DiskUsage) -> Result<Job, Failur
                 page.list(asked.limit, rows.into_iter());
             }
         }
-        let trash = job.files.trash()?;
-        let trashed: u64 = trash
-            .iter()
-            .filter(|item| item.path.starts_with(top.path()) && job.scope.sees(item))
-            .map(|item| item.bytes)
-            .sum();
+        let trashed: u64 = job.files.scan_trash(top.path(), |items| {
+            items.filter(|item| job.scope.sees(item)).map(|item| item.bytes).sum()
+        })?;
         page.note_if(trashed > 0, format!("The trash holds {} more from here", size(trashed)));
         page.note_withheld(&job.scope);
         Ok(page.into())

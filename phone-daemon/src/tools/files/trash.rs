@@ -13,20 +13,24 @@ use crate::files::{Access, Destination, Reader};
 use crate::gate::{Feature, Intent};
 use crate::text::{counted, from_root, local_time, shown, size};
 
+const PAGE_ROWS: usize = 200;
+
 pub(super) fn list_trash(_: &Reader, asked: ListTrash) -> Result<Job, Failure> {
     Job::new(
         Intent::new(say!("List the trash", "查看回收站"), [Feature::ListTrash.into()]),
         move |job| {
-            let (items, offset) = (job.files.trash()?, asked.offset.unwrap_or(0));
-            let mut rows =
-                items.iter().filter(|item| job.scope.sees(item)).skip(offset).map(row).peekable();
-            let heading = match (rows.peek(), offset) {
+            let offset = asked.offset.unwrap_or(0);
+            let rows: Vec<_> = job.files.scan_trash("/".as_ref(), |items| {
+                let seen = items.filter(|item| job.scope.sees(item));
+                seen.skip(offset).take(PAGE_ROWS + 1).map(|item| row(&item)).collect()
+            })?;
+            let heading = match (rows.first(), offset) {
                 (Some(_), _) => "id\twhen\twhy\tsize\tpath",
                 (None, 0) => "The trash is empty",
                 (None, _) => "The trash has no more items",
             };
             let mut page = job.page(heading.into());
-            let more = page.fill(200, rows);
+            let more = page.fill(PAGE_ROWS, rows);
             page.note_if(
                 more,
                 format!("For more, set offset={}", offset.saturating_add(page.lines)),

@@ -10,11 +10,12 @@ const dialog = page.getByRole("dialog");
 const { url } = owner("clients", "add", "Laptop", "--packs", "all");
 const agent = await tokenAgent(url);
 await agent.call("device_task_start", { original_user_command: "Open my secret notes" });
-await agent.call("ui_tap", { text: "Notes" });
+assert.match(await agent.call("ui_tap", { text: "Notes" }), /Write a note/);
 await agent.call("ui_key", { key: "home" });
 await agent.call("device_task_complete", { summary: "Opened" });
 
 await visit(page, "tasks");
+await page.getByText("Open my secret notes").first().click();
 await press(page, "Save as routine");
 await dialog.getByLabel("Name", { exact: true }).fill("open_notes");
 await confirm(page, "Save");

@@ -76,6 +76,9 @@ pub(super) fn reader(dir: &Path) -> rusqlite::Result<Connection> {
     let connection = Connection::open_with_flags(dir.join(FILE), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     connection.set_prepared_statement_cache_capacity(32);
     connection.pragma_update(None, "temp_store", "MEMORY")?;
+    // Each concurrent read has a connection, and one pass over a table would fill its cache of
+    // 2 MB. This is 128 KiB; the system's page cache holds the rest.
+    connection.pragma_update(None, "cache_size", -128)?;
     Ok(connection)
 }
 

@@ -114,7 +114,7 @@ impl Scope<'_> {
 impl Files {
     /// Newest first.
     pub(crate) fn trash(&self) -> Result<Vec<TrashItem>, Failure> {
-        self.items("SELECT * FROM trash WHERE reason != 'replacing' ORDER BY rowid DESC", [])
+        self.scan_trash("/".as_ref(), |items| items.collect())
     }
 
     /// Hands `read` the items that were in or below a folder, newest first, one at a time. A full

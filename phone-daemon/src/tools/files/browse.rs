@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::Job;
 use crate::files::{Access, At, Kind, Node, Reader};
 use crate::gate::Intent;
-use crate::text::{local_time, shown, size};
+use crate::text::{counted, local_time, shown, size};
 
 /// A page holds all entries before it in memory, so pages past this offset run one at a time.
 const DEEP_OFFSET: usize = 5_000;
@@ -47,8 +47,8 @@ pub(super) fn list_dir(files: &Reader, asked: ListDir) -> Result<Job, Failure> {
                 }
                 None => name(node),
             };
-            let noun = if total == 1 { "entry" } else { "entries" };
-            let mut page = job.page(format!("{folder}: {total} {noun}"));
+            let count = counted(total, "entry");
+            let mut page = job.page(format!("{folder}: {count}"));
             let more = page.fill(asked.limit, entries.iter().skip(offset).map(row));
             page.note_if(
                 more,

@@ -58,18 +58,18 @@ pub(super) async fn file(
             )
         }
     };
-    let response = response.header(header::CONTENT_LENGTH, part.end - part.start);
+    let left = part.end - part.start;
+    let response = response.header(header::CONTENT_LENGTH, left);
     if part.is_empty() || request.method == Method::HEAD {
         return bodiless(transfer, response);
     }
-    let slot = match part.end - part.start {
+    let slot = match left {
         ..=CHUNK_BYTES => None,
         _ => match take_slot().await {
             Ok(slot) => Some(slot),
             Err(failure) => return transfer.refuse(failure),
         },
     };
-    let left = part.end - part.start;
     let connection = request.extensions.get::<ConnectionInfo>();
     let chunks = match connection.and_then(|connection| connection.file_sender.clone()) {
         Some(sender) if left > CHUNK_BYTES => sender.send(file, part).boxed(),
